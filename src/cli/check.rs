@@ -1,0 +1,120 @@
+//! `ekslint check`.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use crate::finding::Severity;
+use crate::model::{AddressRange, Facts, Region, Version};
+use crate::report::Format;
+use crate::syntax::{Fact, MAX_FILE_BYTES, Place};
+use crate::{Error, Options};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// What goes to standard output
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+    /// Exit with 1 if a finding is at least this grave
+    #[arg(long, value_enum, value_name = "SEVERITY", default_value = "error")]
+    fail_on: FailOn,
+    /// Run only these rules
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    select: Vec<String>,
+    /// Run all rules but these
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    ignore: Vec<String>,
+}
+
+/// What is read, and the facts for it.
+#[derive(clap::Args)]
+pub(super) struct Input {
+    /// Files and folders; `-` reads standard input [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Use this configuration, and no .ekslint.yaml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Read nothing but the named paths
+    #[arg(long)]
+    isolated: bool,
+    /// Judge for this cluster only
+    #[arg(long, value_name = "NAME")]
+    cluster: Option<String>,
+    /// Standard input stands in for this file
+    #[arg(long, value_name = "PATH")]
+    stdin_filename: Option<PathBuf>,
+    /// The cluster's AWS region
+    #[arg(long, help_heading = FACTS)]
+    region: Option<Region>,
+    /// The cluster's Kubernetes version
+    #[arg(long, value_name = "1.N", help_heading = FACTS)]
+    kubernetes_version: Option<Version>,
+    /// A DHCP range of the machines' network, such as 10.0.2.1-10.0.2.254; repeatable
+    #[arg(long, value_name = "RANGE", help_heading = FACTS)]
+    dhcp_range: Vec<AddressRange>,
+    /// A namespace that is made outside the tree; repeatable, and together they are all of them
+    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = FACTS)]
+    existing_namespace: Vec<String>,
+}
+
+const FACTS: &str = "Facts for this run";
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum FailOn {
+    Error,
+    Warning,
+    Info,
+    Never,
+}
+
+pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
+    let mut options = args.input.options()?;
+    (options.select, options.ignore) = (args.select, args.ignore);
+    let report = crate::check(&options)?;
+    let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    super::print(|out| report.write(args.format, colour, out))?;
+    let threshold = match args.fail_on {
+        FailOn::Error => Some(Severity::Error),
+        FailOn::Warning => Some(Severity::Warning),
+        FailOn::Info => Some(Severity::Info),
+        FailOn::Never => None,
+    };
+    let fails = threshold.is_some_and(|threshold| report.findings.iter().any(|finding| finding.severity >= threshold));
+    Ok(ExitCode::from(u8::from(fails)))
+}
+
+impl Input {
+    pub(super) fn options(self) -> Result<Options, Error> {
+        let (dashes, mut paths): (Vec<_>, Vec<_>) = self.paths.into_iter().partition(|path| path == Path::new("-"));
+        let reads_stdin = !dashes.is_empty() || self.stdin_filename.is_some();
+        if paths.is_empty() && !reads_stdin {
+            paths.push(".".into());
+        }
+        let mut options = Options::new(paths);
+        if reads_stdin {
+            let mut bytes = Vec::new();
+            io::stdin()
+                .take(MAX_FILE_BYTES + 1)
+                .read_to_end(&mut bytes)
+                .map_err(|cause| Error::new(format!("standard input: {cause}")))?;
+            options.stdin = Some((bytes, self.stdin_filename));
+        }
+        let namespaces = Some(self.existing_namespace).filter(|names| !names.is_empty());
+        options.facts = Facts {
+            region: self.region.map(|region| Fact::new(region, Place::flag("--region"))),
+            version: self.kubernetes_version.map(|version| Fact::new(version, Place::flag("--kubernetes-version"))),
+            existing_namespaces: namespaces.map(|names| Fact::new(names, Place::flag("--existing-namespace"))),
+            dhcp_ranges: self
+                .dhcp_range
+                .into_iter()
+                .map(|range| Fact::new(range, Place::flag("--dhcp-range")))
+                .collect(),
+            ..Facts::default()
+        };
+        (options.config, options.isolated, options.cluster) = (self.config, self.isolated, self.cluster);
+        Ok(options)
+    }
+}

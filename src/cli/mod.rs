@@ -1,0 +1,59 @@
+//! The command line: arguments, subcommands and exit status.
+
+mod check;
+mod explain;
+mod rules;
+
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Error;
+use crate::report::printable;
+
+#[derive(Parser)]
+#[command(version, about)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Lint files and folders
+    Check(Box<check::Args>),
+    /// Show a rule's page
+    Explain(explain::Args),
+    /// List every rule
+    Rules(rules::Args),
+}
+
+/// Runs the `ekslint` program on the process's arguments.
+pub fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    // A panic is reported below, with the file that it was about.
+    if std::env::var_os("RUST_BACKTRACE").is_none_or(|wanted| wanted == "0") {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    let outcome = crate::error::guarded(|| match command {
+        Command::Check(args) => check::run(*args),
+        Command::Explain(args) => explain::run(&args),
+        Command::Rules(args) => rules::run(&args),
+    });
+    outcome.unwrap_or_else(|error| {
+        let _ = writeln!(io::stderr(), "ekslint: {}", printable(&error.to_string()));
+        ExitCode::from(2)
+    })
+}
+
+/// Writes to standard output. A reader that has gone, as `head` does, is no fault.
+fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::new(format!("cannot write the output: {cause}")))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,164 @@
+//! What a rule or a front end writes its findings into.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::{Finding, Location, Repair, Severity, Unchecked};
+use crate::syntax::{HOLE, Place};
+
+/// A message or a label quotes the user's values, which may be of any length.
+const LONGEST_MESSAGE: usize = 1000;
+
+pub(crate) struct Draft {
+    pub(crate) rule: Cow<'static, str>,
+    pub(crate) severity: Severity,
+    pub(crate) place: Place,
+    pub(crate) only_first_deploy: bool,
+    pub(crate) object: Option<String>,
+    message: String,
+    label: String,
+    related: Vec<(Place, String)>,
+    help: Option<String>,
+    discriminator: String,
+    repair: Option<Repair>,
+}
+
+#[derive(Default)]
+pub(crate) struct Findings {
+    rule: Cow<'static, str>,
+    pub(crate) drafts: Vec<Draft>,
+    pub(crate) unchecked: Vec<Unchecked>,
+}
+
+impl Findings {
+    /// Names the rule of the findings that follow. The engine does this for a rule; a front end does it itself.
+    pub(crate) fn under(&mut self, rule: impl Into<Cow<'static, str>>) -> &mut Self {
+        self.rule = rule.into();
+        self
+    }
+
+    /// `place` is the line that a person must change.
+    pub(crate) fn report(&mut self, severity: Severity, place: Place, message: impl Into<String>) -> &mut Draft {
+        self.drafts.push_mut(Draft {
+            rule: self.rule.clone(),
+            severity,
+            place,
+            only_first_deploy: false,
+            object: None,
+            message: message.into(),
+            label: String::new(),
+            related: Vec::new(),
+            help: None,
+            discriminator: String::new(),
+            repair: None,
+        })
+    }
+
+    pub(crate) fn error(&mut self, place: Place, message: impl Into<String>) -> &mut Draft {
+        self.report(Severity::Error, place, message)
+    }
+
+    pub(crate) fn warning(&mut self, place: Place, message: impl Into<String>) -> &mut Draft {
+        self.report(Severity::Warning, place, message)
+    }
+
+    pub(crate) fn info(&mut self, place: Place, message: impl Into<String>) -> &mut Draft {
+        self.report(Severity::Info, place, message)
+    }
+
+    pub(crate) fn unchecked(&mut self, place: &Place, reason: impl Into<String>, remedy: impl Into<String>) {
+        if let Some(span) = place.span() {
+            let line = span.file.source.position(span.range().start).line;
+            self.unchecked.push(Unchecked {
+                path: span.path().to_owned(),
+                line,
+                reason: reason.into(),
+                remedy: remedy.into(),
+            });
+        }
+    }
+
+    pub(crate) fn unchecked_file(&mut self, path: &Path, reason: impl Into<String>, remedy: impl Into<String>) {
+        self.unchecked.push(Unchecked { path: path.to_owned(), line: 1, reason: reason.into(), remedy: remedy.into() });
+    }
+
+    pub(crate) fn append(&mut self, mut other: Self) {
+        self.drafts.append(&mut other.drafts);
+        self.unchecked.append(&mut other.unchecked);
+    }
+}
+
+impl Draft {
+    /// What stands under the finding's own place.
+    pub(crate) fn label(&mut self, label: impl Into<String>) -> &mut Self {
+        self.label = label.into();
+        self
+    }
+
+    /// Another line that takes part.
+    pub(crate) fn related(&mut self, place: Place, label: impl Into<String>) -> &mut Self {
+        self.related.push((place, label.into()));
+        self
+    }
+
+    pub(crate) fn help(&mut self, help: impl Into<String>) -> &mut Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// The object that it is about: `Deployment/api`.
+    pub(crate) fn object(&mut self, label: impl Into<Option<String>>) -> &mut Self {
+        self.object = label.into();
+        self
+    }
+
+    /// Tells apart findings of one rule at one place. Baselines keep it, so it must never change for a given fault.
+    pub(crate) fn discriminator(&mut self, discriminator: impl Into<String>) -> &mut Self {
+        self.discriminator = discriminator.into();
+        self
+    }
+
+    pub(crate) fn repair(&mut self, repair: impl Into<Option<Repair>>) -> &mut Self {
+        self.repair = repair.into();
+        self
+    }
+
+    /// Only a first deploy trips over it, so it is info for a cluster that is stated to be running.
+    pub(crate) fn only_first_deploy(&mut self) -> &mut Self {
+        self.only_first_deploy = true;
+        self
+    }
+
+    /// Works out lines and excerpts, and lets go of the trees. `None` if no place of it is in a file.
+    pub(crate) fn finish(self) -> Option<Finding> {
+        let own = std::iter::once((&self.place, self.label.as_str()));
+        let direct = own.chain(self.related.iter().map(|(place, label)| (place, label.as_str())));
+        let places: Vec<_> =
+            direct.flat_map(|(place, label)| std::iter::once((place, label)).chain(place.links())).collect();
+        let is_assumed = self.severity == Severity::Error && places.iter().any(|(place, _)| place.is_assumed());
+        let mut spans = places.iter().filter_map(|(place, label)| Some((place.span()?, label)));
+        let (primary, label) = spans.next()?;
+        let mut seen = std::collections::HashSet::from([(primary.path(), primary.range())]);
+        let related = spans.filter(|(span, _)| seen.insert((span.path(), span.range())));
+        let condition = if is_assumed { ", unless a default that this rests on is overridden" } else { "" };
+        Some(Finding {
+            severity: if is_assumed { Severity::Warning } else { self.severity },
+            message: readable(&self.message) + condition,
+            help: self.help.as_deref().map(readable),
+            location: Location::new(primary, readable(label)),
+            related: related.map(|(span, label)| Location::new(span, readable(label))).collect(),
+            object: self.object.as_deref().map(readable),
+            clusters: Default::default(),
+            fingerprint: String::new(),
+            field: primary.file.field_path(primary.range().start),
+            rule: self.rule.into_owned(),
+            repair: self.repair,
+            discriminator: self.discriminator,
+        })
+    }
+}
+
+fn readable(text: &str) -> String {
+    let kept = &text[..text.floor_char_boundary(LONGEST_MESSAGE)];
+    kept.replace(HOLE, "…") + if kept.len() < text.len() { "…" } else { "" }
+}

@@ -1,0 +1,53 @@
+//! Findings: as a rule drafts them, and as a report holds them.
+
+mod draft;
+mod identity;
+mod location;
+mod repair;
+mod severity;
+mod suppression;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub(crate) use draft::{Draft, Findings};
+pub(crate) use identity::merge;
+pub(crate) use location::{Location, is_unprintable};
+pub(crate) use repair::Repair;
+pub(crate) use severity::{Level, Severity};
+pub(crate) use suppression::IgnoreComments;
+
+/// It holds no tree, so a scope's files can be dropped once it is judged.
+#[derive(Clone, Debug)]
+pub(crate) struct Finding {
+    pub(crate) rule: String,
+    pub(crate) severity: Severity,
+    pub(crate) message: String,
+    pub(crate) help: Option<String>,
+    pub(crate) location: Location,
+    pub(crate) related: Vec<Location>,
+    pub(crate) object: Option<String>,
+    pub(crate) clusters: BTreeSet<String>,
+    pub(crate) repair: Option<Repair>,
+    /// Set when findings are merged.
+    pub(crate) fingerprint: String,
+    /// The object as it is written, and the path of the field in it.
+    field: String,
+    discriminator: String,
+}
+
+impl Finding {
+    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+        std::iter::once(&self.location).chain(&self.related)
+    }
+}
+
+/// Something that looked like cluster configuration and could not be judged.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Unchecked {
+    pub(crate) path: PathBuf,
+    pub(crate) line: usize,
+    /// The cause, in words that other entries share: the report for people groups by it.
+    pub(crate) reason: String,
+    pub(crate) remedy: String,
+}

@@ -1,0 +1,167 @@
+//! EKS Anywhere's Cluster and the objects that it refers to, on either route.
+
+mod network;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::{Survey, kubectl};
+use crate::finding::Findings;
+use crate::model::anywhere::{Anywhere, GROUP, Route};
+use crate::model::{Applier, Cluster, Definition};
+use crate::project::{Entry, Mark};
+use crate::syntax::{Dialect, Node, Value};
+
+static CLI: Applier = kubectl::cluster_tool("eksctl anywhere");
+
+/// What the CLI and its controllers make in every cluster.
+const NAMESPACES: [&str; 3] = ["eksa-system", "eksa-packages", "cert-manager"];
+
+pub(super) fn survey(survey: &mut Survey<'_>) {
+    let project = survey.project;
+    if project.marked(Mark::Anywhere).any(|entry| survey.is_claimed(&entry.path)) {
+        read_applied(survey);
+    }
+    let files = survey
+        .unclaimed_with(Mark::Anywhere)
+        .into_par_iter()
+        .filter_map(|entry| Some((entry, project.parse(entry).ok()?)));
+    let mut loose: BTreeMap<&Path, Vec<Value>> = BTreeMap::new();
+    for (entry, file) in files.collect::<Vec<(&Entry, _)>>() {
+        let objects = |dialect| file.documents(dialect).filter(|document| is_anywhere(*document)).map(Node::to_value);
+        // The webhook lets only the CLI create a cluster that manages itself.
+        if objects(Dialect::AnywhereCli).any(|object| is_self_managed(object.node())) {
+            survey.clusters.extend(clusters(&objects(Dialect::AnywhereCli).collect::<Vec<_>>(), Route::Cli));
+            kubectl::add_tool_input(survey, entry, &CLI, Dialect::AnywhereCli);
+        } else {
+            loose.entry(entry.folder()).or_default().extend(objects(Dialect::Kubectl));
+        }
+    }
+    survey.clusters.extend(loose.values().flat_map(|objects| clusters(objects, Route::Either)));
+}
+
+/// The objects as kustomize, Flux or Argo CD would apply them.
+fn read_applied(survey: &mut Survey<'_>) {
+    let project = survey.project;
+    let is_fed = |input: &Path| project.below(input).iter().any(|entry| entry.has(Mark::Anywhere));
+    let roots = survey.roots.par_iter().filter(|root| root.inputs.iter().any(|input| is_fed(input)));
+    let found = roots.flat_map_iter(|root| {
+        // The engine builds the root again, and reports its faults then.
+        let applied = (root.build)(&mut Findings::default());
+        let objects: Vec<_> =
+            applied.objects().filter(|object| object.group() == GROUP).map(|object| object.value.clone()).collect();
+        clusters(&objects, Route::Applied)
+    });
+    survey.clusters.par_extend(found);
+}
+
+fn is_anywhere(document: Node<'_>) -> bool {
+    document
+        .get("apiVersion")
+        .written()
+        .and_then(|version| version.split_once('/'))
+        .is_some_and(|(group, _)| group == GROUP)
+}
+
+fn is_cluster(object: Node<'_>) -> bool {
+    object.get("kind").str() == Some("Cluster")
+}
+
+fn is_self_managed(object: Node<'_>) -> bool {
+    let manager = object.at("spec.managementCluster.name");
+    is_cluster(object) && (manager.str_or("") == Some("") || manager.written() == object.at("metadata.name").written())
+}
+
+fn path_of(object: &Value) -> Option<std::path::PathBuf> {
+    object.node().get("kind").place().path().map(Path::to_owned)
+}
+
+/// A definition for each Cluster among the objects, and one for those that no Cluster refers to.
+fn clusters(objects: &[Value], route: Route) -> Vec<Cluster> {
+    let mut by_name: HashMap<_, Vec<usize>> = HashMap::new();
+    for (position, object) in objects.iter().enumerate() {
+        by_name
+            .entry((object.node().get("kind").written(), object.node().at("metadata.name").written()))
+            .or_default()
+            .push(position);
+    }
+    let mut used = HashSet::new();
+    let mut found = Vec::new();
+    for cluster in objects.iter().filter(|object| is_cluster(object.node())) {
+        // Files of one folder may be alternatives that reuse names, so the Cluster's own file and namespace come first.
+        let resolve = |reference: Node<'_>| {
+            let named = by_name.get(&(reference.get("kind").written(), reference.get("name").written()))?;
+            let namespace = |object: &Value| object.node().at("metadata.namespace").written().map(str::to_owned);
+            let nearness = |&position: &usize| {
+                (path_of(&objects[position]) == path_of(cluster), namespace(&objects[position]) == namespace(cluster))
+            };
+            named
+                .iter()
+                .copied()
+                .max_by_key(nearness)
+                .filter(|best| named.len() == 1 || nearness(best).0 || route == Route::Applied)
+        };
+        let mut parts: Vec<usize> = references(cluster.node()).into_iter().filter_map(resolve).collect();
+        parts.extend(parts.clone().into_iter().flat_map(|part| references(objects[part].node())).filter_map(resolve));
+        parts.sort_unstable();
+        parts.dedup();
+        used.extend(parts.iter().copied());
+        let parts = parts.into_iter().map(|position| objects[position].clone()).collect();
+        found.push(definition(Anywhere { route, cluster: Some(cluster.clone()), parts }));
+    }
+    // The CLI passes over what its Cluster does not refer to.
+    let rest =
+        objects.iter().enumerate().filter(|(position, object)| !used.contains(position) && !is_cluster(object.node()));
+    let parts: Vec<_> = rest.map(|(_, object)| object.clone()).collect();
+    if route != Route::Cli && !parts.is_empty() {
+        found.push(definition(Anywhere { route, cluster: None, parts }));
+    }
+    found
+}
+
+/// The `kind` and `name` pairs that an object holds.
+fn references(object: Node<'_>) -> Vec<Node<'_>> {
+    let spec = object.get("spec");
+    let groups = ["controlPlaneConfiguration", "externalEtcdConfiguration"].map(|key| spec.get(key));
+    let machines = groups
+        .into_iter()
+        .chain(spec.get("workerNodeGroupConfigurations").items())
+        .map(|group| group.get("machineGroupRef"));
+    let pools = spec.at("network.directNetworkInterfaces").items().map(|interface| interface.get("ipPoolRef"));
+    let single = ["datacenterRef", "gitOpsRef", "templateRef"].map(|key| spec.get(key));
+    machines
+        .chain(pools)
+        .chain(single)
+        .chain(spec.get("identityProviderRefs").items())
+        .filter(|reference| reference.is_set())
+        .collect()
+}
+
+fn definition(anywhere: Anywhere) -> Cluster {
+    let objects = || anywhere.cluster.iter().chain(&anywhere.parts);
+    let mut inputs: Vec<_> = objects().filter_map(path_of).collect();
+    inputs.dedup();
+    let mut cluster = Cluster {
+        place: objects().next().map(|head| head.node().get("kind").place()).unwrap_or_default(),
+        inputs,
+        ..Cluster::default()
+    };
+    if let Some(object) = &anywhere.cluster {
+        let node = object.node();
+        let flux =
+            anywhere.parts("FluxConfig").map(|flux| flux.at("spec.systemNamespace").str().unwrap_or("flux-system"));
+        cluster.name = node.at("metadata.name").fact();
+        cluster.version = node.at("spec.kubernetesVersion").fact();
+        cluster.lends_to = cluster.place.path().and_then(Path::parent).map(Path::to_owned).into_iter().collect();
+        cluster.network = network::read(&anywhere, node.get("spec"));
+        cluster.namespaces = NAMESPACES
+            .into_iter()
+            .chain(flux)
+            .map(str::to_owned)
+            .chain(cluster.name().map(|name| format!("eksa-packages-{name}")))
+            .collect();
+    }
+    Cluster { definition: Definition::Anywhere(anywhere), ..cluster }
+}

@@ -1,0 +1,178 @@
+//! A file of manifests to its objects. Every applier reads files through this.
+
+mod recognise;
+
+use std::sync::Arc;
+
+use crate::finding::{Findings, Severity};
+use crate::project::{Entry, Mark, Project, Unreadable};
+use crate::syntax::{Dialect, Encoding, Fault, FaultKind, File, Node, Shape, Value};
+
+pub(super) use recognise::is_object;
+
+#[derive(Default)]
+pub(super) struct Manifests {
+    /// In the order written, with each `List` opened.
+    pub(super) objects: Vec<Value>,
+    /// Some of the file could not be read, so it may hold anything more.
+    pub(super) is_incomplete: bool,
+}
+
+/// Reads a file that an applier refers to, and reports what is wrong with its text.
+pub(super) fn read(project: &Project, entry: &Entry, dialect: Dialect, findings: &mut Findings) -> Manifests {
+    if !is_readable(project, entry, findings) {
+        return Manifests { objects: Vec::new(), is_incomplete: true };
+    }
+    project.parse(entry).map(|file| of_file(&file, dialect, findings)).unwrap_or_default()
+}
+
+/// Reads a file that nothing refers to. One that is no cluster configuration gives nothing, in silence.
+pub(super) fn read_if_manifests(
+    project: &Project,
+    entry: &Entry,
+    dialect: Dialect,
+    findings: &mut Findings,
+) -> Manifests {
+    if !is_readable(project, entry, findings) {
+        return Manifests { objects: Vec::new(), is_incomplete: true };
+    }
+    let file = project.parse_once(entry).ok().filter(recognise::holds_manifests);
+    file.map(|file| of_file(&file, dialect, findings)).unwrap_or_default()
+}
+
+/// Whether there is text to parse. If not, it says why.
+pub(super) fn is_readable(project: &Project, entry: &Entry, findings: &mut Findings) -> bool {
+    let source = match project.source(entry) {
+        Ok(source) => source,
+        Err(cause) => {
+            let remedy = match cause {
+                Unreadable::TooLarge => "split the file, or list it under `exclude`",
+                _ => "mend the file or the link, or list it under `exclude`",
+            };
+            findings.unchecked_file(&entry.path, cause.to_string(), remedy);
+            return false;
+        }
+    };
+    if recognise::is_encrypted(&source.text) {
+        findings.unchecked_file(
+            &entry.path,
+            "encrypted with git-crypt or Ansible Vault",
+            "run ekslint where the file is decrypted",
+        );
+        return false;
+    }
+    if entry.has(Mark::WideApiVersion) {
+        let message = "the file is UTF-16 with no byte order mark, which kubectl cannot read";
+        findings.under("syntax").error(File::unparsed(source).place(0..0), message).help("save it as UTF-8");
+        return false;
+    }
+    true
+}
+
+/// The objects of a parsed file, or of manifests inside a string.
+pub(super) fn of_file(file: &Arc<File>, dialect: Dialect, findings: &mut Findings) -> Manifests {
+    report_faults(file, dialect, findings);
+    let is_incomplete =
+        file.faults.iter().any(|fault| !matches!(fault.kind, FaultKind::Separator | FaultKind::Dropped));
+    let mut manifests = Manifests { objects: Vec::new(), is_incomplete };
+    file.documents(dialect).for_each(|document| collect(document, dialect, &mut manifests, findings));
+    manifests
+}
+
+fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, findings: &mut Findings) {
+    let kind = document.get("kind");
+    if kind.str().is_some_and(|kind| kind.ends_with("List"))
+        && (document.get("items").is_set() || kind.is("List").is_yes())
+    {
+        manifests.is_incomplete |= document.get("items").is_open();
+        // The items of a typed list, such as a PodList, may leave their kind out.
+        let items = document.get("items").items().filter(|item| kind.is("List").is_yes() || is_object(*item));
+        items.for_each(|item| collect(item, dialect, manifests, findings));
+    } else if kind.is_unknown() {
+        manifests.is_incomplete = true;
+        findings.unchecked(
+            &kind.place(),
+            "an object whose kind is not known",
+            "check the rendered or decrypted text with `ekslint check -`",
+        );
+    } else if is_object(document) {
+        manifests.objects.extend((!recognise::is_local(document)).then(|| document.to_value()));
+    } else if dialect != Dialect::AnywhereCli {
+        report_stray(document, findings);
+    }
+}
+
+/// A document among manifests that is no object.
+fn report_stray(document: Node<'_>, findings: &mut Findings) {
+    let findings = findings.under("syntax");
+    let missing: Vec<_> = ["apiVersion", "kind"].into_iter().filter(|key| document.get(key).str().is_none()).collect();
+    match document.shape() {
+        Shape::List => findings
+            .warning(
+                document.place(),
+                "this document is a bare list, which is refused if the file is applied as it stands",
+            )
+            .help("separate the objects with `---`, or make them the `items` of a `kind: List`"),
+        Shape::Map => findings
+            .warning(
+                document.place(),
+                format!(
+                    "this document has no `{}`, so it is refused if the file is applied as it stands",
+                    missing.join("` and no `")
+                ),
+            )
+            .help("add what is missing, or remove the `---` above if this continues the object before it"),
+        _ => findings
+            .warning(
+                document.place(),
+                "this document is bare text, which is refused if the file is applied as it stands",
+            )
+            .help("start the line with `#` if it is a comment"),
+    };
+}
+
+/// Reports each fault of a file's text as a `syntax` finding or as unchecked.
+pub(super) fn report_faults(file: &Arc<File>, dialect: Dialect, findings: &mut Findings) {
+    if file.source.encoding == Encoding::Malformed {
+        let at = file.text().find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        let is_refused = dialect != Dialect::Kubectl;
+        let outcome = if is_refused {
+            "so its reader refuses it"
+        } else {
+            "and kubectl replaces them, which changes any value that holds one"
+        };
+        findings
+            .under("syntax")
+            .report(
+                Severity::error_if(is_refused),
+                file.place(at..at + 1),
+                format!("the file has bytes that are not UTF-8, {outcome}"),
+            )
+            .label("the first of them")
+            .discriminator("encoding")
+            .help("save the file as UTF-8");
+    }
+    file.faults.iter().for_each(|fault| report_fault(file, fault, findings));
+}
+
+fn report_fault(file: &Arc<File>, fault: &Fault, findings: &mut Findings) {
+    let place = file.place(fault.range.clone());
+    let severity = match fault.kind {
+        FaultKind::Template => {
+            return findings.unchecked(&place, &fault.message, "check the rendered text with `ekslint check -`");
+        }
+        FaultKind::Limit => {
+            return findings.unchecked(&place, &fault.message, "make the file smaller, or list it under `exclude`");
+        }
+        FaultKind::Dropped => Severity::Warning,
+        FaultKind::Malformed | FaultKind::Separator => Severity::Error,
+    };
+    let finding = findings.under("syntax").report(severity, place, &fault.message);
+    if let Some(help) = fault.help {
+        finding.help(help);
+    }
+    let line = |at| file.source.position(at).line;
+    if let Some((at, doing)) = fault.context.filter(|&(at, _)| line(at) != line(fault.range.start)) {
+        finding.related(file.place(at..at + 1), format!("{doing} that begins here"));
+    }
+}

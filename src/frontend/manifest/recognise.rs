@@ -1,0 +1,75 @@
+//! Telling manifests from the other YAML and JSON of a repository.
+
+use std::sync::Arc;
+
+use crate::model::rows;
+use crate::syntax::{Dialect, File, Node, Shape};
+
+pub(in crate::frontend) fn is_object(node: Node<'_>) -> bool {
+    node.get("apiVersion").is_set() && node.get("kind").str().is_some()
+}
+
+/// Whether it is some program's own configuration, which borrows `apiVersion` and `kind` and never reaches a cluster.
+pub(super) fn is_local(object: Node<'_>) -> bool {
+    static LOCAL: std::sync::LazyLock<std::collections::HashSet<&str>> =
+        std::sync::LazyLock::new(|| rows(include_str!("../../../rules/data/local-groups.txt")).flatten().collect());
+    match object.get("apiVersion").written().unwrap_or_default().split_once('/') {
+        Some((group, _)) => LOCAL.contains(group),
+        // A kubeconfig.
+        None => object.get("kind").is("Config").is_yes(),
+    }
+}
+
+pub(super) fn is_encrypted(text: &str) -> bool {
+    text.starts_with("\0GITCRYPT") || text.starts_with("$ANSIBLE_VAULT;")
+}
+
+/// Whether a document of the file has `apiVersion` and `kind` keys, even if it does not parse.
+pub(super) fn holds_manifests(file: &Arc<File>) -> bool {
+    let has_keys = |node: Node<'_>| node.get("apiVersion").is_set() && node.get("kind").is_set() && !is_local(node);
+    let is_bare_list = |list: Node<'_>| {
+        list.shape() == Shape::List
+            && list.items().len() > 0
+            && list.items().all(|item| has_keys(item) && item.at("metadata.name").is_set())
+    };
+    file.documents(Dialect::Kubectl).any(|document| has_keys(document) || is_bare_list(document))
+        || (!file.faults.is_empty() && file.text().split("\n---").any(has_top_level_keys))
+}
+
+fn has_top_level_keys(document: &str) -> bool {
+    let is_key = |text: &str, key: &str| {
+        let rest = text.trim_start_matches(['"', '\'', '\u{FEFF}']).strip_prefix(key).unwrap_or_default();
+        rest.trim_start_matches(['"', '\'', ' ']).starts_with(':')
+    };
+    let opening = document.trim_start();
+    if opening.starts_with('{')
+        && !opening.starts_with("{{")
+        && !opening.starts_with("{%")
+        && !opening.starts_with("{#")
+    {
+        // An unclosed bracket hides the keys after it, and a name as deep as `kind` still gives the document away.
+        let mut depth = 0;
+        let mut top_level = Vec::new();
+        for part in opening.split_inclusive(['{', '[', '}', ']', ',', '\n']) {
+            top_level.extend((depth == 1).then(|| part.trim_start()));
+            depth += i64::from(part.ends_with(['{', '['])) - i64::from(part.ends_with(['}', ']']));
+        }
+        return ["apiVersion", "kind"].iter().all(|key| top_level.iter().any(|part| is_key(part, key)));
+    }
+    // One of the two may be the line whose indent is wrong.
+    let lines = || {
+        document
+            .split(['\n', '\r'])
+            .filter(|line| line.trim_start().starts_with(|c: char| c.is_alphabetic() || "\"'\u{FEFF}".contains(c)))
+    };
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let least = |key: &str| lines().filter(|line| is_key(line.trim_start(), key)).map(indent).min();
+    let is_list = document
+        .lines()
+        .find(|line| !matches!(line.trim(), "" | "---") && !line.trim_start().starts_with('#'))
+        .is_some_and(|line| line.trim_start().starts_with("- "));
+    match (least("apiVersion"), least("kind")) {
+        (Some(first), Some(second)) => !is_list && Some(first.min(second)) == lines().map(indent).min(),
+        _ => false,
+    }
+}

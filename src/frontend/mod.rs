@@ -1,0 +1,27 @@
+//! The front ends: each knows one tool, and lowers its files into the model.
+
+mod anywhere;
+mod eksctl;
+mod kubectl;
+mod manifest;
+mod survey;
+
+pub(crate) use survey::{Root, Survey};
+
+use crate::project::Project;
+
+/// Settles who owns each file. A front end sees only what those before it have not claimed.
+pub(crate) fn survey(project: &Project) -> Survey<'_> {
+    let mut survey = Survey::new(project);
+    // Appliers that own other files.
+
+    // Infrastructure as code.
+
+    // Cluster definitions.
+    eksctl::survey(&mut survey);
+    anywhere::survey(&mut survey);
+
+    // Whatever is left is applied as it stands.
+    kubectl::survey(&mut survey);
+    survey
+}

@@ -1,0 +1,25 @@
+//! Finds the faults in Amazon EKS and EKS Anywhere configuration, offline.
+//!
+//! ```no_run
+//! let report = ekslint::check(&ekslint::Options::new(["clusters"]))?;
+//! println!("{}", report.to_json());
+//! # Ok::<(), ekslint::Error>(())
+//! ```
+#![allow(dead_code, unused_imports)]
+
+mod cli;
+mod engine;
+mod error;
+mod finding;
+mod frontend;
+mod model;
+mod project;
+mod report;
+mod rules;
+mod spelling;
+mod syntax;
+
+pub use cli::main;
+pub use engine::{Options, check};
+pub use error::Error;
+pub use report::Report;

@@ -1,0 +1,137 @@
+//! All that one root applies, as a front end builds it.
+
+use std::collections::HashMap;
+use std::sync::OnceLock;
+
+use super::selector::PodIndex;
+use super::{NamespaceCreator, Object, Order, Release, Selector, StepId, Workload};
+use crate::syntax::{Place, Truth};
+
+/// Something that is applied and could not be read, so it might make anything.
+#[derive(Clone, Debug)]
+pub(crate) struct Unread {
+    pub(crate) step: StepId,
+    pub(crate) place: Place,
+}
+
+/// Build it whole before asking it anything: the first question fixes the indexes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Applied {
+    pub(crate) order: Order,
+    pub(crate) objects: Vec<Object>,
+    pub(crate) releases: Vec<Release>,
+    /// Namespaces that an applier makes by itself, with no Namespace object.
+    pub(crate) implicit_namespaces: Vec<NamespaceCreator>,
+    pub(crate) unread: Vec<Unread>,
+    pub(super) indexes: Indexes,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Indexes {
+    by_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
+    by_name: OnceLock<Vec<u32>>,
+    pods: OnceLock<PodIndex>,
+    after_unread: OnceLock<Vec<bool>>,
+    pub(super) namespaces: OnceLock<super::namespace::Made>,
+}
+
+/// A copy may yet be changed, so it starts with none.
+impl Clone for Indexes {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl Applied {
+    /// The objects that are certain to exist.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.iter().filter(|object| !object.possible)
+    }
+
+    pub(crate) fn workloads(&self) -> impl Iterator<Item = Workload<'_>> {
+        self.objects().filter_map(Workload::of)
+    }
+
+    /// The objects of a kind, those that only possibly exist too.
+    pub(crate) fn all_of_kind<'a>(&'a self, group: &'a str, kind: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let by_kind = self.indexes.by_kind.get_or_init(|| {
+            let mut by_kind: HashMap<Box<str>, Vec<u32>> = HashMap::new();
+            for (position, object) in self.objects.iter().enumerate() {
+                by_kind.entry(object.kind().into()).or_default().push(position as u32);
+            }
+            by_kind
+        });
+        let objects = by_kind.get(kind).into_iter().flatten().map(|&position| &self.objects[position as usize]);
+        objects.filter(move |object| object.group() == group)
+    }
+
+    /// The objects of a kind that are certain to exist.
+    pub(crate) fn of_kind<'a>(&'a self, group: &'a str, kind: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.all_of_kind(group, kind).filter(|object| !object.possible)
+    }
+
+    /// The objects with this identity, possible ones too. A namespace of `None` finds those that state none.
+    pub(crate) fn named<'a>(
+        &'a self,
+        kind: &str,
+        namespace: Option<&str>,
+        name: &str,
+    ) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let key = |&position: &u32| {
+            let object = &self.objects[position as usize];
+            (object.name(), object.kind(), object.namespace())
+        };
+        let sorted = self.indexes.by_name.get_or_init(|| {
+            let mut positions: Vec<u32> = (0..self.objects.len() as u32).collect();
+            positions.sort_by_key(key);
+            positions
+        });
+        let wanted = (Some(name), kind, namespace);
+        let rest = &sorted[sorted.partition_point(|position| key(position) < wanted)..];
+        rest[..rest.partition_point(|position| key(position) == wanted)]
+            .iter()
+            .map(|&position| &self.objects[position as usize])
+    }
+
+    /// The workloads whose pods `selector` selects, or might, in the namespace of `owner`.
+    pub(crate) fn selected<'a>(&'a self, owner: &Object, selector: Selector<'_>) -> Vec<(Workload<'a>, Truth)> {
+        let index = self.indexes.pods.get_or_init(|| PodIndex::new(&self.objects));
+        let candidates = index.candidates(owner.namespace(), selector).into_iter();
+        let verdicts =
+            candidates.filter_map(|position| Workload::of(&self.objects[position as usize])).map(|workload| {
+                let exists = if workload.object.possible { Truth::Unknown } else { Truth::Yes };
+                (workload, exists & owner.shares_namespace(workload.object) & selector.matches(workload.labels()))
+            });
+        verdicts.filter(|(_, verdict)| !verdict.is_no()).collect()
+    }
+
+    /// Whether something unread is applied in this step or before it.
+    pub(crate) fn follows_unread(&self, step: StepId) -> bool {
+        self.indexes.after_unread.get_or_init(|| self.order.from(self.unread.iter().map(|unread| unread.step)))
+            [step.index()]
+    }
+
+    /// Takes in what another root applies to the same cluster, in runs of its own.
+    pub(crate) fn absorb(&mut self, mut other: Self) {
+        let moved = self.order.absorb(other.order);
+        let slots = other.objects.iter_mut().map(|object| &mut object.slot);
+        let slots = slots.chain(other.releases.iter_mut().map(|release| &mut release.slot));
+        let slots = slots.chain(other.implicit_namespaces.iter_mut().map(|creator| &mut creator.slot));
+        let steps = slots.map(|slot| &mut slot.step).chain(other.unread.iter_mut().map(|unread| &mut unread.step));
+        steps.for_each(|step| *step = moved(*step));
+        self.objects.append(&mut other.objects);
+        self.releases.append(&mut other.releases);
+        self.implicit_namespaces.append(&mut other.implicit_namespaces);
+        self.unread.append(&mut other.unread);
+        self.indexes = Indexes::default();
+    }
+
+    /// Drops all but what scopes of other clusters' sites may ask about, and with it most of the trees.
+    pub(crate) fn summary(mut self) -> Self {
+        self.made_namespaces();
+        self.objects.retain(|object| matches!(object.kind(), "Namespace" | "CustomResourceDefinition"));
+        self.objects.shrink_to_fit();
+        self.indexes = Indexes { namespaces: self.indexes.namespaces, ..Indexes::default() };
+        self
+    }
+}

@@ -1,0 +1,81 @@
+//! A cluster as its definition has it, whichever tool that is for.
+
+use std::path::PathBuf;
+
+use super::anywhere::Anywhere;
+use super::{ClusterNetwork, Facts, FargateSelector, Identities, NodeGroup, Region, Version};
+use crate::syntax::{Fact, Place, Truth, Value};
+
+/// The definition in its tool's own spelling, for the checks that are about that spelling.
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Definition {
+    /// An eksctl `ClusterConfig`.
+    Eksctl(Value),
+    Anywhere(Anywhere),
+    /// Resources of an infrastructure tool.
+    #[default]
+    Infrastructure,
+}
+
+/// What is `None` or left out is not known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Cluster {
+    pub(crate) name: Option<Fact<String>>,
+    /// The head of the definition.
+    pub(crate) place: Place,
+    pub(crate) definition: Definition,
+    /// The files and folders that its facts come from.
+    pub(crate) inputs: Vec<PathBuf>,
+    /// The folders whose manifests take its facts. Empty for a part of a definition, which is checked but lends nothing.
+    pub(crate) lends_to: Vec<PathBuf>,
+    /// The item of the configuration's `clusters` that it was evaluated for.
+    pub(crate) stated: Option<String>,
+    pub(crate) region: Option<Fact<Region>>,
+    pub(crate) version: Option<Fact<Version>>,
+    pub(crate) zones: Vec<Fact<String>>,
+    pub(crate) network: ClusterNetwork,
+    pub(crate) fargate: Vec<FargateSelector>,
+    pub(crate) node_groups: Vec<NodeGroup>,
+    /// There may be node groups or Fargate profiles that could not be read.
+    pub(crate) has_unknown_nodes: bool,
+    pub(crate) auto_mode: Option<Fact<Truth>>,
+    pub(crate) addons: Vec<Addon>,
+    pub(crate) identities: Identities,
+    /// Namespaces that the tool makes with the cluster. Unknown parts are masked.
+    pub(crate) namespaces: Vec<String>,
+}
+
+/// A managed add-on.
+#[derive(Clone, Debug)]
+pub(crate) struct Addon {
+    pub(crate) name: Fact<String>,
+    pub(crate) version: Option<Fact<String>>,
+    /// Its configuration values, parsed.
+    pub(crate) configuration: Option<Value>,
+    /// It has a role or a pod identity association of its own.
+    pub(crate) has_credentials: bool,
+}
+
+impl Cluster {
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.name.as_ref().map(|name| name.value.as_str())
+    }
+
+    pub(crate) fn anywhere(&self) -> Option<&Anywhere> {
+        if let Definition::Anywhere(anywhere) = &self.definition { Some(anywhere) } else { None }
+    }
+
+    /// How a finding names it: `Cluster/prod`.
+    pub(crate) fn label(&self) -> Option<String> {
+        let kind = if matches!(self.definition, Definition::Eksctl(_)) { "ClusterConfig" } else { "Cluster" };
+        Some(format!("{kind}/{}", self.name()?))
+    }
+}
+
+/// What a rule about a cluster reads: the definition, and the facts that are stated for it.
+pub(crate) struct Defined<'a> {
+    pub(crate) cluster: &'a Cluster,
+    pub(crate) facts: Facts,
+    /// The name that findings carry: the stated cluster's, else its own.
+    pub(crate) name: Option<&'a str>,
+}

@@ -1,0 +1,66 @@
+//! Which pods a Fargate profile takes.
+
+use wildmatch::WildMatch;
+
+use super::Workload;
+use crate::syntax::{HOLE, Node, Place, Truth};
+
+/// `*` and `?` are wildcards throughout, and unknown parts are masked.
+#[derive(Clone, Debug)]
+pub(crate) struct FargateSelector {
+    pub(crate) namespace: String,
+    pub(crate) labels: Vec<(String, String)>,
+    /// It may ask for further, unknown labels.
+    pub(crate) more_labels: bool,
+    pub(crate) profile: Option<String>,
+    pub(crate) place: Place,
+}
+
+fn matches(pattern: &str, text: Option<&str>) -> Truth {
+    match text {
+        _ if pattern == "*" => Truth::Yes,
+        Some(text) if !text.contains(HOLE) => {
+            let fits = WildMatch::new(&pattern.replace(HOLE, "*")).matches(text);
+            if fits && pattern.contains(HOLE) { Truth::Unknown } else { fits.into() }
+        }
+        _ => Truth::Unknown,
+    }
+}
+
+impl FargateSelector {
+    /// From a namespace and a map of labels. `None` if there is no namespace.
+    pub(crate) fn new(profile: Option<&str>, namespace: Node<'_>, labels: Node<'_>) -> Option<Self> {
+        let text = |node: Node<'_>| node.masked().unwrap_or_default().into_owned();
+        Some(Self {
+            namespace: namespace.masked()?.into_owned(),
+            labels: labels.entries().map(|(key, value)| (text(key), text(value))).collect(),
+            more_labels: labels.is_open(),
+            profile: profile.map(str::to_owned),
+            place: namespace.place(),
+        })
+    }
+
+    pub(crate) fn covers_namespace(&self, namespace: Option<&str>) -> Truth {
+        matches(&self.namespace, namespace)
+    }
+
+    /// Whether it takes a pod with these labels. A namespace of `None` is unknown.
+    pub(crate) fn selects(&self, namespace: Option<&str>, labels: Node<'_>) -> Truth {
+        let unseen = if labels.is_open() { Truth::Unknown } else { Truth::No };
+        let has = |(key, value): &(String, String)| {
+            let fits = |(name, text): (Node<'_>, Node<'_>)| {
+                matches(key, name.scalar().as_deref()) & matches(value, text.scalar().as_deref())
+            };
+            Truth::any(labels.entries().map(fits)) | unseen
+        };
+        let complete = if self.more_labels { Truth::Unknown } else { Truth::Yes };
+        self.covers_namespace(namespace) & Truth::all(self.labels.iter().map(has)) & complete
+    }
+
+    pub(crate) fn takes(&self, workload: Workload<'_>) -> Truth {
+        // A DaemonSet is meant for the nodes, and the annotation keeps a pod on them.
+        let stays = workload.template().at("metadata.annotations").get("eks.amazonaws.com/compute-type").is("ec2")
+            | (workload.object.kind() == "DaemonSet").into();
+        !stays & self.selects(workload.object.namespace(), workload.labels())
+    }
+}

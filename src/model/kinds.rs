@@ -1,0 +1,17 @@
+//! What is known of a kind without its CRD.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// Whether objects of this kind live in a namespace, for the built-in kinds and some widespread ones.
+pub(super) fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
+    static SCOPES: LazyLock<HashMap<(&str, &str), bool>> = LazyLock::new(|| {
+        let mut scopes = HashMap::new();
+        for mut row in super::rows(include_str!("../../rules/data/kind-scopes.txt")) {
+            let (group, namespaced) = (row.next().unwrap_or_default(), row.next() == Some("namespaced"));
+            scopes.extend(row.map(|kind| ((if group == "core" { "" } else { group }, kind), namespaced)));
+        }
+        scopes
+    });
+    SCOPES.get(&(group, kind)).copied()
+}

@@ -1,0 +1,54 @@
+//! What the front ends lower into and the rules read. Nothing here knows which tool a fact came from,
+//! but for the typed views of cluster definitions.
+
+mod address;
+pub(crate) mod anywhere;
+mod applied;
+mod cluster;
+mod facts;
+mod fargate;
+mod identity;
+mod kinds;
+mod namespace;
+mod neighbours;
+mod network;
+mod node_group;
+mod object;
+mod order;
+mod reachability;
+mod region;
+mod registry;
+mod release;
+mod replicas;
+mod scope;
+mod selector;
+mod version;
+mod webhook;
+mod workload;
+
+pub(crate) use address::AddressRange;
+pub(crate) use applied::{Applied, Unread};
+pub(crate) use cluster::{Addon, Cluster, Defined, Definition};
+pub(crate) use facts::{Facts, Template};
+pub(crate) use fargate::FargateSelector;
+pub(crate) use identity::Identities;
+pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
+pub(crate) use neighbours::{Neighbourhood, Neighbours};
+pub(crate) use network::{Address, AddressRole, ClusterNetwork, Network, Range, RangeRole};
+pub(crate) use node_group::NodeGroup;
+pub(crate) use object::Object;
+pub(crate) use order::{Applier, Order, Relation, Retry, Slot, StepId, Unit, UnitId};
+pub(crate) use region::Region;
+pub(crate) use registry::EcrHost;
+pub(crate) use release::Release;
+pub(crate) use replicas::{ReplicaCounts, Replicas};
+pub(crate) use scope::Scope;
+pub(crate) use selector::Selector;
+pub(crate) use version::Version;
+pub(crate) use webhook::Caller;
+pub(crate) use workload::Workload;
+
+/// The rows of a table under `rules/data/`: one a line, split at blanks. `#` starts a comment line.
+pub(crate) fn rows(table: &'static str) -> impl Iterator<Item = std::str::SplitAsciiWhitespace<'static>> {
+    table.lines().filter(|line| !line.is_empty() && !line.starts_with('#')).map(str::split_ascii_whitespace)
+}

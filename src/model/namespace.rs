@@ -1,0 +1,136 @@
+//! What makes namespaces, and what needs them.
+
+use std::collections::HashMap;
+
+use super::{Applied, Object, Relation, Scope, Slot};
+use crate::syntax::{HOLE, Place, Truth, could_be};
+
+const BUILT_IN: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct NamespaceCreator {
+    /// Unknown parts are masked.
+    pub(crate) name: String,
+    pub(crate) slot: Slot,
+    pub(crate) place: Place,
+    /// It only possibly exists.
+    pub(crate) possible: bool,
+}
+
+/// An object or a release that is refused unless its namespace exists.
+pub(crate) struct NamespaceUse<'a> {
+    pub(crate) namespace: &'a str,
+    pub(crate) slot: Slot,
+    user: User<'a>,
+}
+
+enum User<'a> {
+    Object(&'a Object),
+    Release(&'a super::Release),
+}
+
+impl NamespaceUse<'_> {
+    /// The line that names the namespace.
+    pub(crate) fn place(&self) -> Place {
+        match self.user {
+            User::Object(object) => object.node().at("metadata.namespace").place(),
+            User::Release(release) => release.namespace.node().place().via(release.place.clone(), "the release"),
+        }
+    }
+
+    pub(crate) fn label(&self) -> String {
+        match self.user {
+            User::Object(object) => object.label(),
+            User::Release(release) => release.label.clone(),
+        }
+    }
+}
+
+/// How a scope makes one namespace.
+#[derive(Debug, Default)]
+pub(crate) struct Making {
+    pub(crate) creators: Vec<NamespaceCreator>,
+    /// The scope also has objects in it.
+    pub(crate) is_used: bool,
+    /// One of those comes before every creator.
+    pub(crate) is_late: bool,
+}
+
+/// By masked name.
+#[derive(Debug, Default)]
+pub(crate) struct Made {
+    pub(super) known: HashMap<String, Making>,
+    pub(super) vague: Vec<NamespaceCreator>,
+}
+
+impl Applied {
+    pub(super) fn made_namespaces(&self) -> &Made {
+        self.indexes.namespaces.get_or_init(|| {
+            let objects = self.all_of_kind("", "Namespace").filter_map(|object| {
+                let name = object.node().at("metadata.name");
+                Some(NamespaceCreator {
+                    name: name.masked()?.into(),
+                    slot: object.slot,
+                    place: name.place(),
+                    possible: object.possible,
+                })
+            });
+            let mut made = Made::default();
+            for creator in objects.chain(self.implicit_namespaces.iter().cloned()) {
+                match creator.name.contains(HOLE) {
+                    true => made.vague.push(creator),
+                    false => made.known.entry(creator.name.clone()).or_default().creators.push(creator),
+                }
+            }
+            for object in &self.objects {
+                if let Some(making) = object.namespace().and_then(|name| made.known.get_mut(name)) {
+                    making.is_used = true;
+                    making.is_late |= making
+                        .creators
+                        .iter()
+                        .all(|creator| self.order.relation(creator.slot, object.slot) == Relation::After);
+                }
+            }
+            made
+        })
+    }
+
+    /// What is known to make this namespace here.
+    pub(crate) fn namespace_creators(&self, name: &str) -> &[NamespaceCreator] {
+        self.made_namespaces().known.get(name).map_or(&[], |making| &making.creators)
+    }
+
+    /// What makes a namespace here whose name is not known, and might be this one.
+    pub(crate) fn vague_namespace_creators(&self, name: &str) -> impl Iterator<Item = &NamespaceCreator> {
+        self.made_namespaces().vague.iter().filter(move |creator| !could_be(&creator.name, name).is_no())
+    }
+}
+
+impl<'a> Scope<'a> {
+    /// Whether the namespace is there before anything of the tree is applied.
+    pub(crate) fn has_namespace_already(&self, name: &str) -> bool {
+        let with_cluster = self.clusters.iter().flat_map(|cluster| &cluster.namespaces);
+        BUILT_IN.contains(&name)
+            || self.facts.lists_namespace(name)
+            || Truth::any(with_cluster.map(|made| could_be(made, name))) != Truth::No
+    }
+
+    /// What needs a known namespace that is not there already, in the order of applying.
+    pub(crate) fn namespace_uses(&self) -> Vec<NamespaceUse<'a>> {
+        let objects = self.sent_objects().filter(|object| self.is_namespaced(object) == Some(true));
+        let objects = objects.filter_map(|object| {
+            Some(NamespaceUse { namespace: object.namespace()?, slot: object.slot, user: User::Object(object) })
+        });
+        let releases = self.applied.releases.iter().filter(|release| !release.possible).filter_map(|release| {
+            let namespace = release.namespace.node().str().filter(|name| !name.is_empty())?;
+            Some(NamespaceUse { namespace, slot: release.slot, user: User::Release(release) })
+        });
+        let mut exists = HashMap::new();
+        let mut uses: Vec<_> = objects.chain(releases).collect();
+        uses.retain(|used| {
+            !*exists.entry(used.namespace).or_insert_with(|| self.has_namespace_already(used.namespace))
+        });
+        uses.sort_by_key(|used| used.slot);
+        uses
+    }
+}

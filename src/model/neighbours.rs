@@ -1,0 +1,145 @@
+//! The scopes that might share a cluster, for questions that one scope cannot settle.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, Hash, RandomState};
+use std::sync::OnceLock;
+
+use super::namespace::Making;
+use super::replicas::AUTOSCALERS;
+use super::{Applied, Object};
+use crate::syntax::could_be;
+
+/// An object, and the scope that applies it.
+pub(crate) type Found<'a> = (&'a Applied, &'a Object);
+
+/// Positions of scope and object, by the hash of a key. It borrows nothing, so that scopes of any lifetime can share it.
+type Index = OnceLock<HashMap<u64, Vec<(u32, u32)>>>;
+
+/// Some scopes, with indexes that are built when they are first asked for.
+#[derive(Default)]
+pub(crate) struct Neighbourhood<'a> {
+    scopes: Vec<&'a Applied>,
+    has_unread: bool,
+    hasher: RandomState,
+    by_identity: Index,
+    by_kind: Index,
+    definitions: Index,
+    autoscalers: Index,
+    namespaces: OnceLock<Namespaces>,
+}
+
+#[derive(Default)]
+struct Namespaces {
+    /// The positions of the scopes that make each.
+    known: HashMap<String, Vec<usize>>,
+    vague: BTreeSet<String>,
+}
+
+impl<'a> Neighbourhood<'a> {
+    pub(crate) fn new(scopes: Vec<&'a Applied>) -> Self {
+        Self { has_unread: scopes.iter().any(|scope| !scope.unread.is_empty()), scopes, ..Self::default() }
+    }
+
+    fn find<K: Hash + Eq>(
+        &'a self,
+        index: &'a Index,
+        key: fn(&'a Object) -> Option<K>,
+        wanted: K,
+    ) -> impl Iterator<Item = Found<'a>> {
+        let index = index.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for (home, scope) in (0..).zip(&self.scopes) {
+                for (position, key) in
+                    (0..).zip(&scope.objects).filter_map(|(position, object)| Some((position, key(object)?)))
+                {
+                    index.entry(self.hasher.hash_one(key)).or_default().push((home, position));
+                }
+            }
+            index
+        });
+        let found = index.get(&self.hasher.hash_one(&wanted)).into_iter().flatten().map(|&(home, position)| {
+            let scope = self.scopes[home as usize];
+            (scope, &scope.objects[position as usize])
+        });
+        found.filter(move |(_, object)| key(object).as_ref() == Some(&wanted))
+    }
+
+    fn namespaces(&self) -> &Namespaces {
+        self.namespaces.get_or_init(|| {
+            let mut all = Namespaces::default();
+            for (home, made) in self.scopes.iter().map(|scope| scope.made_namespaces()).enumerate() {
+                made.known.keys().for_each(|name| all.known.entry(name.clone()).or_default().push(home));
+                all.vague.extend(made.vague.iter().map(|creator| creator.name.clone()));
+            }
+            all
+        })
+    }
+}
+
+/// All that might share a scope's cluster, itself included: the scopes of its own site, and those beyond it.
+/// Objects that only possibly exist are among the answers.
+#[derive(Clone, Copy)]
+pub(crate) struct Neighbours<'a>(pub(crate) [&'a Neighbourhood<'a>; 2]);
+
+impl<'a> Neighbours<'a> {
+    pub(crate) fn scopes(self) -> impl Iterator<Item = &'a Applied> {
+        self.0.into_iter().flat_map(|part| part.scopes.iter().copied())
+    }
+
+    pub(crate) fn has_unread(self) -> bool {
+        self.0.iter().any(|part| part.has_unread)
+    }
+
+    pub(crate) fn named(
+        self,
+        kind: &'a str,
+        namespace: Option<&'a str>,
+        name: &'a str,
+    ) -> impl Iterator<Item = Found<'a>> {
+        let identity = |object: &'a Object| Some((object.kind(), object.namespace(), object.name()?));
+        self.0.into_iter().flat_map(move |part| part.find(&part.by_identity, identity, (kind, namespace, name)))
+    }
+
+    pub(crate) fn of_kind(self, group: &'a str, kind: &'a str) -> impl Iterator<Item = Found<'a>> {
+        self.0.into_iter().flat_map(move |part| {
+            part.find(&part.by_kind, |object| Some((object.group(), object.kind())), (group, kind))
+        })
+    }
+
+    /// The CRDs that define a kind.
+    pub(crate) fn definitions(self, group: &'a str, kind: &'a str) -> impl Iterator<Item = Found<'a>> {
+        let defined = |object: &'a Object| {
+            let spec = object.is("apiextensions.k8s.io", "CustomResourceDefinition").then(|| object.spec())?;
+            spec.get("group").str().zip(spec.at("names.kind").str())
+        };
+        self.0.into_iter().flat_map(move |part| part.find(&part.definitions, defined, (group, kind)))
+    }
+
+    /// The autoscalers whose target has this name.
+    pub(super) fn autoscalers_of(self, name: &'a str) -> impl Iterator<Item = Found<'a>> {
+        let target = |object: &'a Object| {
+            AUTOSCALERS
+                .contains(&(object.group(), object.kind()))
+                .then(|| object.spec().at("scaleTargetRef.name").str())?
+        };
+        self.0.into_iter().flat_map(move |part| part.find(&part.autoscalers, target, name))
+    }
+
+    /// The scopes that are known to make a namespace, and how.
+    pub(crate) fn making(self, namespace: &'a str) -> impl Iterator<Item = (&'a Applied, &'a Making)> {
+        let homes = self.0.into_iter().flat_map(move |part| {
+            part.namespaces().known.get(namespace).into_iter().flatten().map(|&home| part.scopes[home])
+        });
+        homes.filter_map(move |home| Some((home, home.made_namespaces().known.get(namespace)?)))
+    }
+
+    /// Whether a namespace whose name is not known might be this one.
+    pub(crate) fn might_make(self, namespace: &str) -> bool {
+        self.0.iter().flat_map(|part| &part.namespaces().vague).any(|name| !could_be(name, namespace).is_no())
+    }
+
+    /// The names of the namespaces that are known to be made.
+    pub(crate) fn made_namespaces(self) -> impl Iterator<Item = &'a str> {
+        self.0.into_iter().flat_map(|part| part.namespaces().known.keys().map(String::as_str))
+    }
+}

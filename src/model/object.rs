@@ -1,0 +1,97 @@
+//! A Kubernetes object as it would reach the API server.
+
+use super::{Slot, kinds};
+use crate::syntax::{HOLE, Node, Place, Truth, Value, could_be};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    pub(crate) value: Value,
+    /// When it is applied.
+    pub(crate) slot: Slot,
+    /// It only possibly exists: it may be a creator, and is never a culprit.
+    pub(crate) possible: bool,
+    api_version: Box<str>,
+    kind: Box<str>,
+    name: Option<Box<str>>,
+    namespace: Option<Box<str>>,
+}
+
+impl Object {
+    /// `None` unless it has a known `kind`, and an `apiVersion`. An applier that supplies a namespace sets it first.
+    pub(crate) fn new(value: Value, slot: Slot) -> Option<Self> {
+        let node = value.node();
+        let known = |key| node.get("metadata").get(key).scalar().filter(|text| !text.is_empty()).map(Box::from);
+        let (api_version, kind) = (node.get("apiVersion").masked()?.into(), node.get("kind").str()?.into());
+        let (name, namespace) = (known("name"), known("namespace"));
+        Some(Self { value, slot, possible: false, api_version, kind, name, namespace })
+    }
+
+    pub(crate) fn node(&self) -> Node<'_> {
+        self.value.node()
+    }
+
+    pub(crate) fn spec(&self) -> Node<'_> {
+        self.node().get("spec")
+    }
+
+    /// Unknown parts are masked.
+    pub(crate) fn api_version(&self) -> &str {
+        &self.api_version
+    }
+
+    /// Empty for the core group.
+    pub(crate) fn group(&self) -> &str {
+        match self.api_version.split_once('/') {
+            Some((group, _)) => group,
+            None if self.api_version.contains(HOLE) => &self.api_version,
+            None => "",
+        }
+    }
+
+    pub(crate) fn kind(&self) -> &str {
+        &self.kind
+    }
+
+    pub(crate) fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind() == kind && self.group() == group
+    }
+
+    /// `None` if it is absent or not wholly known.
+    pub(crate) fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// `None` if it is not wholly known, or is left to `kubectl -n`.
+    pub(crate) fn namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
+    /// For objects of one scope. Those that leave the namespace out, or to one placeholder, get the same one.
+    pub(crate) fn shares_namespace(&self, other: &Self) -> Truth {
+        if let Some((own, others)) = self.namespace().zip(other.namespace()) {
+            return (own == others).into();
+        }
+        let [own, others] = [self, other].map(|object| object.node().at("metadata.namespace"));
+        let alike = own.written().is_some_and(|text| !text.contains(HOLE)) && own.written() == others.written();
+        match (own.masked().zip(other.namespace()), others.masked().zip(self.namespace())) {
+            _ if alike || (own.is_absent() && others.is_absent()) => Truth::Yes,
+            (Some((masked, known)), _) | (_, Some((masked, known))) if !masked.is_empty() => could_be(&masked, known),
+            _ => Truth::Unknown,
+        }
+    }
+
+    /// Whether its kind lives in a namespace, if that is known without a CRD.
+    pub(crate) fn is_namespaced(&self) -> Option<bool> {
+        kinds::is_namespaced(self.group(), self.kind())
+    }
+
+    /// The line that stands for the whole object.
+    pub(crate) fn place(&self) -> Place {
+        self.node().get("kind").place()
+    }
+
+    /// How a finding names it: `Deployment/api`.
+    pub(crate) fn label(&self) -> String {
+        format!("{}/{}", self.kind, self.node().at("metadata.name").written().unwrap_or_default())
+    }
+}

@@ -1,0 +1,54 @@
+//! What a rule about objects reads: objects that are known to be applied together, and their cluster.
+
+use super::neighbours::Found;
+use super::{Applied, Cluster, Facts, FargateSelector, Neighbours, Object, Workload};
+use crate::syntax::Truth;
+
+pub(crate) struct Scope<'a> {
+    pub(crate) applied: &'a Applied,
+    /// What is stated, with the region and version that the definitions agree on.
+    pub(crate) facts: &'a Facts,
+    /// The definitions that could be its cluster's. A fact holds only if it holds for each.
+    pub(crate) clusters: &'a [&'a Cluster],
+    pub(crate) neighbours: Neighbours<'a>,
+}
+
+impl<'a> Scope<'a> {
+    /// The objects that are certain to exist and go to the API server as they are.
+    pub(crate) fn sent_objects(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let order = &self.applied.order;
+        self.applied.objects().filter(move |object| order.unit_at(object.slot).applier.sends_objects)
+    }
+
+    /// Follows a reference by name: to this scope's object, else to the only one that might share the cluster.
+    pub(crate) fn resolve(&self, kind: &'a str, namespace: Option<&'a str>, name: &'a str) -> Option<Found<'a>> {
+        let mut own = self.applied.named(kind, namespace, name).map(|object| (self.applied, object)).peekable();
+        let found = if own.peek().is_some() { only(own) } else { only(self.neighbours.named(kind, namespace, name)) };
+        found.filter(|(_, object)| !object.possible)
+    }
+
+    /// Whether the object's kind lives in a namespace. `None` if neither a table nor a CRD says.
+    pub(crate) fn is_namespaced(&self, object: &'a Object) -> Option<bool> {
+        object.is_namespaced().or_else(|| {
+            let (_, definition) = self.neighbours.definitions(object.group(), object.kind()).next()?;
+            definition.spec().get("scope").str().map(|scope| scope == "Namespaced")
+        })
+    }
+
+    /// The selector that is certain to send a pod to Fargate. `takes` says whether one selector takes it.
+    pub(crate) fn fargate_selector(&self, takes: impl Fn(&FargateSelector) -> Truth) -> Option<&'a FargateSelector> {
+        let among = |selectors: &'a [FargateSelector]| selectors.iter().find(|selector| takes(selector).is_yes());
+        self.facts.fargate.as_deref().and_then(among).or_else(|| {
+            let mut each = self.clusters.iter().map(|cluster| among(&cluster.fargate));
+            each.next()?.filter(|_| each.all(|selector| selector.is_some()))
+        })
+    }
+
+    pub(crate) fn on_fargate(&self, workload: Workload<'_>) -> Option<&'a FargateSelector> {
+        self.fargate_selector(|selector| selector.takes(workload))
+    }
+}
+
+fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}

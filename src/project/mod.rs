@@ -1,0 +1,154 @@
+//! A project: its files, read once and parsed on demand, and its configuration.
+
+mod config;
+mod entry;
+mod marks;
+mod root;
+mod schema;
+mod settings;
+mod store;
+mod walk;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use path_clean::PathClean;
+use rayon::prelude::*;
+
+pub(crate) use config::{CONFIG_NAME, StatedCluster};
+pub(crate) use entry::{Entry, Unreadable};
+pub(crate) use marks::Mark;
+pub(crate) use root::{Extent, Reach};
+pub(crate) use settings::Settings;
+pub(crate) use store::{Disk, PathKind, Store};
+
+use crate::Error;
+use crate::syntax::{Dialect, File, Source};
+
+/// The name under which standard input is a file of the working directory.
+pub(crate) const STDIN_NAME: &str = "<stdin>";
+
+pub(crate) struct Project {
+    pub(crate) extent: Extent,
+    pub(crate) settings: Settings,
+    /// What the walk could not enter, and why.
+    pub(crate) unwalked: Vec<(PathBuf, String)>,
+    store: Arc<dyn Store>,
+    /// The files that the walk found, sorted by path.
+    entries: Vec<Arc<Entry>>,
+    /// Files that the walk passed over and another file refers to.
+    referred: Mutex<BTreeMap<PathBuf, Arc<Entry>>>,
+    /// Whether every tree is kept for the next run, as an editor wants it.
+    pub(crate) keeps_trees: AtomicBool,
+    parsed_files: AtomicUsize,
+    parsed_documents: AtomicUsize,
+}
+
+impl Project {
+    /// Lists the files and reads those that may hold YAML or JSON. `settings` holds the flags, and gains the rest.
+    pub(crate) fn open(extent: Extent, store: Arc<dyn Store>, mut settings: Settings) -> Result<Self, Error> {
+        let listing = store.list(&extent);
+        settings.discover(&*store, &extent, &listing.files)?;
+        let files = listing.files.into_iter().filter(|path| !settings.excludes(path));
+        let project = Self {
+            entries: files.map(|path| Arc::new(Entry::new(path))).collect(),
+            unwalked: listing.failures.into_iter().filter(|(path, _)| !settings.excludes(path)).collect(),
+            extent,
+            settings,
+            store,
+            referred: Mutex::default(),
+            keeps_trees: AtomicBool::new(false),
+            parsed_files: AtomicUsize::new(0),
+            parsed_documents: AtomicUsize::new(0),
+        };
+        project.entries.par_iter().filter(|entry| entry.is_data()).for_each(|entry| drop(project.source(entry)));
+        Ok(project)
+    }
+
+    /// Every file that the walk found, sorted by path.
+    pub(crate) fn entries(&self) -> &[Arc<Entry>] {
+        &self.entries
+    }
+
+    /// The files that the walk found in `folder` and below it, sorted by path.
+    pub(crate) fn below(&self, folder: &Path) -> &[Arc<Entry>] {
+        &self.entries[self.positions(folder)]
+    }
+
+    /// Where among `entries` a file is, or all below a folder.
+    pub(crate) fn positions(&self, path: &Path) -> std::ops::Range<usize> {
+        let start = self.entries.partition_point(|entry| entry.path.as_path() < path);
+        start..start + self.entries[start..].partition_point(|entry| entry.path.starts_with(path))
+    }
+
+    /// The YAML and JSON files whose text has this mark.
+    pub(crate) fn marked(&self, mark: Mark) -> impl Iterator<Item = &Arc<Entry>> {
+        self.entries.iter().filter(move |entry| entry.has(mark))
+    }
+
+    /// Whether a path that a file names may be followed.
+    pub(crate) fn may_reach(&self, path: &Path) -> bool {
+        self.extent.may_reach(&path.clean()) && self.extent.may_reach(&self.store.real_path(path))
+    }
+
+    /// What is at a path that a file names, even if the walk passed over it.
+    pub(crate) fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
+        if self.may_reach(path) { self.store.kind(&path.clean()) } else { Err(Unreadable::Outside) }
+    }
+
+    /// The file at a path that another file names, even if the walk passed over it.
+    pub(crate) fn entry(&self, path: &Path) -> Result<Arc<Entry>, Unreadable> {
+        let path = path.clean();
+        if let Ok(found) = self.entries.binary_search_by(|entry| entry.path.cmp(&path)) {
+            return Ok(Arc::clone(&self.entries[found]));
+        }
+        if self.kind(&path)? != PathKind::File {
+            return Err(Unreadable::NotAFile);
+        }
+        let mut referred = self.referred.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(Arc::clone(referred.entry(path).or_insert_with_key(|path| Arc::new(Entry::new(path.clone())))))
+    }
+
+    pub(crate) fn source(&self, entry: &Entry) -> Result<Arc<Source>, Unreadable> {
+        entry.source(|| {
+            let bytes = self.store.read(&entry.path, &self.extent)?;
+            Ok(Source::decode(&entry.path, &bytes, self.settings.placeholders(&entry.path)))
+        })
+    }
+
+    /// Parses YAML or JSON, and keeps the tree for whoever asks next.
+    pub(crate) fn parse(&self, entry: &Entry) -> Result<Arc<File>, Unreadable> {
+        entry.keep(|| self.parse_anew(entry))
+    }
+
+    /// Parses a file that only one scope needs, so that its tree is dropped with that scope.
+    pub(crate) fn parse_once(&self, entry: &Entry) -> Result<Arc<File>, Unreadable> {
+        if entry.is_kept() || self.keeps_trees.load(Ordering::Relaxed) {
+            self.parse(entry)
+        } else {
+            self.parse_anew(entry)
+        }
+    }
+
+    fn parse_anew(&self, entry: &Entry) -> Result<Arc<File>, Unreadable> {
+        let source = self.source(entry)?;
+        let file = crate::error::working_on(&entry.path, || File::parse(source));
+        self.count_parsed(entry, file.documents(Dialect::Kubectl).count());
+        Ok(file)
+    }
+
+    /// Counts a file for the summary. A front end with a parser of its own calls this itself.
+    pub(crate) fn count_parsed(&self, entry: &Entry, documents: usize) {
+        if entry.first_parse() {
+            self.parsed_files.fetch_add(1, Ordering::Relaxed);
+            self.parsed_documents.fetch_add(documents, Ordering::Relaxed);
+        }
+    }
+
+    /// How many files have been parsed, and how many documents they hold.
+    pub(crate) fn parsed(&self) -> (usize, usize) {
+        (self.parsed_files.load(Ordering::Relaxed), self.parsed_documents.load(Ordering::Relaxed))
+    }
+}

@@ -1,0 +1,120 @@
+//! The configuration in force at a path: nested files, a stated cluster, and the flags over them all.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::config::{Config, Ignore, error_at};
+use super::{CONFIG_NAME, Extent, StatedCluster, Store};
+use crate::Error;
+use crate::finding::Level;
+use crate::model::Facts;
+use crate::syntax::Place;
+
+pub(crate) struct Settings {
+    flags: Facts,
+    /// The file given with `--config`, which stands in for all others.
+    chosen: Option<Config>,
+    by_folder: BTreeMap<PathBuf, Config>,
+}
+
+impl Settings {
+    pub(crate) fn new(flags: Facts, chosen: Option<&Path>, store: &dyn Store) -> Result<Self, Error> {
+        let chosen = chosen.map(|path| Config::read(store, path)).transpose()?;
+        Ok(Self { flags, chosen, by_folder: BTreeMap::new() })
+    }
+
+    pub(super) fn discover(&mut self, store: &dyn Store, extent: &Extent, files: &[PathBuf]) -> Result<(), Error> {
+        if self.chosen.is_some() {
+            return Ok(());
+        }
+        // A named path that git ignores still has the configuration above it.
+        let above = extent.named.iter().flat_map(|named| named.ancestors()).map(|folder| folder.join(CONFIG_NAME));
+        let mut paths: Vec<_> = above.filter(|path| extent.holds(path)).collect();
+        paths.sort();
+        paths.dedup();
+        paths.retain(|path| store.kind(path).is_ok());
+        paths.extend(files.iter().filter(|path| path.file_name() == Some(CONFIG_NAME.as_ref())).cloned());
+        // The outermost first, since it may exclude the others.
+        paths.sort_by_key(|path| path.components().count());
+        for path in paths {
+            let folder = path.parent().unwrap_or(&path);
+            if !self.by_folder.contains_key(folder) && !self.excludes(folder) {
+                self.by_folder.insert(folder.to_owned(), Config::read(store, &path)?);
+            }
+        }
+        Ok(())
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Config> {
+        self.chosen.iter().chain(self.by_folder.values())
+    }
+
+    /// The files in force at a path, the nearest first.
+    fn chain<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Config> {
+        let mut ended = self.by_folder.is_empty();
+        let folders = path.ancestors().take(if ended { 0 } else { usize::MAX });
+        let nested = folders.filter_map(|folder| self.by_folder.get(folder));
+        nested.take_while(move |config| !std::mem::replace(&mut ended, config.root)).chain(&self.chosen)
+    }
+
+    /// The nearest configuration file. Two folders with the same one have the same facts.
+    pub(crate) fn nearest_facts(&self, folder: &Path) -> Option<PathBuf> {
+        self.chain(folder).next().map(|config| config.path.clone())
+    }
+
+    /// The paths of the configuration files.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.all().map(|config| config.path.as_path())
+    }
+
+    pub(crate) fn clusters(&self) -> impl Iterator<Item = &StatedCluster> {
+        self.all().flat_map(|config| &config.clusters)
+    }
+
+    /// The facts for what is applied from `folder`. A stated cluster's lie just above those of the file that states it.
+    pub(crate) fn facts(&self, folder: &Path, cluster: Option<&StatedCluster>) -> Facts {
+        let stated_in = cluster.map_or(folder, |cluster| &cluster.folder);
+        let farther: Vec<_> = self.chain(stated_in).collect();
+        let nearer = self.chain(folder).filter(|config| !farther.iter().any(|other| other.path == config.path));
+        let layers = nearer.map(|config| &config.facts).chain(cluster.map(|cluster| &cluster.facts));
+        layers.chain(farther.iter().map(|config| &config.facts)).fold(self.flags.clone(), Facts::over)
+    }
+
+    pub(crate) fn placeholders(&self, path: &Path) -> Arc<[String]> {
+        self.chain(path).find_map(|config| config.placeholders.clone()).unwrap_or_default()
+    }
+
+    pub(crate) fn level(&self, rule: &str, path: &Path) -> Option<Level> {
+        self.chain(path).find_map(|config| config.rules.get(rule)).map(|level| level.value)
+    }
+
+    pub(crate) fn ignores<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Ignore> {
+        self.chain(path).flat_map(|config| &config.ignores)
+    }
+
+    pub(crate) fn excludes(&self, path: &Path) -> bool {
+        let above = path.ancestors().take(if self.by_folder.is_empty() { 0 } else { usize::MAX });
+        above
+            .filter_map(|folder| self.by_folder.get(folder))
+            .chain(&self.chosen)
+            .any(|config| config.exclude.matches(path))
+    }
+
+    /// Refuses a rule name that `check` objects to.
+    pub(crate) fn check_rule_names(&self, check: impl Fn(&str) -> Result<(), Error>) -> Result<(), Error> {
+        let verify = |name: &str, place: &Place| check(name).map_err(|cause| error_at(place, cause));
+        self.all().try_for_each(|config| {
+            config.rules.iter().try_for_each(|(name, level)| verify(name, &level.place))?;
+            config.ignores.iter().flat_map(|ignore| &ignore.rule).try_for_each(|rule| verify(&rule.value, &rule.place))
+        })
+    }
+
+    /// Refuses a stated root that is not there, since its cluster would be judged on nothing.
+    pub(crate) fn check_roots(&self, is_missing: impl Fn(&Path) -> bool) -> Result<(), Error> {
+        match self.clusters().flat_map(|cluster| &cluster.roots).find(|root| is_missing(&root.value)) {
+            Some(root) => Err(error_at(&root.place, "this root does not exist; paths start at this file's folder")),
+            None => Ok(()),
+        }
+    }
+}

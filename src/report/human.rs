@@ -1,0 +1,147 @@
+//! The report for people: each finding with all its lines, then what was unchecked, then the counts.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use clap::builder::styling::{AnsiColor, Style};
+use miette::{
+    GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteDiagnostic, MietteError, MietteSpanContents, SourceCode,
+    SourceSpan, SpanContents,
+};
+
+use super::{Report, printable};
+use crate::finding::{Finding, Location, Severity};
+
+/// Of a finding's places, and of the files that are unchecked for one cause. `--format json` has them all.
+const MOST_SHOWN: usize = 6;
+
+pub(super) fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+    let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+    let mut page = Page { report, handler, colour, out };
+    report.findings.iter().try_for_each(|finding| page.finding(finding))?;
+    page.unchecked()?;
+    page.closing_line()
+}
+
+struct Page<'a> {
+    report: &'a Report,
+    handler: GraphicalReportHandler,
+    colour: bool,
+    out: &'a mut dyn Write,
+}
+
+impl Page<'_> {
+    fn paint(&self, text: &str, colour: AnsiColor) -> String {
+        let style = if self.colour { colour.on_default().bold() } else { Style::new() };
+        format!("{style}{text}{style:#}")
+    }
+
+    fn finding(&mut self, finding: &Finding) -> io::Result<()> {
+        let colour = match finding.severity {
+            Severity::Error => AnsiColor::Red,
+            Severity::Warning => AnsiColor::Yellow,
+            Severity::Info => AnsiColor::Cyan,
+        };
+        let head = self.paint(&format!("{}[{}]", finding.severity.as_str(), printable(&finding.rule)), colour);
+        writeln!(self.out, "{head}: {}", printable(&finding.message))?;
+        finding.locations().take(MOST_SHOWN).try_for_each(|location| self.snippet(location))?;
+        if let Some(more) = (finding.related.len() + 1).checked_sub(MOST_SHOWN).filter(|&more| more > 0) {
+            writeln!(self.out, "  and {}", counted(more, "more place"))?;
+        }
+        if !finding.clusters.is_empty() {
+            let names: Vec<_> = finding.clusters.iter().map(|name| printable(name)).collect();
+            writeln!(self.out, "  {} {}", if names.len() == 1 { "cluster:" } else { "clusters:" }, names.join(", "))?;
+        }
+        if let Some(help) = &finding.help {
+            writeln!(self.out, "  {} {}", self.paint("help:", AnsiColor::Cyan), printable(help))?;
+        }
+        writeln!(self.out)
+    }
+
+    fn snippet(&mut self, location: &Location) -> io::Result<()> {
+        let label = Some(printable(&location.label).into_owned()).filter(|label| !label.is_empty());
+        let label = LabeledSpan::new_with_span(label, location.excerpt.highlight.clone());
+        let line = Line { name: printable(&self.report.name(&location.path)).into_owned(), location: location.clone() };
+        let diagnostic = miette::Report::new(MietteDiagnostic::new("").with_label(label)).with_source_code(line);
+        let mut drawn = String::new();
+        self.handler.render_report(&mut drawn, diagnostic.as_ref()).map_err(io::Error::other)?;
+        // Leave out the empty message above the snippet and the rule below it, so that snippets stack.
+        let lines: Vec<_> = drawn.lines().skip_while(|line| !line.contains('╭')).collect();
+        lines[..lines.len().saturating_sub(1)].iter().try_for_each(|line| writeln!(self.out, "{}", line.trim_end()))
+    }
+
+    fn unchecked(&mut self) -> io::Result<()> {
+        let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        self.report
+            .unchecked
+            .iter()
+            .for_each(|skip| causes.entry((&skip.reason, &skip.remedy)).or_default().push(skip));
+        for ((reason, remedy), skips) in causes {
+            writeln!(self.out, "{}: {}", self.paint("unchecked", AnsiColor::Magenta), printable(reason))?;
+            for skip in skips.iter().take(MOST_SHOWN) {
+                writeln!(self.out, "    {}:{}", printable(&self.report.name(&skip.path)), skip.line)?;
+            }
+            if skips.len() > MOST_SHOWN {
+                writeln!(self.out, "    and {} more", skips.len() - MOST_SHOWN)?;
+            }
+            writeln!(self.out, "  {} {}\n", self.paint("help:", AnsiColor::Cyan), printable(remedy))?;
+        }
+        Ok(())
+    }
+
+    fn closing_line(&mut self) -> io::Result<()> {
+        let report = self.report;
+        let unchecked = match report.unchecked.len() {
+            0 => String::new(),
+            count => format!("; {count} unchecked"),
+        };
+        if !report.has_judged && report.findings.is_empty() {
+            return writeln!(
+                self.out,
+                "Nothing was checked: found no manifest or cluster definition to judge{unchecked}."
+            );
+        }
+        let counts = [Severity::Error, Severity::Warning, Severity::Info]
+            .map(|severity| counted(report.count(severity), severity.as_str()));
+        writeln!(
+            self.out,
+            "{} in {} ({}){unchecked}.",
+            counts.join(", "),
+            counted(report.files, "file"),
+            counted(report.documents, "document")
+        )
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// One line that stands for its file, so that miette never sees the rest of it.
+struct Line {
+    name: String,
+    location: Location,
+}
+
+impl SourceCode for Line {
+    fn read_span<'a>(
+        &'a self,
+        _: &SourceSpan,
+        _: usize,
+        _: usize,
+    ) -> Result<Box<dyn SpanContents<'a> + 'a>, MietteError> {
+        let (text, at) = (&self.location.excerpt.text, self.location.start);
+        // miette draws nothing for no text at all.
+        let text = if text.is_empty() { " " } else { text };
+        let whole = (0..text.len()).into();
+        Ok(Box::new(MietteSpanContents::new_named(
+            self.name.clone(),
+            text.as_bytes(),
+            whole,
+            at.line - 1,
+            at.column - 1,
+            1,
+        )))
+    }
+}

@@ -1,0 +1,45 @@
+//! The report for programs. A field may be added to it, and none may change.
+
+use serde_json::{Value, json};
+
+use super::Report;
+use crate::finding::{Finding, Severity};
+
+pub(super) fn render(report: &Report) -> String {
+    let unchecked = report.unchecked.iter().map(
+        |skip| json!({"file": report.name(&skip.path), "line": skip.line, "reason": skip.reason, "help": skip.remedy}),
+    );
+    let whole = json!({
+        "version": 1,
+        "findings": report.findings.iter().map(|found| finding(report, found)).collect::<Value>(),
+        "unchecked": unchecked.collect::<Value>(),
+        "summary": {
+            "files": report.files,
+            "documents": report.documents,
+            "errors": report.count(Severity::Error),
+            "warnings": report.count(Severity::Warning),
+            "infos": report.count(Severity::Info),
+        },
+    });
+    format!("{whole:#}")
+}
+
+fn finding(report: &Report, finding: &Finding) -> Value {
+    let at = &finding.location;
+    let related = finding.related.iter().map(|at| json!({"file": report.name(&at.path), "line": at.start.line, "column": at.start.column, "message": at.label}));
+    json!({
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "file": report.name(&at.path),
+        "line": at.start.line,
+        "column": at.start.column,
+        "end_line": at.end.line,
+        "end_column": at.end.column,
+        "help": finding.help,
+        "object": finding.object,
+        "clusters": finding.clusters,
+        "fingerprint": finding.fingerprint,
+        "related": related.collect::<Value>(),
+    })
+}

@@ -1,0 +1,74 @@
+//! The rules, in folders by subject. Each folder lists its own; each rule's words are in its page under `rules/`.
+
+/// One line of a folder's list: the rule's name, which is also its page's, and its check.
+macro_rules! rule {
+    ($name:literal, $check:expr) => {
+        $crate::rules::Rule {
+            name: $name,
+            check: $check,
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name, ".md")),
+        }
+    };
+}
+
+mod admission;
+mod disruption;
+mod images;
+mod network;
+mod order;
+mod page;
+mod vsphere;
+
+use crate::finding::Findings;
+use crate::model::{Defined, Scope};
+use crate::{Error, spelling};
+
+const SUBJECTS: &[&[Rule]] = &[
+    // A subject a line.
+    &[rule!("syntax", Check::WhileReading)],
+    admission::RULES,
+    disruption::RULES,
+    images::RULES,
+    network::RULES,
+    order::RULES,
+    vsphere::RULES,
+];
+
+#[derive(Clone, Copy)]
+pub(crate) enum Check {
+    /// Reads objects that are applied together.
+    Scope(fn(&Scope<'_>, &mut Findings)),
+    /// Reads one cluster definition.
+    Cluster(fn(&Defined<'_>, &mut Findings)),
+    /// Reads all of the project's definitions, and writes to the findings of the one at fault, by its position.
+    Fleet(fn(&[Defined<'_>], &mut [Findings])),
+    /// A front end reports it: the fault keeps something from reaching the model.
+    WhileReading,
+}
+
+pub(crate) struct Rule {
+    pub(crate) name: &'static str,
+    pub(crate) check: Check,
+    text: &'static str,
+}
+
+impl Rule {
+    pub(crate) fn page(&self) -> page::Page {
+        page::Page::parse(self.text)
+    }
+}
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
+    SUBJECTS.iter().copied().flatten()
+}
+
+pub(crate) fn find(name: &str) -> Result<&'static Rule, Error> {
+    all().find(|rule| rule.name == name).ok_or_else(|| {
+        let (nearest, _) = spelling::nearest(name, all().map(|rule| rule.name)).unwrap_or_default();
+        Error::new(format!("no rule is named `{name}`; the nearest name is `{nearest}`"))
+    })
+}
+
+pub(crate) fn check_name(name: &str) -> Result<(), Error> {
+    find(name).map(drop)
+}

@@ -1,0 +1,60 @@
+//! Nothing that might share the cluster creates a namespace that is in use.
+
+use std::collections::BTreeMap;
+
+use crate::finding::Findings;
+use crate::model::{NamespaceUse, Scope};
+use crate::spelling;
+
+/// Comparing each missing name with every known one would be quadratic.
+const MOST_COMPARED: usize = 200;
+
+pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    let mut groups: BTreeMap<_, Vec<NamespaceUse<'_>>> = BTreeMap::new();
+    for used in scope.namespace_uses() {
+        groups.entry((scope.applied.order.step(used.slot.step).unit, used.namespace)).or_default().push(used);
+    }
+    groups.retain(|&(_, namespace), _| {
+        scope.neighbours.making(namespace).next().is_none() && !scope.neighbours.might_make(namespace)
+    });
+    if groups.is_empty() {
+        return;
+    }
+    let listed = scope.facts.existing_namespaces.as_ref();
+    let mut known: Vec<&str> = listed.iter().flat_map(|list| &list.value).map(String::as_str).collect();
+    known.extend(scope.neighbours.made_namespaces().take(MOST_COMPARED + 1));
+    known.retain(|_| scope.neighbours.made_namespaces().nth(MOST_COMPARED).is_none());
+    known.sort_unstable();
+    for ((_, namespace), users) in groups {
+        let Some((first, further)) = users.split_first() else { continue };
+        let finding = match listed {
+            Some(list) if !scope.neighbours.has_unread() => {
+                let source = list.place.flag_name().unwrap_or("existing-namespaces");
+                findings.error(
+                    first.place(),
+                    format!("nothing creates namespace `{namespace}`, and `{source}` does not list it"),
+                )
+            }
+            Some(_) => {
+                findings.info(first.place(), format!("nothing that could be read creates namespace `{namespace}`"))
+            }
+            None => findings.info(first.place(), format!("nothing in the tree creates namespace `{namespace}`")),
+        };
+        finding.label(format!("{} needs it", first.label())).object(first.label()).only_first_deploy();
+        if let Some(list) = listed {
+            finding.related(list.place.clone(), "all that are made outside the tree");
+        }
+        for used in further {
+            finding.related(used.place(), format!("{} needs it too", used.label()));
+        }
+        let create = format!(
+            "add a Namespace `{namespace}`, or list it under `existing-namespaces` in .ekslint.yaml if it is made elsewhere"
+        );
+        match spelling::nearest(namespace, known.iter().copied())
+            .filter(|&(_, edits)| edits <= 2 && edits * 3 < namespace.len())
+        {
+            Some((nearest, _)) => finding.help(format!("did you mean `{nearest}`? If not, {create}")),
+            None => finding.help(create),
+        };
+    }
+}

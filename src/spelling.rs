@@ -1,0 +1,8 @@
+//! Suggestions for a name that is not known.
+
+/// The known name that is fewest edits from `name`, whatever their letter case, and that number of edits.
+pub(crate) fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, usize)> {
+    let name: String = name.chars().take(128).flat_map(char::to_lowercase).collect();
+    let distances = known.into_iter().map(|other| (other, strsim::osa_distance(&name, &other.to_lowercase())));
+    distances.min_by_key(|&(_, distance)| distance)
+}

@@ -1,0 +1,76 @@
+//! The parts of a string that something else fills in later: `${VAR}`, `{{ … }}`, `<placeholder>`, cipher text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::Truth;
+
+/// Stands for unknown text. It is valid inside YAML and JSON, so text that holds it can still be parsed.
+pub(crate) const HOLE: char = '\u{FFFC}';
+
+const PAIRS: [(&str, &str); 8] =
+    [("${", "}"), ("$(", ")"), ("{{", "}}"), ("{%", "%}"), ("%{", "}"), ("#{", "}"), ("<%", "%>"), ("((", "))")];
+/// Marks around a name in capitals, as `sed` and deployment tools use them.
+const FENCES: [&str; 4] = ["__", "%%", "@@", "%"];
+/// Bounds the search for a closing mark, so that many unclosed ones take linear time.
+const LONGEST_HOLE: usize = 256;
+
+/// The first hole of `text`. `words` are further placeholders.
+pub(super) fn first(text: &str, words: &[String]) -> Option<Range<usize>> {
+    if text.starts_with("ENC[") {
+        return Some(0..text.len());
+    }
+    text.bytes().enumerate().find_map(|(at, byte)| {
+        let marked = matches!(byte, b'$' | b'{' | b'%' | b'#' | b'<' | b'(' | b'_' | b'@' | 0xEF);
+        let length = if marked { marked_length(&text[at..]) } else { None };
+        let word = || words.iter().find(|word| !word.is_empty() && text.as_bytes()[at..].starts_with(word.as_bytes()));
+        length.or_else(|| word().map(String::len)).map(|length| at..at + length)
+    })
+}
+
+fn marked_length(text: &str) -> Option<usize> {
+    if let Some(rest) = text.strip_prefix(HOLE) {
+        // Masking a template mark pads the hole to the mark's length.
+        return Some(text.len() - rest.trim_start_matches('_').len());
+    }
+    let text = &text[..text.floor_char_boundary(LONGEST_HOLE)];
+    let run =
+        |from: usize, takes: fn(u8) -> bool| &text[from..from + text[from..].bytes().take_while(|&b| takes(b)).count()];
+    if let Some((open, close)) = PAIRS.into_iter().find(|(open, _)| text.starts_with(open)) {
+        return text[open.len()..].find(close).map(|inside| open.len() + inside + close.len());
+    }
+    if text.starts_with('$') {
+        let name = run(1, |b| b.is_ascii_alphanumeric() || b == b'_');
+        // `$Latest` and `$Default` are words of AWS's own, and `$1` a reference to a group.
+        let is_variable = name.starts_with(|c: char| !c.is_ascii_digit()) && !matches!(name, "Latest" | "Default");
+        return is_variable.then_some(1 + name.len());
+    }
+    if text.starts_with('<') {
+        let name = run(1, |b| b.is_ascii_alphanumeric() || b" _-.,:/#|'()=+".contains(&b));
+        return (!name.trim().is_empty() && text[1 + name.len()..].starts_with('>')).then_some(name.len() + 2);
+    }
+    let fence = FENCES.into_iter().find(|fence| text.starts_with(fence))?;
+    let (name, _) = text[fence.len()..].split_once(fence)?;
+    let is_name = name.len() > 2 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
+    is_name.then_some(name.len() + 2 * fence.len())
+}
+
+/// `text` with one [`HOLE`] for each of its holes.
+pub(super) fn mask<'a>(mut text: &'a str, words: &[String]) -> Cow<'a, str> {
+    let mut masked = String::new();
+    while let Some(hole) = first(text, words) {
+        masked.push_str(&text[..hole.start]);
+        masked.push(HOLE);
+        text = &text[hole.end..];
+    }
+    if masked.is_empty() { Cow::Borrowed(text) } else { Cow::Owned(masked + text) }
+}
+
+/// Whether `masked` is `candidate` once its holes are filled.
+pub(crate) fn could_be(masked: &str, candidate: &str) -> Truth {
+    let Some((prefix, rest)) = masked.split_once(HOLE) else { return (masked == candidate).into() };
+    let (middle, suffix) = rest.rsplit_once(HOLE).unwrap_or(("", rest));
+    let inner = candidate.strip_prefix(prefix).and_then(|inner| inner.strip_suffix(suffix));
+    let fits = middle.split(HOLE).fold(inner, |inner, part| Some(inner?.split_once(part)?.1));
+    if fits.is_some() { Truth::Unknown } else { Truth::No }
+}

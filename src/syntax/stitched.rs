@@ -1,0 +1,93 @@
+//! Text that is cut out of strings in other files, with the way back to them.
+
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{File, Place, Source};
+
+#[derive(Debug)]
+struct Piece {
+    /// Where it begins in the stitched text.
+    at: usize,
+    place: Place,
+    /// Runs of bytes that are the same in both: the offset in the stitched text, and in the place's file.
+    runs: Vec<(u32, u32)>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pieces(Vec<Piece>);
+
+impl Pieces {
+    pub(super) fn place(&self, range: Range<usize>) -> Place {
+        let pieces = self.0.partition_point(|piece| piece.at <= range.start);
+        let Some(piece) = self.0[..pieces].last() else { return Place::default() };
+        let outer = |offset: usize| {
+            let runs = piece.runs.partition_point(|run| run.0 as usize <= offset);
+            let &(inner, outer) = piece.runs[..runs].last()?;
+            Some((outer as usize + offset - inner as usize).min(piece.place.span()?.range().end))
+        };
+        match (outer(range.start), outer(range.end.saturating_sub(1).max(range.start))) {
+            (Some(start), Some(last)) => piece.place.with_range(start..last + usize::from(!range.is_empty())),
+            _ => piece.place.clone(),
+        }
+    }
+}
+
+/// Collects YAML or JSON from one string or many, so that what is parsed from it has places in the real files.
+#[derive(Debug, Default)]
+pub(crate) struct Stitched {
+    text: String,
+    pieces: Pieces,
+}
+
+impl Stitched {
+    /// Appends text that is written at `place`, perhaps indented, folded or escaped.
+    pub(crate) fn push_written(&mut self, text: &str, place: Place) {
+        let runs = place.span().map(|span| align(text, self.text.len(), span.text(), span.range().start));
+        self.pieces.0.push(Piece { at: self.text.len(), place, runs: runs.unwrap_or_default() });
+        self.text.push_str(text);
+    }
+
+    /// Appends text that the expression at `place` yields. Anything in it has that whole place.
+    pub(crate) fn push_computed(&mut self, text: &str, place: Place) {
+        self.pieces.0.push(Piece { at: self.text.len(), place, runs: Vec::new() });
+        self.text.push_str(text);
+    }
+
+    pub(crate) fn parse(self) -> Arc<File> {
+        let outer = self.pieces.0.iter().find_map(|piece| piece.place.span()).map(|span| &span.file.source);
+        let path = outer.map_or(Path::new(""), |source| &source.path);
+        let placeholders = outer.map(|source| Arc::clone(&source.placeholders)).unwrap_or_default();
+        File::parse_pieces(Arc::new(Source::new(path, self.text, placeholders)), Some(self.pieces))
+    }
+}
+
+/// Finds each visible byte of `text` in `written`, in order. Gives no runs if one is missing.
+fn align(text: &str, text_base: usize, written: &str, written_base: usize) -> Vec<(u32, u32)> {
+    let is_block = written.starts_with(['|', '>']) || written.starts_with("<<");
+    let mut cursor =
+        if is_block { written.find('\n').unwrap_or(0) } else { usize::from(written.starts_with(['"', '\''])) };
+    let written = written.as_bytes();
+    let mut runs: Vec<(u32, u32)> = Vec::new();
+    for (at, character) in text.char_indices() {
+        let rest = &written[cursor.min(written.len())..];
+        let skipped = rest.iter().take_while(|byte| byte.is_ascii_whitespace() && !character.is_whitespace()).count();
+        let (found, length) = match &rest[skipped..] {
+            [b'\\', b'n' | b't' | b'r', ..] if character.is_control() => (skipped, 2),
+            [b'\\', b'u', ..] if character != '\\' => (skipped, 6 * character.len_utf16()),
+            [b'\\', b'\\', ..] if character == '\\' && !is_block => (skipped, 2),
+            _ if character.is_whitespace() => continue,
+            _ => match memchr::memchr(text.as_bytes()[at], rest) {
+                Some(found) => (found, character.len_utf8()),
+                None => return Vec::new(),
+            },
+        };
+        let run = ((text_base + at) as u32, (written_base + cursor + found) as u32);
+        if runs.last().is_none_or(|last| last.1 + (run.0 - last.0) != run.1) {
+            runs.push(run);
+        }
+        cursor += found + length;
+    }
+    runs
+}

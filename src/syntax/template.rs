@@ -1,0 +1,77 @@
+//! Template marks that keep a document from parsing.
+
+use super::HOLE;
+use super::fault::{Fault, FaultKind};
+
+const MARKS: [(&str, &str); 7] =
+    [("${{", "}}"), ("{{", "}}"), ("${", "}"), ("{%", "%}"), ("%{", "}"), ("{#", "#}"), ("<%", "%>")];
+const CONTROL_WORDS: [&str; 9] = ["if", "else", "end", "range", "with", "define", "block", "template", "/*"];
+/// Bounds the search for a closing mark, so that many unclosed ones take linear time.
+const LONGEST_MARK: usize = 2048;
+
+pub(super) struct Masked {
+    /// As long as the original, with a hole for each mark.
+    pub(super) text: String,
+    /// The first mark that decides which lines there are: a condition, a loop, a definition.
+    pub(super) control: Option<usize>,
+}
+
+/// `None` if the text has no marks.
+pub(super) fn mask(text: &str) -> Option<Masked> {
+    let mut masked = Masked { text: String::with_capacity(text.len()), control: None };
+    let mut in_comment = false;
+    let mut previous = '\n';
+    while let Some(character) = text[masked.text.len()..].chars().next() {
+        let at = masked.text.len();
+        let rest = &text[at..];
+        in_comment = character != '\n' && (in_comment || (character == '#' && previous.is_whitespace()));
+        previous = character;
+        let Some((open, inside, length)) = mark(rest).filter(|_| !in_comment) else {
+            masked.text.push(character);
+            continue;
+        };
+        let word = inside.trim_start_matches(['-', '~']).split_whitespace().next().unwrap_or_default();
+        let is_control = match open {
+            "{{" => CONTROL_WORDS.contains(&word) || word.starts_with("/*") || inside.contains(":="),
+            "<%" => !inside.starts_with('='),
+            _ => open == "{%" || open == "%{",
+        };
+        if is_control {
+            masked.control.get_or_insert(at);
+        }
+        if open == "{#" {
+            masked.text.extend(rest[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        } else {
+            masked.text.push(HOLE);
+            masked.text.extend(std::iter::repeat_n('_', length - HOLE.len_utf8()));
+        }
+    }
+    (masked.text != text).then_some(masked)
+}
+
+/// The opening, the inside and the whole length of the mark that `text` starts with.
+fn mark(text: &str) -> Option<(&'static str, &str, usize)> {
+    let (open, close) = MARKS.into_iter().find(|(open, _)| text.starts_with(open))?;
+    let (inside, _) = text[open.len()..text.floor_char_boundary(LONGEST_MARK)].split_once(close)?;
+    Some((open, inside, open.len() + inside.len() + close.len()))
+}
+
+pub(super) fn fault(at: usize) -> Fault {
+    Fault::new(FaultKind::Template, at..at, "template marks decide its structure")
+}
+
+impl Masked {
+    /// Tells a fault of the masked text that a mark may mend, by standing for whole lines, from one that stays.
+    pub(super) fn blame(&self, found: Fault, base: usize) -> Fault {
+        let mut at = 0;
+        for line in self.text.split_inclusive('\n') {
+            let stands_for_lines = line.trim_start().starts_with(HOLE) && !line.contains(':');
+            let at_fault = (at..at + line.len()).contains(&(found.range.start - base)) && line.contains(HOLE);
+            if found.kind == FaultKind::Malformed && (stands_for_lines || at_fault) {
+                return fault(base + at);
+            }
+            at += line.len();
+        }
+        found
+    }
+}

@@ -1,0 +1,5 @@
+//! ekslint from outside: a tree in, findings out. A module a subject.
+#![allow(clippy::unwrap_used, dead_code)]
+
+mod pages;
+mod tree;
