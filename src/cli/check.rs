@@ -26,6 +26,9 @@ pub(super) struct Args {
     /// Run all rules but these
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// Also judge the change since this revision as an upgrade of a running cluster
+    #[arg(long, value_name = "GIT-REF")]
+    base: Option<String>,
 }
 
 /// What is read, and the facts for it.
@@ -72,7 +75,7 @@ enum FailOn {
 
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let mut options = args.input.options()?;
-    (options.select, options.ignore) = (args.select, args.ignore);
+    (options.select, options.ignore, options.base) = (args.select, args.ignore, args.base);
     let report = crate::check(&options)?;
     let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     super::print(|out| report.write(args.format, colour, out))?;

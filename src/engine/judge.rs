@@ -12,7 +12,7 @@ use super::verdicts::{MadeFor, Verdicts};
 use crate::error::working_on;
 use crate::finding::{self, Finding, Findings};
 use crate::frontend::Survey;
-use crate::model::{Applied, Defined, Neighbourhood, Neighbours, Scope};
+use crate::model::{Applied, Cluster, Defined, Neighbourhood, Neighbours, Scope};
 use crate::project::Project;
 use crate::rules::{self, Check};
 
@@ -41,9 +41,10 @@ struct Judge<'a> {
 }
 
 /// The findings that have a place in a named path, merged, and the names of the project's clusters.
-pub(super) fn project(survey: Survey<'_>, options: &Options) -> (Verdicts, Vec<String>) {
+pub(super) fn project(survey: Survey<'_>, past: &[Cluster], options: &Options) -> (Verdicts, Vec<String>) {
     let project = survey.project;
-    let sites = Sites::new(project, &survey.roots, &survey.clusters);
+    let mut sites = Sites::new(project, &survey.roots, &survey.clusters);
+    super::base::pair(&mut sites.definitions, past);
     let is_named = |finding: &Finding| finding.locations().any(|location| project.extent.names(&location.path));
 
     let named = Focus(project.extent.named.iter().map(|path| path.as_path()).collect());
@@ -187,7 +188,7 @@ impl Judge<'_> {
             for draft in findings.drafts.iter_mut().filter(|draft| draft.object.is_none()) {
                 draft.object(defined.cluster.label());
             }
-            let made_for = MadeFor { names: defined.name.as_slice(), is_running: defined.facts.running == Some(true) };
+            let made_for = MadeFor { names: defined.name.as_slice(), is_running: defined.is_running() };
             let has_judged = self.names_any(defined.cluster.inputs.iter().map(|input| input.as_path()));
             Verdicts { has_judged, ..Verdicts::new(findings, made_for, self.project, self.options) }
         })

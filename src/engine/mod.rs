@@ -1,5 +1,6 @@
 //! The pipeline: paths to projects, a project to a survey, the survey to scopes, scopes to findings.
 
+mod base;
 mod judge;
 mod options;
 mod sites;
@@ -51,13 +52,14 @@ fn open(options: &Options, working_dir: PathBuf) -> Result<Vec<Project>, Error> 
 /// Adds a project's findings to the report. Returns the names of its clusters.
 pub(crate) fn check_project(project: &Project, options: &Options, report: &mut Report) -> Result<Vec<String>, Error> {
     refuse_unreadable(project)?;
-    let survey = frontend::survey(project);
+    let mut survey = frontend::survey(project);
     options.select.iter().chain(&options.ignore).try_for_each(|name| rules::check_name(name))?;
     project.settings.check_rule_names(rules::check_name)?;
     if project.extent.reach != Reach::Named {
         project.settings.check_roots(|root| project.kind(root) == Err(Unreadable::Missing))?;
     }
-    let (verdicts, clusters) = judge::project(survey, options);
+    let past = options.base.as_deref().map(|revision| base::definitions(project, revision, &mut survey.findings));
+    let (verdicts, clusters) = judge::project(survey, &past.transpose()?.unwrap_or_default(), options);
     report.has_judged |= verdicts.has_judged;
     report.add(verdicts.findings, verdicts.unchecked, project.parsed());
     Ok(clusters)

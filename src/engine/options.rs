@@ -16,6 +16,8 @@ pub struct Options {
     pub(crate) select: Vec<String>,
     pub(crate) ignore: Vec<String>,
     pub(crate) cluster: Option<String>,
+    /// The git revision that the change is judged against.
+    pub(crate) base: Option<String>,
     pub(crate) facts: Facts,
     /// Standard input, and the file that it stands in for.
     pub(crate) stdin: Option<(Vec<u8>, Option<PathBuf>)>,

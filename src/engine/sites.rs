@@ -135,7 +135,7 @@ impl<'a> Sites<'a> {
             let stated = stated_for(cluster);
             let folder = cluster.place.path().and_then(Path::parent).unwrap_or(&project.extent.root);
             let name = stated.map(|stated| stated.name.value.as_str()).or(cluster.name());
-            Defined { cluster, facts: project.settings.facts(folder, stated), name }
+            Defined { cluster, facts: project.settings.facts(folder, stated), name, before: None, replaces: None }
         });
         Self { bound: bound.into_values().collect(), unbound, definitions: definitions.collect() }
     }

@@ -136,7 +136,8 @@ impl Draft {
         let places: Vec<_> =
             direct.flat_map(|(place, label)| std::iter::once((place, label)).chain(place.links())).collect();
         let is_assumed = self.severity == Severity::Error && places.iter().any(|(place, _)| place.is_assumed());
-        let mut spans = places.iter().filter_map(|(place, label)| Some((place.span()?, label)));
+        let spans = places.iter().filter_map(|(place, label)| Some((place.span()?, label)));
+        let mut spans = spans.filter(|(span, _)| !span.file.source.is_past);
         let (primary, label) = spans.next()?;
         let mut seen = std::collections::HashSet::from([(primary.path(), primary.range())]);
         let related = spans.filter(|(span, _)| seen.insert((span.path(), span.range())));

@@ -78,4 +78,15 @@ pub(crate) struct Defined<'a> {
     pub(crate) facts: Facts,
     /// The name that findings carry: the stated cluster's, else its own.
     pub(crate) name: Option<&'a str>,
+    /// With `--base`: the same cluster at that revision. Its places are never shown, so a message quotes its values.
+    pub(crate) before: Option<&'a Cluster>,
+    /// With `--base`: a cluster of another name or region that the file defined at that revision.
+    pub(crate) replaces: Option<&'a Cluster>,
+}
+
+impl Defined<'_> {
+    /// Whether it is known to exist already, so that what only a creation checks no longer holds.
+    pub(crate) fn is_running(&self) -> bool {
+        self.before.is_some() || self.facts.running == Some(true)
+    }
 }

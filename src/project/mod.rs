@@ -2,7 +2,9 @@
 
 mod config;
 mod entry;
+mod git;
 mod marks;
+mod revision;
 mod root;
 mod schema;
 mod settings;
@@ -19,7 +21,9 @@ use rayon::prelude::*;
 
 pub(crate) use config::{CONFIG_NAME, StatedCluster};
 pub(crate) use entry::{Entry, Unreadable};
+pub(crate) use git::Git;
 pub(crate) use marks::Mark;
+pub(crate) use revision::Revision;
 pub(crate) use root::{Extent, Reach};
 pub(crate) use settings::Settings;
 pub(crate) use store::{Disk, PathKind, Store};
@@ -32,7 +36,7 @@ pub(crate) const STDIN_NAME: &str = "<stdin>";
 
 pub(crate) struct Project {
     pub(crate) extent: Extent,
-    pub(crate) settings: Settings,
+    pub(crate) settings: Arc<Settings>,
     /// What the walk could not enter, and why.
     pub(crate) unwalked: Vec<(PathBuf, String)>,
     store: Arc<dyn Store>,
@@ -51,6 +55,16 @@ impl Project {
     pub(crate) fn open(extent: Extent, store: Arc<dyn Store>, mut settings: Settings) -> Result<Self, Error> {
         let listing = store.list(&extent);
         settings.discover(&*store, &extent, &listing.files)?;
+        Ok(Self::new(extent, store, Arc::new(settings), listing))
+    }
+
+    /// The same project, under the same configuration, with the files of another store.
+    pub(crate) fn as_in(&self, store: Arc<dyn Store>) -> Self {
+        let listing = store.list(&self.extent);
+        Self::new(self.extent.clone(), store, Arc::clone(&self.settings), listing)
+    }
+
+    fn new(extent: Extent, store: Arc<dyn Store>, settings: Arc<Settings>, listing: store::Listing) -> Self {
         let files = listing.files.into_iter().filter(|path| !settings.excludes(path));
         let project = Self {
             entries: files.map(|path| Arc::new(Entry::new(path))).collect(),
@@ -64,7 +78,7 @@ impl Project {
             parsed_documents: AtomicUsize::new(0),
         };
         project.entries.par_iter().filter(|entry| entry.is_data()).for_each(|entry| drop(project.source(entry)));
-        Ok(project)
+        project
     }
 
     /// Every file that the walk found, sorted by path.
@@ -114,7 +128,9 @@ impl Project {
     pub(crate) fn source(&self, entry: &Entry) -> Result<Arc<Source>, Unreadable> {
         entry.source(|| {
             let bytes = self.store.read(&entry.path, &self.extent)?;
-            Ok(Source::decode(&entry.path, &bytes, self.settings.placeholders(&entry.path)))
+            let mut source = Source::decode(&entry.path, &bytes, self.settings.placeholders(&entry.path));
+            source.is_past = self.store.is_past();
+            Ok(source)
         })
     }
 

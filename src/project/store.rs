@@ -34,6 +34,11 @@ pub(crate) trait Store: Send + Sync {
 
     /// The path with its links resolved, as far as it exists.
     fn real_path(&self, path: &Path) -> PathBuf;
+
+    /// Whether it holds files as they once were.
+    fn is_past(&self) -> bool {
+        false
+    }
 }
 
 /// The file system, under text that is not saved: standard input, an editor's buffers.

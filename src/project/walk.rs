@@ -1,5 +1,6 @@
 //! Finding a project's files on disk.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
@@ -8,7 +9,9 @@ use walkdir::WalkDir;
 use super::store::Listing;
 use super::{Extent, Reach};
 
-const NEVER_READ: [&str; 3] = [".git", ".terraform", "node_modules"];
+pub(super) fn is_never_read(name: &OsStr) -> bool {
+    [".git", ".terraform", "node_modules"].iter().any(|never| name == *never)
+}
 
 /// Links to folders are not entered, so there are no loops: what they lead to is found under its own name.
 pub(super) fn list(extent: &Extent) -> Listing {
@@ -51,7 +54,7 @@ fn walk(root: &Path, depth: usize, listing: &mut Listing) {
         ignores.truncate(entry.depth());
         let verdict = ignores.iter().rev().map(|file| file.matched(path, is_folder)).find(|verdict| !verdict.is_none());
         let is_ignored = verdict.is_some_and(|verdict| verdict.is_ignore());
-        let is_never_read = entry.depth() > 0 && NEVER_READ.iter().any(|name| entry.file_name() == *name);
+        let is_never_read = entry.depth() > 0 && is_never_read(entry.file_name());
         if is_never_read || is_ignored {
             if is_folder {
                 entries.skip_current_dir();

@@ -30,6 +30,8 @@ pub(crate) struct Source {
     pub(crate) encoding: Encoding,
     /// Words that the configuration declares to be placeholders here.
     pub(crate) placeholders: Arc<[String]>,
+    /// It is the text of an older revision, so no report points into it.
+    pub(crate) is_past: bool,
     index: OnceLock<Index>,
     concealed: Mutex<Vec<Range<usize>>>,
     generated: AtomicBool,
@@ -55,6 +57,7 @@ impl Source {
             text,
             encoding: Encoding::Utf8,
             placeholders,
+            is_past: false,
             index: OnceLock::new(),
             concealed: Mutex::default(),
             generated: AtomicBool::new(false),

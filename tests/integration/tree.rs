@@ -47,6 +47,27 @@ impl Tree {
         self.write(name, text.replacen(old, new, 1))
     }
 
+    /// Runs git in this tree, under no user's configuration.
+    #[track_caller]
+    pub(crate) fn git(&self, args: &[&str]) -> &Self {
+        let mut git = Command::new("git");
+        git.current_dir(self.root()).env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(args).assert().success();
+        self
+    }
+
+    /// Commits every file, in a repository that is made if there is none.
+    #[track_caller]
+    pub(crate) fn commit(&self) -> &Self {
+        self.git(&["init", "-q", "-b", "main"]).git(&["add", "-A"]).git(&[
+            "commit",
+            "-q",
+            "--allow-empty",
+            "-m",
+            "Change",
+        ])
+    }
+
     /// The program, in this tree, on 2026-12-25.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ekslint"));
