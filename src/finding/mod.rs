@@ -13,7 +13,7 @@ use std::path::PathBuf;
 pub(crate) use draft::{Draft, Findings};
 pub(crate) use identity::merge;
 pub(crate) use location::{Location, is_unprintable};
-pub(crate) use repair::Repair;
+pub(crate) use repair::{Edit, Repair};
 pub(crate) use severity::{Level, Severity};
 pub(crate) use suppression::IgnoreComments;
 

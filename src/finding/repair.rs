@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::syntax::{Place, Source};
+use crate::syntax::{Place, Source, Span};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Edit {
@@ -11,6 +11,12 @@ pub(crate) struct Edit {
     pub(crate) source: Arc<Source>,
     pub(crate) range: Range<usize>,
     pub(crate) replacement: String,
+}
+
+impl PartialEq for Edit {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.range, &self.replacement, &self.source.path) == (&other.range, &other.replacement, &other.source.path)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -33,10 +39,32 @@ impl Repair {
     }
 
     /// Replaces `old` within a place. `None` if it is not written there, as when the value is computed.
-    pub(crate) fn replace(mut self, place: &Place, old: &str, new: impl Into<String>) -> Option<Self> {
+    pub(crate) fn replace(self, place: &Place, old: &str, new: impl Into<String>) -> Option<Self> {
         let narrowed = place.narrow(old)?;
         let span = narrowed.span()?;
-        self.edits.push(Edit { source: Arc::clone(&span.file.source), range: span.range(), replacement: new.into() });
-        Some(self)
+        Some(self.with(span, [(span.range(), new.into())]))
+    }
+
+    /// Takes a key and its value, at the place of either, out of a YAML or JSON map.
+    pub(crate) fn remove(self, place: &Place) -> Option<Self> {
+        let span = place.span()?;
+        Some(self.with(span, span.removal()?))
+    }
+
+    /// Moves an object, at the place of its name, above the object that holds `other`. Both must be in one file.
+    pub(crate) fn move_above(self, name: &Place, other: &Place) -> Option<Self> {
+        let span = name.span()?;
+        Some(self.with(span, span.move_above(other.span()?)?))
+    }
+
+    fn with(mut self, span: &Span, replacements: impl IntoIterator<Item = (Range<usize>, String)>) -> Self {
+        for (range, replacement) in replacements {
+            let edit = Edit { source: Arc::clone(&span.file.source), range, replacement };
+            // Aliases and variables lead from several fields to one place.
+            if !self.edits.contains(&edit) {
+                self.edits.push(edit);
+            }
+        }
+        self
     }
 }

@@ -8,6 +8,7 @@ mod holes;
 mod json;
 mod node;
 mod place;
+mod rewrite;
 mod scalar;
 mod secrets;
 mod source;

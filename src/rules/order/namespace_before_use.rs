@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::finding::{Findings, Severity};
+use crate::finding::{Findings, Repair, Severity};
 use crate::model::{NamespaceCreator, NamespaceUse, Relation, Retry, Scope};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,6 +122,11 @@ fn report(
     finding
         .related(unit.place.clone(), "applies what needs it")
         .related(maker.place.clone(), "applies what creates it");
+    // Where the order is not that of the text, as with waves and hooks, moving it changes nothing.
+    if fault == Fault::Late && creator.slot.step == first.slot.step {
+        let repair = Repair::safe(format!("Move Namespace `{namespace}` above {user}"));
+        finding.repair(repair.move_above(&creator.place, &first.place()));
+    }
     if fault == Fault::Deadlock {
         for edge in order.path(first.slot.step, creator.slot.step) {
             finding.related(edge.place.clone(), "this makes the creator wait");

@@ -1,6 +1,6 @@
 //! A linked clone has its template's disk, and needs a snapshot of it.
 
-use crate::finding::{Draft, Findings, Severity};
+use crate::finding::{Draft, Findings, Repair, Severity};
 use crate::model::Defined;
 use crate::model::anywhere::{BOTTLEROCKET_DISK_GIB, MIN_DISK_GIB, Route, VsphereMachine};
 
@@ -77,6 +77,7 @@ fn check_machine<'f>(machine: VsphereMachine<'_>, route: Route, findings: &'f mu
         )
         .label("the size asked for")
         .related(mode.place(), "a linked clone keeps the template's disk")
+        .repair(Repair::risky("Remove `diskGiB`, and take the template's size").remove(&disk.key_place()))
         .help(format!(
             "remove `diskGiB` to take the template's size, use a template of {asked} GiB, {state_size}{or_full}"
         ));
