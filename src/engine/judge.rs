@@ -12,7 +12,7 @@ use super::verdicts::{MadeFor, Verdicts};
 use crate::error::working_on;
 use crate::finding::{self, Finding, Findings};
 use crate::frontend::Survey;
-use crate::model::{Applied, Cluster, Defined, Neighbourhood, Neighbours, Scope};
+use crate::model::{Applied, Cluster, Defined, Neighbourhood, Neighbours, Scope, Session};
 use crate::project::Project;
 use crate::rules::{self, Check};
 
@@ -75,7 +75,8 @@ pub(super) fn project(survey: Survey<'_>, past: &[Cluster], options: &Options) -
         surveyed.findings.retain(|finding| inputs.touches(&finding.location.path));
         surveyed.unchecked.retain(|skip| inputs.touches(&skip.path));
     }
-    let Verdicts { findings, mut unchecked, has_judged } = verdicts.join(surveyed).join(judge.definitions());
+    let Verdicts { findings, mut unchecked, has_judged } =
+        verdicts.join(surveyed).join(judge.definitions()).join(judge.sessions(&survey.sessions));
     let mut findings = finding::merge(findings, &project.extent.root);
     findings.retain(is_named);
     unchecked.retain(|skip| project.extent.names(&skip.path));
@@ -192,6 +193,21 @@ impl Judge<'_> {
             let has_judged = self.names_any(defined.cluster.inputs.iter().map(|input| input.as_path()));
             Verdicts { has_judged, ..Verdicts::new(findings, made_for, self.project, self.options) }
         })
+    }
+
+    /// Credentials belong to no one cluster.
+    fn sessions(&self, sessions: &[Session]) -> Verdicts {
+        let mut findings = Findings::default();
+        for (name, check) in self.checks().filter(|_| self.options.cluster.is_none()) {
+            if let Check::Session(check) = check {
+                sessions.iter().for_each(|session| check(session, findings.under(name)));
+            }
+        }
+        let places = sessions
+            .iter()
+            .flat_map(|session| session.operations.iter().map(|operation| &operation.place).chain([&session.place]));
+        let has_judged = !sessions.is_empty() && self.names_any(places.filter_map(|place| place.path()));
+        Verdicts { has_judged, ..Verdicts::new(findings, MadeFor::default(), self.project, self.options) }
     }
 
     fn names_any<'i>(&self, mut inputs: impl Iterator<Item = &'i Path>) -> bool {

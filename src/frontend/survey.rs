@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::finding::Findings;
-use crate::model::{Applied, Cluster};
+use crate::model::{Applied, Cluster, Session};
 use crate::project::{Entry, Mark, Project};
 
 /// May be called more than once, from any thread, and must give the same each time.
@@ -36,6 +36,7 @@ pub(crate) struct Survey<'p> {
     pub(crate) project: &'p Project,
     pub(crate) roots: Vec<Root<'p>>,
     pub(crate) clusters: Vec<Cluster>,
+    pub(crate) sessions: Vec<Session>,
     /// Faults and skips that belong to no one root.
     pub(crate) findings: Findings,
     /// By position among the project's entries.
@@ -45,7 +46,14 @@ pub(crate) struct Survey<'p> {
 impl<'p> Survey<'p> {
     pub(super) fn new(project: &'p Project) -> Self {
         let claimed = vec![false; project.entries().len()];
-        Self { project, roots: Vec::new(), clusters: Vec::new(), findings: Findings::default(), claimed }
+        Self {
+            project,
+            roots: Vec::new(),
+            clusters: Vec::new(),
+            sessions: Vec::new(),
+            findings: Findings::default(),
+            claimed,
+        }
     }
 
     /// Takes a file, or all below a folder, away from the front ends that follow.

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::anywhere::Anywhere;
-use super::{ClusterNetwork, Facts, FargateSelector, Identities, NodeGroup, Region, Version};
+use super::eksctl::ClusterConfig;
+use super::{ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Region, Version};
 use crate::syntax::{Fact, Place, Truth, Value};
 
 /// The definition in its tool's own spelling, for the checks that are about that spelling.
@@ -17,7 +18,7 @@ pub(crate) enum Definition {
     Infrastructure,
 }
 
-/// What is `None` or left out is not known.
+/// What is `None` or left out is not known. A fact that is a tool's default has no place.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cluster {
     pub(crate) name: Option<Fact<String>>,
@@ -32,17 +33,46 @@ pub(crate) struct Cluster {
     pub(crate) stated: Option<String>,
     pub(crate) region: Option<Fact<Region>>,
     pub(crate) version: Option<Fact<Version>>,
+    /// `STANDARD` or `EXTENDED`.
+    pub(crate) support_type: Option<Fact<String>>,
+    /// The zones of the control plane's subnets. Empty unless each of them is known.
     pub(crate) zones: Vec<Fact<String>>,
     pub(crate) network: ClusterNetwork,
+    pub(crate) ipv6: Option<Fact<bool>>,
+    pub(crate) endpoint: EndpointAccess,
+    /// The ARN of the key that encrypts Secrets.
+    pub(crate) secrets_key: Option<Fact<String>>,
+    /// The control plane's logs, by the API's names.
+    pub(crate) log_types: Vec<Fact<String>>,
+    /// A map, which the tool also puts on the subnets and security groups that it makes.
+    pub(crate) tags: Option<Value>,
+    /// The selectors of all Fargate profiles.
     pub(crate) fargate: Vec<FargateSelector>,
+    pub(crate) fargate_profiles: Vec<FargateProfile>,
     pub(crate) node_groups: Vec<NodeGroup>,
     /// There may be node groups or Fargate profiles that could not be read.
     pub(crate) has_unknown_nodes: bool,
     pub(crate) auto_mode: Option<Fact<Truth>>,
+    /// Those that the definition lists, without the ones that come by default.
     pub(crate) addons: Vec<Addon>,
+    /// There may be add-ons that could not be read.
+    pub(crate) has_unknown_addons: bool,
+    /// The release of Karpenter that the tool itself installs. Unknown parts are masked.
+    pub(crate) karpenter: Option<Fact<String>>,
+    /// For a file that serves several commands: the command in the tree that creates the cluster from it.
+    pub(crate) created_by: Option<Place>,
     pub(crate) identities: Identities,
     /// Namespaces that the tool makes with the cluster. Unknown parts are masked.
     pub(crate) namespaces: Vec<String>,
+}
+
+/// Who can reach the API server, after the tool's defaults.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct EndpointAccess {
+    pub(crate) public: Option<Fact<bool>>,
+    pub(crate) private: Option<Fact<bool>>,
+    /// A list of the ranges that may reach the public endpoint, as text.
+    pub(crate) public_ranges: Option<Value>,
 }
 
 /// A managed add-on.
@@ -63,6 +93,28 @@ impl Cluster {
 
     pub(crate) fn anywhere(&self) -> Option<&Anywhere> {
         if let Definition::Anywhere(anywhere) = &self.definition { Some(anywhere) } else { None }
+    }
+
+    pub(crate) fn eksctl(&self) -> Option<ClusterConfig<'_>> {
+        if let Definition::Eksctl(config) = &self.definition { Some(ClusterConfig(config.node())) } else { None }
+    }
+
+    /// Whether AWS runs its control plane.
+    pub(crate) fn is_eks(&self) -> bool {
+        self.anywhere().is_none()
+    }
+
+    pub(crate) fn addon(&self, name: &str) -> Option<&Addon> {
+        self.addons.iter().find(|addon| addon.name.value.eq_ignore_ascii_case(name))
+    }
+
+    /// Whether the definition lists this add-on.
+    pub(crate) fn lists_addon(&self, name: &str) -> Truth {
+        Truth::from(self.addon(name).is_some()) | if self.has_unknown_addons { Truth::Unknown } else { Truth::No }
+    }
+
+    pub(crate) fn in_auto_mode(&self) -> Truth {
+        self.auto_mode.as_ref().map_or(Truth::No, |mode| mode.value)
     }
 
     /// How a finding names it: `Cluster/prod`.

@@ -3,7 +3,16 @@
 use wildmatch::WildMatch;
 
 use super::Workload;
-use crate::syntax::{HOLE, Node, Place, Truth};
+use crate::syntax::{Fact, HOLE, Node, Place, Truth};
+
+/// A profile as a whole. What it selects is in the cluster's list of selectors.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct FargateProfile {
+    pub(crate) name: Option<Fact<String>>,
+    pub(crate) place: Place,
+    /// How many selectors it has, if that is known.
+    pub(crate) selectors: Option<Fact<usize>>,
+}
 
 /// `*` and `?` are wildcards throughout, and unknown parts are masked.
 #[derive(Clone, Debug)]

@@ -6,7 +6,11 @@ use crate::syntax::{Fact, Place};
 pub(crate) struct Identities {
     /// `API`, `API_AND_CONFIG_MAP` or `CONFIG_MAP`, after the tool's default.
     pub(crate) authentication_mode: Option<Fact<String>>,
+    /// The cluster's issuer is registered with IAM, which roles for service accounts need.
+    pub(crate) oidc: Option<Fact<bool>>,
     pub(crate) access_entries: Vec<AccessEntry>,
+    /// What the tool writes into aws-auth, besides the roles of its node groups.
+    pub(crate) mappings: Vec<RoleMapping>,
     pub(crate) accounts: Vec<AccountRole>,
     pub(crate) trusts: Vec<RoleTrust>,
 }
@@ -19,6 +23,23 @@ pub(crate) struct AccessEntry {
     pub(crate) kind: Option<Fact<String>>,
     pub(crate) groups: Vec<Fact<String>>,
     pub(crate) username: Option<Fact<String>>,
+    pub(crate) policies: Vec<AccessPolicy>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AccessPolicy {
+    pub(crate) place: Place,
+    pub(crate) arn: Option<Fact<String>>,
+    /// `cluster` or `namespace`.
+    pub(crate) scope: Option<Fact<String>>,
+    pub(crate) lists_namespaces: Option<Fact<bool>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct RoleMapping {
+    /// Unknown parts are masked.
+    pub(crate) arn: Fact<String>,
+    pub(crate) groups: Vec<Fact<String>>,
 }
 
 /// A service account that the definition gives a role. Unknown parts of its names are masked.
@@ -27,6 +48,8 @@ pub(crate) struct AccountRole {
     pub(crate) place: Place,
     pub(crate) namespace: String,
     pub(crate) name: String,
+    /// The role's ARN or name, unless the tool makes one up.
+    pub(crate) role: Option<Fact<String>>,
     /// Through a Pod Identity association, not the role annotation.
     pub(crate) pod_identity: bool,
     /// The tool makes the ServiceAccount too.

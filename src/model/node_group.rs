@@ -1,16 +1,20 @@
 //! The node groups of an EKS cluster.
 
+use super::{Architecture, ImageFamily, InstanceType, Os};
 use crate::syntax::{Fact, Place, Value};
 
-/// What is `None` or empty is not written, or not known.
+/// What is `None` or empty is not written, or not known. A fact that is a tool's default has no place.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NodeGroup {
     pub(crate) name: Option<Fact<String>>,
     pub(crate) place: Place,
     pub(crate) managed: bool,
     pub(crate) instance_types: Vec<Fact<String>>,
-    /// By eksctl's names, such as `AmazonLinux2023`. An EKS `amiType` gives this and `ami_type`.
+    /// It may also have other types: a selector or a launch template picks them, or some are not known.
+    pub(crate) has_unknown_types: bool,
+    /// By eksctl's names, such as `AmazonLinux2023`. Read it through [`Self::family`].
     pub(crate) image_family: Option<Fact<String>>,
+    /// By the EKS API's names, such as `AL2023_ARM_64_STANDARD`. It implies the family.
     pub(crate) ami_type: Option<Fact<String>>,
     /// It brings an image of its own, by id or through a launch template.
     pub(crate) custom_image: bool,
@@ -19,14 +23,52 @@ pub(crate) struct NodeGroup {
     pub(crate) min_size: Option<Fact<i64>>,
     pub(crate) max_size: Option<Fact<i64>>,
     pub(crate) desired_size: Option<Fact<i64>>,
-    /// A map.
+    /// How many nodes an update replaces at a time.
+    pub(crate) max_unavailable: Option<Fact<i64>>,
+    pub(crate) max_unavailable_percent: Option<Fact<i64>>,
+    pub(crate) disk_gib: Option<Fact<i64>>,
+    /// A map, without the labels that the tool adds.
     pub(crate) labels: Option<Value>,
     /// A list of maps with `key`, `value` and `effect`, in Kubernetes' spelling.
     pub(crate) taints: Option<Value>,
     pub(crate) zones: Vec<Fact<String>>,
     pub(crate) spot: Option<bool>,
-    /// The ARN or the name of the nodes' role.
+    /// The ARN or the name of the nodes' role, unless the tool makes one up.
     pub(crate) role: Option<Fact<String>>,
     /// How many hops an answer of the instance metadata service may take.
     pub(crate) metadata_hop_limit: Option<Fact<i64>>,
+}
+
+impl NodeGroup {
+    /// How a message names it.
+    pub(crate) fn label(&self) -> String {
+        self.name.as_ref().map_or_else(|| "the node group".to_owned(), |name| format!("node group `{}`", name.value))
+    }
+
+    /// The family of its image, if the tables have it.
+    pub(crate) fn family(&self) -> Option<Fact<&'static ImageFamily>> {
+        let find = |fact: &Option<Fact<String>>, by: fn(&str) -> Option<&'static ImageFamily>| {
+            fact.as_ref().and_then(|fact| Some(Fact::new(by(&fact.value)?, fact.place.clone())))
+        };
+        find(&self.ami_type, ImageFamily::of_ami_type).or_else(|| find(&self.image_family, ImageFamily::named))
+    }
+
+    pub(crate) fn os(&self) -> Option<Os> {
+        self.family().map(|family| family.value.os)
+    }
+
+    /// Its instance types whose names say what they are.
+    pub(crate) fn types(&self) -> impl Iterator<Item = Fact<InstanceType<'_>>> {
+        self.instance_types
+            .iter()
+            .filter_map(|name| Some(Fact::new(InstanceType::new(&name.value)?, name.place.clone())))
+    }
+
+    /// The architecture that its `amiType` is built for.
+    pub(crate) fn image_architecture(&self) -> Option<Fact<Architecture>> {
+        let ami_type = self.ami_type.as_ref()?;
+        let marks = [("_ARM_64", Architecture::Arm), ("_x86_64", Architecture::X86)];
+        let (_, architecture) = marks.into_iter().find(|(mark, _)| ami_type.value.contains(mark))?;
+        Some(Fact::new(architecture, ami_type.place.clone()))
+    }
 }

@@ -15,12 +15,13 @@ mod admission;
 mod disruption;
 mod images;
 mod network;
+mod operations;
 mod order;
 mod page;
 mod vsphere;
 
 use crate::finding::Findings;
-use crate::model::{Defined, Scope};
+use crate::model::{Defined, Scope, Session};
 use crate::{Error, spelling};
 
 const SUBJECTS: &[&[Rule]] = &[
@@ -30,6 +31,7 @@ const SUBJECTS: &[&[Rule]] = &[
     disruption::RULES,
     images::RULES,
     network::RULES,
+    operations::RULES,
     order::RULES,
     vsphere::RULES,
 ];
@@ -42,6 +44,8 @@ pub(crate) enum Check {
     Cluster(fn(&Defined<'_>, &mut Findings)),
     /// Reads all of the project's definitions, and writes to the findings of the one at fault, by its position.
     Fleet(fn(&[Defined<'_>], &mut [Findings])),
+    /// Reads one set of AWS credentials, and what runs under it.
+    Session(fn(&Session, &mut Findings)),
     /// A front end reports it: the fault keeps something from reaching the model.
     WhileReading,
 }

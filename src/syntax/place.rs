@@ -153,6 +153,15 @@ impl<T> Fact<T> {
         Self { value, place }
     }
 
+    /// A value that nobody wrote.
+    pub(crate) fn by_default(value: T) -> Self {
+        Self { value, place: Place::default() }
+    }
+
+    pub(crate) fn is_default(&self) -> bool {
+        matches!(self.place.spot, Spot::Nowhere)
+    }
+
     pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U) -> Fact<U> {
         Fact { value: convert(self.value), place: self.place }
     }

@@ -1,13 +1,16 @@
 //! eksctl's `ClusterConfig`.
 
+mod identities;
 mod network;
+mod node_groups;
 
 use rayon::prelude::*;
 
 use super::{Survey, kubectl};
-use crate::model::{Applier, Cluster, Definition, FargateSelector};
+use crate::model::eksctl::{ClusterConfig, is_blank, is_on};
+use crate::model::{Applier, Cluster, Definition, FargateProfile, FargateSelector};
 use crate::project::{Entry, Mark};
-use crate::syntax::{Dialect, Node};
+use crate::syntax::{Dialect, Fact, Node};
 
 static EKSCTL: Applier = kubectl::cluster_tool("eksctl");
 
@@ -16,7 +19,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let read = survey.unclaimed_with(Mark::Eksctl).into_par_iter().filter_map(|entry| {
         let file = project.parse(entry).ok()?;
         let config = file.documents(Dialect::Kubectl).find(|document| is_cluster_config(*document))?;
-        Some((entry, cluster(config, entry)))
+        Some((entry, cluster(ClusterConfig(config), entry)))
     });
     for (entry, cluster) in read.collect::<Vec<_>>() {
         survey.clusters.push(cluster);
@@ -29,39 +32,92 @@ fn is_cluster_config(document: Node<'_>) -> bool {
         && document.get("kind").str() == Some("ClusterConfig")
 }
 
-fn cluster(config: Node<'_>, entry: &Entry) -> Cluster {
-    let selectors = config.get("fargateProfiles").items().flat_map(|profile| {
+fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
+    let profiles = config.at("fargateProfiles").items();
+    let selectors = profiles.clone().flat_map(|profile| {
         let selectors = profile.get("selectors").items();
         selectors.filter_map(move |selector| {
             FargateSelector::new(profile.get("name").str(), selector.get("namespace"), selector.get("labels"))
         })
     });
+    let identities = identities::read(config);
     // eksctl makes the namespace of each service account that it makes.
-    let accounts =
-        config.at("iam.serviceAccounts").items().filter(|account| account.get("roleOnly").bool() != Some(true));
-    let associations = config
-        .at("iam.podIdentityAssociations")
-        .items()
-        .filter(|item| item.get("createServiceAccount").bool_or(false) != Some(false));
-    let namespaces =
-        accounts.map(|account| account.at("metadata.namespace")).chain(associations.map(|item| item.get("namespace")));
+    let accounts = identities.accounts.iter().filter(|account| account.creates_account);
     let installed =
-        [("karpenter", "karpenter"), ("gitops", "flux-system")].into_iter().filter(|(key, _)| config.get(key).is_set());
+        [("karpenter", "karpenter"), ("gitops", "flux-system")].into_iter().filter(|(key, _)| config.at(key).is_set());
+    let namespaces = accounts.map(|account| account.namespace.as_str()).chain(installed.map(|(_, name)| name));
+    let has_unknown = |list: Node<'_>| list.is_unknown() || list.items().any(Node::is_unknown);
+    let (auto_mode, family) = (config.at("autoModeConfig.enabled"), config.at("kubernetesNetworkConfig.ipFamily"));
     Cluster {
-        name: config.at("metadata.name").fact(),
-        place: config.get("kind").place(),
-        definition: Definition::Eksctl(config.to_value()),
+        name: text(config.at("metadata.name")),
+        place: config.at("kind").place(),
+        definition: Definition::Eksctl(config.0.to_value()),
         inputs: vec![entry.path.clone()],
         lends_to: vec![entry.folder().to_owned()],
         region: config.at("metadata.region").fact(),
         version: config.at("metadata.version").fact(),
+        support_type: text(config.at("upgradePolicy.supportType")),
+        zones: network::zones(config),
         network: network::read(config),
+        ipv6: match family.is_absent() {
+            true => Some(Fact::by_default(false)),
+            false => text(family).map(|family| family.map(|_| config.is_ipv6().is_yes())),
+        },
+        endpoint: network::endpoint(config),
+        secrets_key: text(config.at("secretsEncryption.keyARN")),
+        log_types: log_types(config),
+        tags: (!config.at("metadata.tags").is_absent()).then(|| config.at("metadata.tags").to_value()),
         fargate: selectors.collect(),
-        namespaces: namespaces
-            .filter_map(Node::masked)
-            .map(String::from)
-            .chain(installed.map(|(_, name)| name.to_owned()))
-            .collect(),
+        fargate_profiles: profiles.map(fargate_profile).collect(),
+        node_groups: config.groups().map(node_groups::read).collect(),
+        has_unknown_nodes: ["nodeGroups", "managedNodeGroups", "fargateProfiles"]
+            .map(|key| config.at(key))
+            .into_iter()
+            .any(has_unknown),
+        auto_mode: (!auto_mode.is_absent()).then(|| Fact::new(is_on(auto_mode), auto_mode.place())),
+        addons: config.at("addons").items().filter_map(|addon| identities::addon(config, addon)).collect(),
+        has_unknown_addons: config.at("addons").is_unknown()
+            || config.at("addons").items().any(|addon| addon.get("name").is_unknown()),
+        karpenter: masked(config.at("karpenter.version")),
+        namespaces: namespaces.map(str::to_owned).collect(),
+        identities,
         ..Cluster::default()
     }
+}
+
+fn fargate_profile(profile: Node<'_>) -> FargateProfile {
+    let (name, selectors) = (profile.get("name"), profile.get("selectors"));
+    let place = if name.is_set() { name.place() } else { profile.place() };
+    let list = if selectors.is_missing() { place.clone() } else { selectors.key_place() };
+    FargateProfile {
+        name: text(name),
+        place,
+        selectors: (!selectors.is_unknown()).then(|| Fact::new(selectors.items().len(), list)),
+    }
+}
+
+/// A wildcard stands for every type, and eksctl then looks at no other item.
+fn log_types(config: ClusterConfig<'_>) -> Vec<Fact<String>> {
+    let types = config.at("cloudWatch.clusterLogging.enableTypes");
+    let has_wildcard = types.items().any(|item| !(item.is("*") | item.is("all")).is_no());
+    if has_wildcard { Vec::new() } else { facts(types) }
+}
+
+/// A known text that is not empty.
+fn text(node: Node<'_>) -> Option<Fact<String>> {
+    node.fact().filter(|_| !is_blank(node))
+}
+
+/// A text that is not empty, with its unknown parts masked.
+fn masked(node: Node<'_>) -> Option<Fact<String>> {
+    node.masked().filter(|text| !text.is_empty()).map(|text| Fact::new(text.into_owned(), node.place()))
+}
+
+/// The known items of a list.
+fn facts(list: Node<'_>) -> Vec<Fact<String>> {
+    list.items().filter_map(text).collect()
+}
+
+fn switch(node: Node<'_>, default: bool) -> Option<Fact<bool>> {
+    if node.is_absent() { Some(Fact::by_default(default)) } else { Some(Fact::new(node.bool()?, node.place())) }
 }

@@ -1,0 +1,103 @@
+//! The access entries, service accounts and add-ons of a `ClusterConfig`.
+
+use super::{facts, masked, switch, text};
+use crate::model::eksctl::{ClusterConfig, is_blank, is_given, is_on};
+use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Identities, RoleMapping, RoleTrust};
+use crate::syntax::{Dialect, Fact, Node, Value};
+
+pub(super) fn read(config: ClusterConfig<'_>) -> Identities {
+    let accounts = config.at("iam.serviceAccounts").items();
+    let of_addons = config.at("addons").items().flat_map(|addon| addon.get("podIdentityAssociations").items());
+    let associations = config.at("iam.podIdentityAssociations").items().chain(of_addons);
+    let mappings = config.at("iamIdentityMappings").items().filter_map(|mapping| {
+        Some(RoleMapping { arn: masked(mapping.get("arn"))?, groups: facts(mapping.get("groups")) })
+    });
+    Identities {
+        authentication_mode: config.authentication_mode(),
+        oidc: switch(config.at("iam.withOIDC"), false),
+        access_entries: config.at("accessConfig.accessEntries").items().map(access_entry).collect(),
+        mappings: mappings.collect(),
+        accounts: accounts.clone().filter_map(service_account).chain(associations.filter_map(association)).collect(),
+        trusts: accounts.filter_map(trust).collect(),
+    }
+}
+
+fn access_entry(entry: Node<'_>) -> AccessEntry {
+    let policies = entry.get("accessPolicies").items().map(|policy| {
+        let namespaces = policy.at("accessScope.namespaces");
+        AccessPolicy {
+            place: policy.get("policyARN").place(),
+            arn: text(policy.get("policyARN")),
+            scope: text(policy.at("accessScope.type")),
+            lists_namespaces: (!namespaces.is_unknown())
+                .then(|| Fact::new(is_given(namespaces), namespaces.key_place())),
+        }
+    });
+    AccessEntry {
+        place: entry.get("principalARN").place(),
+        principal: text(entry.get("principalARN")),
+        kind: if is_blank(entry.get("type")) {
+            Some(Fact::by_default("STANDARD".to_owned()))
+        } else {
+            text(entry.get("type"))
+        },
+        groups: facts(entry.get("kubernetesGroups")),
+        username: text(entry.get("kubernetesUsername")),
+        policies: policies.collect(),
+    }
+}
+
+fn service_account(account: Node<'_>) -> Option<AccountRole> {
+    let name = masked(account.at("metadata.name"))?;
+    Some(AccountRole {
+        place: name.place,
+        namespace: masked(account.at("metadata.namespace")).map_or_else(|| "default".to_owned(), |name| name.value),
+        name: name.value,
+        role: text(account.get("attachRoleARN")).or_else(|| text(account.get("roleName"))),
+        pod_identity: false,
+        creates_account: !is_on(account.get("roleOnly")).is_yes(),
+    })
+}
+
+fn association(item: Node<'_>) -> Option<AccountRole> {
+    let name = masked(item.get("serviceAccountName"))?;
+    Some(AccountRole {
+        place: name.place,
+        namespace: masked(item.get("namespace"))?.value,
+        name: name.value,
+        role: text(item.get("roleARN")).or_else(|| text(item.get("roleName"))),
+        pod_identity: true,
+        creates_account: !is_on(item.get("createServiceAccount")).is_no(),
+    })
+}
+
+/// The role that eksctl makes for a service account, where the file names it.
+fn trust(account: Node<'_>) -> Option<RoleTrust> {
+    let role_name = text(account.get("roleName")).filter(|_| is_blank(account.get("attachRoleARN")))?;
+    let namespace =
+        account.at("metadata.namespace").str_or("").map(|name| if name.is_empty() { "default" } else { name })?;
+    let has_pattern = !is_blank(account.get("subjectPattern"));
+    let name = text(account.at(if has_pattern { "subjectPattern" } else { "metadata.name" }))?;
+    let subject = name.map(|name| format!("system:serviceaccount:{namespace}:{name}"));
+    Some(RoleTrust { role_name, subjects: vec![(subject, has_pattern)] })
+}
+
+pub(super) fn addon(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Addon> {
+    let values = addon.get("configurationValues");
+    let parsed = || values.embedded()?.documents(Dialect::Kubectl).next().map(Node::to_value);
+    let roles =
+        ["serviceAccountRoleARN", "attachPolicyARNs", "attachPolicy", "wellKnownPolicies", "podIdentityAssociations"];
+    let switches = [
+        addon.get("useDefaultPodIdentityAssociations"),
+        config.at("addonsConfig.autoApplyPodIdentityAssociations"),
+        config.at("iam.withOIDC"),
+    ];
+    Some(Addon {
+        name: text(addon.get("name"))?,
+        version: text(addon.get("version")),
+        configuration: (!is_blank(values)).then(|| parsed().unwrap_or_else(|| Value::unknown(values.place()))),
+        // With OIDC on, eksctl makes a role with the recommended policies for an add-on that names none.
+        has_credentials: roles.iter().any(|key| !is_blank(addon.get(key)))
+            || switches.into_iter().any(|switch| !is_on(switch).is_no()),
+    })
+}
