@@ -10,6 +10,7 @@
 mod cli;
 mod engine;
 mod error;
+mod fields;
 mod finding;
 mod frontend;
 mod model;

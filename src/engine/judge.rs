@@ -92,7 +92,8 @@ impl Judge<'_> {
     }
 
     fn checks(&self) -> impl Iterator<Item = (&'static str, Check)> {
-        rules::all().filter(|rule| self.options.runs(rule.name)).map(|rule| (rule.name, rule.check))
+        let own = rules::all().filter(|rule| self.options.runs(rule.name)).map(|rule| (rule.name, rule.check));
+        own.chain(rules::WALKS.iter().map(|&walk| ("", walk)))
     }
 
     /// Each bound site sees the unbound scopes whole, and those see a summary of each bound site.

@@ -13,6 +13,7 @@ macro_rules! rule {
 
 mod admission;
 mod disruption;
+mod fields;
 mod images;
 mod network;
 mod operations;
@@ -29,6 +30,7 @@ const SUBJECTS: &[&[Rule]] = &[
     &[rule!("syntax", Check::WhileReading)],
     admission::RULES,
     disruption::RULES,
+    fields::RULES,
     images::RULES,
     network::RULES,
     operations::RULES,
@@ -48,7 +50,12 @@ pub(crate) enum Check {
     Session(fn(&Session, &mut Findings)),
     /// A front end reports it: the fault keeps something from reaching the model.
     WhileReading,
+    /// One of the [`WALKS`] reports it.
+    InWalk,
 }
+
+/// Checks that serve several rules in one pass, and name the rule of each finding themselves.
+pub(crate) const WALKS: &[Check] = fields::WALKS;
 
 pub(crate) struct Rule {
     pub(crate) name: &'static str,

@@ -148,6 +148,11 @@ impl<'a> Node<'a> {
         }
     }
 
+    /// Whether it is a map that is written with `<<` or a repeated key.
+    pub(crate) fn is_irregular(self) -> bool {
+        matches!(self.unmoved().here(), Some(Repr::Parsed { file, index, .. }) if file.tree.resolved(index).flags & IRREGULAR != 0)
+    }
+
     pub(crate) fn str(self) -> Option<&'a str> {
         if let Shape::Text(text) = self.shape() { Some(text) } else { None }
     }

@@ -24,6 +24,14 @@ impl Span {
         &self.file.text()[self.range()]
     }
 
+    /// Whether any of it is text that no report may show.
+    pub(crate) fn is_secret(&self) -> bool {
+        let (secrets, range) = (self.file.secrets(), self.range());
+        secrets
+            .get(secrets.partition_point(|secret| secret.end <= range.start))
+            .is_some_and(|next| next.start < range.end)
+    }
+
     pub(crate) fn path(&self) -> &Path {
         &self.file.source.path
     }

@@ -1,0 +1,41 @@
+//! The one field checker: a value against a [`Type`], as a given [`Reader`] takes it.
+//!
+//! Types come from a [`Table`] under `rules/data/`, or from a CRD through [`Type::of_custom_resource`]. One walk reports
+//! under five rules: `unknown-field`, `repeated-key`, `wrong-type`, `missing-field` and `invalid-value`.
+
+mod faults;
+mod format;
+mod openapi;
+mod reader;
+mod table;
+mod types;
+mod unknown;
+mod walk;
+
+pub(crate) use reader::{Case, Reader, Response};
+pub(crate) use table::Table;
+pub(crate) use types::Type;
+
+use crate::finding::Findings;
+use crate::model::Version;
+use crate::syntax::Node;
+
+/// Who reads a value, and how well its type is known.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub(crate) reader: &'a Reader,
+    /// The cluster's version. With none, a field of any version passes.
+    pub(crate) version: Option<Version>,
+    /// The type is the very one that the reader has, so a name that it lacks cannot be a newer one.
+    pub(crate) is_exact: bool,
+}
+
+/// Reports all that is wrong with the fields of an object. The findings are named after its `kind` and `metadata.name`.
+pub(crate) fn check(object: Node<'_>, expected: &Type, reading: Reading<'_>, findings: &mut Findings) {
+    let before = findings.drafts.len();
+    walk::Walk { reading, findings }.value(object, expected, &walk::Trail::ROOT);
+    for draft in &mut findings.drafts[before..] {
+        let identity = object.get("kind").written().zip(object.at("metadata.name").written());
+        draft.object(identity.map(|(kind, name)| format!("{kind}/{name}")));
+    }
+}

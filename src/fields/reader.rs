@@ -1,0 +1,64 @@
+//! What each program does about a field that is not as its type says.
+
+use crate::finding::Severity;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Response {
+    Refuses,
+    /// The tree does not show which program reads the file. The text ends the message: "the API server refuses it, if …".
+    MayRefuse(&'static str),
+    /// It goes on without that part, and says nothing.
+    Drops,
+    Accepts,
+}
+
+/// What becomes of a key that differs from a field only in letter case.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Case {
+    /// It is that field.
+    Ignored,
+    /// It is not that field.
+    Matters(Response),
+}
+
+/// A program that reads objects. Every one refuses a value of the wrong shape, outside its enum or past its bounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reader {
+    /// As a message names it: "eksctl", "the API server".
+    pub(crate) name: &'static str,
+    pub(crate) unknown_field: Response,
+    pub(crate) letter_case: Case,
+    /// `Drops` is for a reader that keeps the last.
+    pub(crate) repeated_key: Response,
+    /// A key that overrides one merged by `<<` counts as repeated.
+    pub(crate) merged_keys_repeat: bool,
+    /// A number or a boolean where text belongs.
+    pub(crate) scalar_for_text: Response,
+    pub(crate) missing_field: Response,
+    /// It decodes into Go structs first, so a null item passes, and so does `""` for an enum or a format.
+    pub(crate) takes_zero_values: bool,
+}
+
+impl Reader {
+    /// kubectl's strict field validation of a built-in kind. A custom resource differs in `takes_zero_values`.
+    pub(crate) const API_SERVER: Self = Self {
+        name: "the API server",
+        unknown_field: Response::Refuses,
+        letter_case: Case::Matters(Response::Refuses),
+        repeated_key: Response::Drops,
+        merged_keys_repeat: false,
+        scalar_for_text: Response::Refuses,
+        missing_field: Response::Refuses,
+        takes_zero_values: true,
+    };
+
+    /// The severity of a fault, and the words that end its message. `None` if it is no fault for this reader.
+    pub(super) fn verdict(&self, response: Response) -> Option<(Severity, String)> {
+        match response {
+            Response::Refuses => Some((Severity::Error, format!("{} refuses it", self.name))),
+            Response::MayRefuse(outcome) => Some((Severity::Warning, outcome.to_owned())),
+            Response::Drops => Some((Severity::Warning, format!("{} drops it in silence", self.name))),
+            Response::Accepts => None,
+        }
+    }
+}

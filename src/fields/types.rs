@@ -1,0 +1,164 @@
+//! What a value must be.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::OnceLock;
+
+use regex::Regex;
+
+use super::format::Format;
+use super::table::Definition;
+use crate::model::Version;
+
+pub(super) type Name = Cow<'static, str>;
+
+pub(crate) enum Type {
+    Any,
+    Null,
+    Bool,
+    Int,
+    Number,
+    Text,
+    Formatted(&'static Format),
+    Enum {
+        values: Vec<Name>,
+        /// A newer release may have more of them.
+        may_grow: bool,
+    },
+    List(Box<Self>),
+    Record(Box<Record>),
+    /// The first that has the value's shape.
+    Either(Vec<Self>),
+    Limited(Box<Limited>),
+    Named(&'static Definition),
+}
+
+/// A map with known keys, free keys, or both.
+#[derive(Default)]
+pub(crate) struct Record {
+    /// Sorted by name. A name is there more than once if the field differs between versions.
+    fields: Vec<Field>,
+    /// Positions in `fields`.
+    required: Vec<usize>,
+    /// The type under any other key.
+    pub(super) rest: Option<Type>,
+    /// It has a decoder of its own, which drops unknown keys and ignores letter case.
+    pub(super) is_lenient: bool,
+}
+
+pub(super) struct Field {
+    pub(super) name: Name,
+    pub(super) expected: Type,
+    pub(super) is_required: bool,
+    /// The minor versions that have it.
+    pub(super) versions: RangeInclusive<u16>,
+}
+
+pub(super) const ALL_VERSIONS: RangeInclusive<u16> = 0..=u16::MAX;
+
+pub(crate) struct Limited {
+    pub(super) inner: Type,
+    /// Of a number's value, a text's characters, or the size of a list or map.
+    pub(super) bounds: RangeInclusive<f64>,
+    pub(super) pattern: Option<Pattern>,
+}
+
+pub(super) struct Pattern {
+    pub(super) text: String,
+    compiled: OnceLock<Option<Regex>>,
+}
+
+impl Type {
+    pub(super) fn map_of(rest: Self) -> Self {
+        Self::Record(Box::new(Record { rest: Some(rest), ..Record::default() }))
+    }
+
+    pub(super) fn within(self, bounds: RangeInclusive<f64>) -> Self {
+        Self::Limited(Box::new(Limited { inner: self, bounds, pattern: None }))
+    }
+
+    /// Without its name and its limits.
+    pub(super) fn bare(&self) -> &Self {
+        match self {
+            Self::Named(definition) => definition.body().bare(),
+            Self::Limited(limited) => limited.inner.bare(),
+            _ => self,
+        }
+    }
+
+    /// The record that it is, or is a list of.
+    pub(super) fn record(&self) -> Option<&Record> {
+        match self.bare() {
+            Self::Record(record) => Some(record),
+            Self::List(item) => item.record(),
+            Self::Either(choices) => choices.iter().find_map(Self::record),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.bare() {
+            Self::Any | Self::Named(_) | Self::Limited(_) => "a value",
+            Self::Null => "null",
+            Self::Bool => "`true` or `false`",
+            Self::Int => "a whole number",
+            Self::Number => "a number",
+            Self::Text | Self::Enum { .. } => "a string",
+            Self::Formatted(format) => format.what,
+            Self::List(_) => "a list",
+            Self::Record(_) => "a map",
+            Self::Either(choices) => {
+                return f.write_str(&choices.iter().map(Self::to_string).collect::<Vec<_>>().join(" or "));
+            }
+        })
+    }
+}
+
+impl Record {
+    pub(super) fn new(mut fields: Vec<Field>, rest: Option<Type>) -> Self {
+        fields.sort_by(|a, b| a.name.cmp(&b.name));
+        let required = (0..fields.len()).filter(|&position| fields[position].is_required).collect();
+        Self { fields, required, rest, is_lenient: false }
+    }
+
+    /// The fields of this name, in whatever version.
+    pub(super) fn named<'r>(&'r self, name: &str) -> impl DoubleEndedIterator<Item = &'r Field> + use<'r> {
+        let rest = &self.fields[self.fields.partition_point(|field| &*field.name < name)..];
+        rest[..rest.iter().take_while(|field| field.name == name).count()].iter()
+    }
+
+    pub(super) fn field(&self, name: &str, version: Option<Version>) -> Option<&Field> {
+        self.named(name).rfind(|field| field.is_in(version))
+    }
+
+    pub(super) fn fields(&self, version: Option<Version>) -> impl Iterator<Item = &Field> {
+        self.fields.iter().filter(move |field| field.is_in(version))
+    }
+
+    /// With no version, those that every version requires.
+    pub(super) fn required(&self, version: Option<Version>) -> impl Iterator<Item = &Field> {
+        let required = self.required.iter().map(|&position| &self.fields[position]);
+        required
+            .filter(move |field| if version.is_some() { field.is_in(version) } else { field.versions == ALL_VERSIONS })
+    }
+}
+
+impl Field {
+    fn is_in(&self, version: Option<Version>) -> bool {
+        version.is_none_or(|version| self.versions.contains(&version.0))
+    }
+}
+
+impl Pattern {
+    pub(super) fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), compiled: OnceLock::new() }
+    }
+
+    /// A pattern that only Go can compile refuses nothing.
+    pub(super) fn refuses(&self, text: &str) -> bool {
+        self.compiled.get_or_init(|| Regex::new(&self.text).ok()).as_ref().is_some_and(|regex| !regex.is_match(text))
+    }
+}

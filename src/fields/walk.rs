@@ -1,0 +1,200 @@
+//! The walk down a value and its type. It allocates nothing until something is wrong.
+
+use std::collections::HashMap;
+use std::fmt;
+
+use super::types::{Field, Limited, Record, Type};
+use super::{Case, Reading, Response};
+use crate::finding::Findings;
+use crate::syntax::{Node, Shape};
+
+pub(super) struct Walk<'a> {
+    pub(super) reading: Reading<'a>,
+    pub(super) findings: &'a mut Findings,
+}
+
+/// The way from the object to a value.
+#[derive(Clone, Copy)]
+pub(super) struct Trail<'a> {
+    above: Option<&'a Trail<'a>>,
+    step: Step<'a>,
+    /// The nearest record above the value that has fields of its own, and the way to it.
+    pub(super) parent: Option<(&'a Record, &'a Trail<'a>)>,
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Key(&'a str),
+    Item(usize),
+}
+
+impl<'a> Trail<'a> {
+    pub(super) const ROOT: Self = Self { above: None, step: Step::Key(""), parent: None };
+
+    fn then(&'a self, step: Step<'a>) -> Self {
+        Self { above: Some(self), step, parent: self.parent }
+    }
+
+    fn write_path(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some(above) = self.above else { return Ok(()) };
+        above.write_path(f)?;
+        match self.step {
+            Step::Key(key) => write!(f, "{}{key}", if above.above.is_some() { "." } else { "" }),
+            Step::Item(position) => write!(f, "[{position}]"),
+        }
+    }
+}
+
+impl fmt::Display for Trail<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.above.is_none() {
+            return f.write_str("the top level");
+        }
+        f.write_str("`")?;
+        self.write_path(f)?;
+        f.write_str("`")
+    }
+}
+
+fn has_shape(node: Node<'_>, shape: Shape<'_>, expected: &Type) -> bool {
+    match (expected.bare(), shape) {
+        (Type::Any, _)
+        | (Type::Null, Shape::Null)
+        | (Type::Bool, Shape::Bool(_))
+        | (Type::Int, Shape::Int(_))
+        | (Type::Number, Shape::Int(_) | Shape::Float(_))
+        | (Type::Text | Type::Enum { .. } | Type::Formatted(_), Shape::Text(_))
+        | (Type::List(_), Shape::List)
+        | (Type::Record(_), Shape::Map) => true,
+        (Type::Int, Shape::Float(_)) => node.int().is_some(),
+        (Type::Formatted(format), Shape::Int(_) | Shape::Float(_)) => format.takes_numbers,
+        (Type::Either(choices), _) => choices.iter().any(|choice| has_shape(node, shape, choice)),
+        _ => false,
+    }
+}
+
+impl Walk<'_> {
+    pub(super) fn value(&mut self, node: Node<'_>, expected: &Type, trail: &Trail<'_>) {
+        let shape = node.literal_shape();
+        if has_shape(node, shape, expected) {
+            self.shaped(node, shape, expected, trail);
+        } else if shape == Shape::Null {
+            if matches!(trail.step, Step::Item(_)) && !self.reading.reader.takes_zero_values {
+                self.wrong_type(node, expected, trail);
+            }
+        } else if !node.is_unknown() {
+            self.wrong_type(node, expected, trail);
+        }
+    }
+
+    /// For a value that has the shape of its type.
+    fn shaped(&mut self, node: Node<'_>, shape: Shape<'_>, expected: &Type, trail: &Trail<'_>) {
+        match (expected, shape) {
+            (Type::Named(definition), _) => self.shaped(node, shape, definition.body(), trail),
+            (Type::Either(choices), _) => {
+                if let Some(choice) = choices.iter().find(|choice| has_shape(node, shape, choice)) {
+                    self.shaped(node, shape, choice, trail);
+                }
+            }
+            (_, Shape::Text("")) if self.reading.reader.takes_zero_values => {}
+            (Type::Limited(limited), _) => {
+                self.limits(node, shape, limited, trail);
+                self.shaped(node, shape, &limited.inner, trail);
+            }
+            (Type::Enum { values, may_grow }, Shape::Text(text))
+                if !values.iter().any(|value| value == text) && !node.is_unknown() =>
+            {
+                self.not_in_enum(node, values, *may_grow, trail);
+            }
+            (Type::Formatted(format), Shape::Text(text)) if !(format.fits)(text) && !node.is_unknown() => {
+                self.invalid(node, trail, &format!("is not {}", format.what)).help(format.help);
+            }
+            (Type::List(item), _) => self.items(node, item, trail),
+            (Type::Record(record), _) => self.record(node, record, trail),
+            (Type::Any, Shape::List) => self.items(node, expected, trail),
+            (Type::Any, Shape::Map) => {
+                self.repeated_keys(node);
+                node.entries().for_each(|(_, value)| self.value(value, expected, trail));
+            }
+            _ => {}
+        }
+    }
+
+    fn items(&mut self, list: Node<'_>, expected: &Type, trail: &Trail<'_>) {
+        for (position, item) in list.items().enumerate() {
+            self.value(item, expected, &trail.then(Step::Item(position)));
+        }
+    }
+
+    fn limits(&mut self, node: Node<'_>, shape: Shape<'_>, limited: &Limited, trail: &Trail<'_>) {
+        let (measure, unit) = match shape {
+            Shape::Int(value) => (value as f64, ""),
+            Shape::Float(value) => (value, ""),
+            Shape::Text(text) => (text.chars().count() as f64, "characters"),
+            Shape::List => (node.items().len() as f64, "items"),
+            Shape::Map => (node.entries().count() as f64, "keys"),
+            _ => return,
+        };
+        if !limited.bounds.contains(&measure) && !node.is_open() {
+            self.out_of_bounds(node, measure, unit, &limited.bounds, trail);
+        } else if let (Some(pattern), Shape::Text(text)) = (&limited.pattern, shape)
+            && pattern.refuses(text)
+            && !node.is_unknown()
+        {
+            self.invalid(node, trail, &format!("does not match `{}`", pattern.text));
+        }
+    }
+
+    fn record(&mut self, map: Node<'_>, record: &Record, trail: &Trail<'_>) {
+        self.repeated_keys(map);
+        // The fields that unknown keys stand for. They are not also reported as missing.
+        let mut meant = Vec::new();
+        for (key, value) in map.entries() {
+            let name = key.written().unwrap_or_default();
+            let below = trail.then(Step::Key(name));
+            match (self.field(record, name), &record.rest) {
+                (Some(field), _) => {
+                    self.value(value, &field.expected, &Trail { parent: Some((record, trail)), ..below })
+                }
+                (None, Some(rest)) => self.value(value, rest, &below),
+                (None, None) if key.is_unknown() => {}
+                (None, None) => meant.extend(self.unknown_field(map, key, record, trail)),
+            }
+        }
+        for field in record.required(self.reading.version) {
+            if map.get(&field.name).is_absent() && !meant.contains(&&*field.name) {
+                self.missing_field(map, field, trail);
+            }
+        }
+    }
+
+    fn field<'r>(&self, record: &'r Record, name: &str) -> Option<&'r Field> {
+        let Reading { reader, version, .. } = self.reading;
+        record.field(name, version).or_else(|| {
+            let ignores_case = record.is_lenient || reader.letter_case == Case::Ignored;
+            record.fields(version).find(|field| ignores_case && field.name.eq_ignore_ascii_case(name))
+        })
+    }
+
+    fn repeated_keys(&mut self, map: Node<'_>) {
+        let reader = self.reading.reader;
+        if !map.is_irregular() || reader.repeated_key == Response::Accepts {
+            return;
+        }
+        let mut seen = HashMap::new();
+        for (key, value) in map.written_entries() {
+            let keys: Vec<_> = match key.is_merge() {
+                false => vec![key],
+                true if reader.merged_keys_repeat => {
+                    value.merged().flat_map(Node::entries).map(|(key, _)| key).collect()
+                }
+                true => continue,
+            };
+            for named in keys {
+                if let Some(earlier) = seen.insert(named.written(), (named, key.is_merge())) {
+                    self.repeated_key(earlier, (named, key.is_merge()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! EKS Anywhere's objects, as the CLI or the API server reads them.
+
+use crate::fields::{self, Case, Reader, Reading, Response, Table};
+use crate::finding::Findings;
+use crate::model::Defined;
+use crate::model::anywhere::Route;
+
+static TABLE: Table = Table::new(include_str!("../../../rules/data/anywhere-fields.txt"));
+/// The release line that the table is of.
+const TABLE_RELEASE: &str = "0.26.";
+
+const APPLIED: Reader = Reader { takes_zero_values: false, ..Reader::API_SERVER };
+
+const STRICT_CLI: Reader = Reader {
+    name: "the CLI",
+    unknown_field: Response::Refuses,
+    letter_case: Case::Ignored,
+    repeated_key: Response::Refuses,
+    merged_keys_repeat: true,
+    scalar_for_text: Response::Accepts,
+    missing_field: Response::Accepts,
+    takes_zero_values: true,
+};
+
+const LENIENT_CLI: Reader =
+    Reader { unknown_field: Response::Drops, repeated_key: Response::Drops, merged_keys_repeat: false, ..STRICT_CLI };
+
+const IF_APPLIED: Response =
+    Response::MayRefuse("the CLI takes it, but it is refused if it is applied with kubectl or through GitOps");
+
+const STRICT_EITHER: Reader = Reader {
+    name: "EKS Anywhere",
+    letter_case: Case::Matters(IF_APPLIED),
+    repeated_key: Response::MayRefuse("the CLI refuses it, and kubectl keeps only the last"),
+    scalar_for_text: IF_APPLIED,
+    missing_field: IF_APPLIED,
+    ..STRICT_CLI
+};
+
+const LENIENT_EITHER: Reader = Reader {
+    unknown_field: Response::MayRefuse("the CLI drops it in silence, and the API server refuses it"),
+    repeated_key: Response::Drops,
+    merged_keys_repeat: false,
+    ..STRICT_EITHER
+};
+
+pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
+    let Some(anywhere) = defined.cluster.anywhere() else { return };
+    let release = anywhere.cluster.as_ref().and_then(|cluster| cluster.node().at("spec.eksaVersion").str());
+    let is_exact = release.is_some_and(|release| release.trim_start_matches('v').starts_with(TABLE_RELEASE));
+    for object in anywhere.cluster.iter().chain(&anywhere.parts).map(|object| object.node()) {
+        let kind = object.get("kind").str().unwrap_or_default();
+        let Some(expected) = TABLE.get(kind) else { continue };
+        let is_strict = kind == "Cluster" || (kind.ends_with("DatacenterConfig") && kind != "SnowDatacenterConfig");
+        let reader = match (anywhere.route, is_strict) {
+            (Route::Applied, _) => &APPLIED,
+            (Route::Cli, true) => &STRICT_CLI,
+            (Route::Cli, false) => &LENIENT_CLI,
+            (Route::Either, true) => &STRICT_EITHER,
+            (Route::Either, false) => &LENIENT_EITHER,
+        };
+        fields::check(object, expected, Reading { reader, version: None, is_exact }, findings);
+    }
+}
+
+#[test]
+fn the_table_parses() {
+    assert_eq!(TABLE.malformed(), [""; 0]);
+}

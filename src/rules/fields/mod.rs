@@ -1,0 +1,18 @@
+//! Fields against their types. Each kind of file has one walk, which reports under all of these rules.
+
+mod anywhere;
+
+use super::{Check, Rule};
+
+pub(super) const RULES: &[Rule] = &[
+    rule!("invalid-value", Check::InWalk),
+    rule!("missing-field", Check::InWalk),
+    rule!("repeated-key", Check::InWalk),
+    rule!("unknown-field", Check::InWalk),
+    rule!("wrong-type", Check::InWalk),
+];
+
+pub(super) const WALKS: &[Check] = &[
+    // A walk a line.
+    Check::Cluster(anywhere::check),
+];
