@@ -2,6 +2,7 @@
 
 mod anywhere;
 mod eksctl;
+mod helm;
 mod kubectl;
 mod manifest;
 mod survey;
@@ -14,6 +15,7 @@ use crate::project::Project;
 pub(crate) fn survey(project: &Project) -> Survey<'_> {
     let mut survey = Survey::new(project);
     // Appliers that own other files.
+    helm::claim_charts(&mut survey);
 
     // Infrastructure as code.
 

@@ -67,9 +67,14 @@ impl FargateSelector {
     }
 
     pub(crate) fn takes(&self, workload: Workload<'_>) -> Truth {
-        // A DaemonSet is meant for the nodes, and the annotation keeps a pod on them.
-        let stays = workload.template().at("metadata.annotations").get("eks.amazonaws.com/compute-type").is("ec2")
-            | (workload.object.kind() == "DaemonSet").into();
-        !stays & self.selects(workload.object.namespace(), workload.labels())
+        // A DaemonSet is meant for the nodes.
+        let annotations = workload.template().at("metadata.annotations");
+        Truth::from(workload.object.kind() != "DaemonSet")
+            & self.takes_pod(workload.object.namespace(), workload.labels(), annotations)
+    }
+
+    /// An annotation keeps a pod on the nodes, whatever selects it.
+    pub(super) fn takes_pod(&self, namespace: Option<&str>, labels: Node<'_>, annotations: Node<'_>) -> Truth {
+        !annotations.get("eks.amazonaws.com/compute-type").is("ec2") & self.selects(namespace, labels)
     }
 }

@@ -51,7 +51,7 @@ pub(crate) use order::{Applier, Order, Relation, Retry, Slot, StepId, Unit, Unit
 pub(crate) use quantity::Quantity;
 pub(crate) use region::Region;
 pub(crate) use registry::EcrHost;
-pub(crate) use release::Release;
+pub(crate) use release::{Release, Server, Spelling};
 pub(crate) use replicas::{ReplicaCounts, Replicas};
 pub(crate) use scope::Scope;
 pub(crate) use selector::Selector;

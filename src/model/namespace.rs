@@ -121,7 +121,9 @@ impl<'a> Scope<'a> {
         let objects = objects.filter_map(|object| {
             Some(NamespaceUse { namespace: object.namespace()?, slot: object.slot, user: User::Object(object) })
         });
-        let releases = self.applied.releases.iter().filter(|release| !release.possible).filter_map(|release| {
+        // The objects of a rendered release speak for themselves.
+        let releases = self.applied.releases.iter().filter(|release| release.is_stored || !release.rendered);
+        let releases = releases.filter(|release| !release.possible).filter_map(|release| {
             let namespace = release.namespace.node().str().filter(|name| !name.is_empty())?;
             Some(NamespaceUse { namespace, slot: release.slot, user: User::Release(release) })
         });

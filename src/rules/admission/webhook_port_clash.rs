@@ -1,43 +1,92 @@
 //! The kubelet owns 10250 wherever a pod shares its network namespace.
 
-use crate::finding::{Findings, Severity};
-use crate::model::Scope;
+use crate::finding::{Findings, Repair, Severity};
+use crate::model::{FargateSelector, Release, Scope, Server};
+use crate::syntax::Place;
 
 const KUBELET_PORT: i64 = 10250;
+/// The node security group of the usual Terraform module admits the control plane on this one.
+const FREE_PORT: &str = "9443";
+
+/// Why a pod shares the kubelet's ports, and what comes of it.
+struct Sharing {
+    is_fatal: bool,
+    outcome: &'static str,
+    place: Place,
+    label: &'static str,
+}
+
+impl Sharing {
+    fn of(host_network: Option<Place>, fargate: Option<&FargateSelector>, fails_closed: bool) -> Option<Self> {
+        if let Some(place) = host_network {
+            let outcome = "on the host network, where the kubelet holds that port";
+            return Some(Self { is_fatal: true, outcome, place, label: "the pod shares the node's ports" });
+        }
+        let outcome = match fails_closed {
+            true => "on Fargate, where the kubelet answers in its place",
+            false => {
+                "on Fargate, where the kubelet answers in its place: requests pass unchecked as long as `failurePolicy` is `Ignore`"
+            }
+        };
+        let label = "sends the pod to Fargate, where pod and node share one address";
+        Some(Self { is_fatal: fails_closed, outcome, place: fargate?.place.clone(), label })
+    }
+}
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    check_objects(scope, findings);
+    for release in &scope.applied.releases {
+        for server in release.servers().filter(|server| server.port == KUBELET_PORT) {
+            check_server(scope, release, &server, findings);
+        }
+    }
+}
+
+fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
     for backend in scope.webhook_backends().into_iter().filter(|backend| backend.port.value == KUBELET_PORT) {
         let (caller, pod) = (backend.caller, backend.workload.object.label());
         let host_network = backend.workload.pod().get("hostNetwork");
-        let (severity, outcome, sharing) = if host_network.bool() == Some(true) {
-            (
-                Severity::Error,
-                "on the host network, where the kubelet holds that port",
-                (host_network.place(), "the pod shares the node's ports"),
-            )
-        } else if let Some(selector) = scope.on_fargate(backend.workload) {
-            let outcome = match caller.fails_closed {
-                true => "on Fargate, where the kubelet answers in its place",
-                false => {
-                    "on Fargate, where the kubelet answers in its place: requests pass unchecked as long as `failurePolicy` is `Ignore`"
-                }
-            };
-            (
-                Severity::error_if(caller.fails_closed),
-                outcome,
-                (selector.place.clone(), "sends the pod to Fargate, where pod and node share one address"),
-            )
-        } else {
+        let host_network = (host_network.bool() == Some(true)).then(|| host_network.place());
+        let Some(sharing) = Sharing::of(host_network, scope.on_fargate(backend.workload), caller.fails_closed) else {
             continue;
         };
         let target = backend.service_port.get("targetPort");
+        let target = if target.is_set() { target } else { backend.service_port.get("port") };
+        let message = format!("the {} of {pod} listens on {KUBELET_PORT} {}", caller.noun(), sharing.outcome);
         findings
-            .report(severity, backend.port.place, format!("the {} of {pod} listens on {KUBELET_PORT} {outcome}", caller.noun()))
+            .report(Severity::error_if(sharing.is_fatal), backend.port.place, message)
             .label("the kubelet's port")
-            .related(sharing.0, sharing.1)
-            .related(if target.is_set() { target.place() } else { backend.service_port.get("port").place() }, "the Service leads to it")
+            .related(sharing.place, sharing.label)
+            .related(target.place(), "the Service leads to it")
             .related(caller.place(), "the API server calls that Service")
             .object(pod)
-            .help("serve it on 9443: change the container's port, the flag that sets it and a numeric `targetPort`, and let the control plane reach 9443");
+            .help(format!(
+                "serve it on {FREE_PORT}: change the container's port, the flag that sets it and a numeric `targetPort`, and let the control plane reach {FREE_PORT}"
+            ));
     }
+}
+
+fn check_server(scope: &Scope<'_>, release: &Release, server: &Server<'_>, findings: &mut Findings) {
+    let fargate = scope.fargate_selector(|selector| server.is_taken_by(selector));
+    let Some(sharing) = Sharing::of(server.host_network.clone(), fargate, server.fails_closed) else { return };
+    let chart = release.chart.node().str().unwrap_or_default();
+    let mut message = format!("the {} of chart {chart} listens on {KUBELET_PORT} {}", server.role, sharing.outcome);
+    if let Some((first, last)) = server.only_in_versions {
+        message += &format!(", if the version that is installed is like those from {first} to {last}");
+    }
+    let severity = Severity::error_if(sharing.is_fatal && server.only_in_versions.is_none());
+    let finding = if server.port_value.is_set() {
+        let place = server.port_value.place();
+        let repair = Repair::risky(format!("Listen on {FREE_PORT}")).replace(&place, "10250", FREE_PORT);
+        let finding = findings.report(severity, place, message).label("the kubelet's port").repair(repair);
+        finding.related(release.place.clone(), "the release")
+    } else {
+        let label = format!("leaves `{}` at its default, {KUBELET_PORT}", server.port_key);
+        findings.report(severity, release.place.clone(), message).label(label).discriminator(chart)
+    };
+    let how = release.spelling.how_to_set(server.port_key, FREE_PORT);
+    finding
+        .related(sharing.place, sharing.label)
+        .object(release.label.clone())
+        .help(format!("{how}, and let the control plane reach {FREE_PORT}"));
 }

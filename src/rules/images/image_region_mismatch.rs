@@ -19,6 +19,15 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             }
         }
     }
+    for release in scope.applied.releases.iter().filter(|release| !release.rendered && !release.possible) {
+        for image in release.images() {
+            let Some(host) = image.masked().as_deref().and_then(EcrHost::of_image) else { continue };
+            let place = image.place().via(release.place.clone(), "the release");
+            if let Some(finding) = check_image(scope.facts, &host, place, release.may_have_pull_secrets(), findings) {
+                finding.object(release.label.clone());
+            }
+        }
+    }
 }
 
 fn check_image<'f>(

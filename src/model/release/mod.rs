@@ -1,0 +1,115 @@
+//! A Helm chart as something installs it, and what is known of it where its templates are not at hand.
+
+mod constraint;
+mod server;
+mod table;
+mod values;
+
+use std::borrow::Cow;
+
+pub(crate) use server::Server;
+
+use super::Slot;
+use crate::syntax::{Node, Place, Shape, Value};
+
+/// The values may be unknown, and are null where they are not given.
+#[derive(Clone, Debug)]
+pub(crate) struct Release {
+    /// The head of whatever installs it.
+    pub(crate) place: Place,
+    /// How a finding names it: `HelmRelease/api`.
+    pub(crate) label: String,
+    pub(crate) name: Value,
+    /// The chart's name, with no repository before it.
+    pub(crate) chart: Value,
+    /// A version or a range.
+    pub(crate) version: Value,
+    pub(crate) repository: Value,
+    pub(crate) namespace: Value,
+    /// All that the user supplies, merged; the chart's defaults are not among them.
+    pub(crate) values: Value,
+    pub(crate) spelling: Spelling,
+    /// The step is the release's own: Helm's order is told by the ranks within it.
+    pub(crate) slot: Slot,
+    /// Helm records the release in `namespace` before it sends any object, so the chart cannot make that namespace.
+    pub(crate) is_stored: bool,
+    /// Helm leaves out the chart's `crds` folder.
+    pub(crate) skips_crds: bool,
+    /// It only possibly exists: it may be a creator, and is never a culprit.
+    pub(crate) possible: bool,
+    /// Its objects are among those of its scope, so nothing about it need be taken from a table.
+    pub(crate) rendered: bool,
+}
+
+/// How a user of the installing tool gives the release a value, in words that a help can quote.
+#[derive(Clone, Debug)]
+pub(crate) struct Spelling {
+    /// `{key}` stands for `webhook.port`, `{value}` for `9443`, and `{yaml}` for `webhook: {port: 9443}`.
+    pub(crate) pattern: Cow<'static, str>,
+    /// Keys that the tool sets over the user's values, each with the pattern that does move it.
+    pub(crate) exceptions: Vec<(&'static str, String)>,
+}
+
+impl Spelling {
+    pub(crate) fn new(pattern: impl Into<Cow<'static, str>>) -> Self {
+        Self { pattern: pattern.into(), exceptions: Vec::new() }
+    }
+
+    pub(crate) fn how_to_set(&self, key: &str, value: &str) -> String {
+        let exception = self.exceptions.iter().find(|(excepted, _)| *excepted == key);
+        let pattern = exception.map_or(&*self.pattern, |(_, pattern)| pattern);
+        let yaml = format!("{}: {value}{}", key.replace('.', ": {"), "}".repeat(key.matches('.').count()));
+        pattern.replace("{key}", key).replace("{value}", value).replace("{yaml}", &yaml)
+    }
+}
+
+impl Release {
+    /// One with nothing given, to be filled in: `Release { chart, values, ..Release::new(label, place, slot) }`.
+    pub(crate) fn new(label: String, place: Place, slot: Slot) -> Self {
+        let null = Value::null(place.clone());
+        Self {
+            place,
+            label,
+            name: null.clone(),
+            chart: null.clone(),
+            version: null.clone(),
+            repository: null.clone(),
+            namespace: null.clone(),
+            values: null,
+            spelling: Spelling::new("add `{yaml}` to its values"),
+            slot,
+            is_stored: true,
+            skips_crds: false,
+            possible: false,
+            rendered: false,
+        }
+    }
+
+    /// Charts spell the key in many ways, and put it at any depth.
+    pub(crate) fn may_have_pull_secrets(&self) -> bool {
+        fn has(node: Node<'_>) -> bool {
+            node.entries().any(|(key, value)| key.written().is_some_and(|key| key.contains("ullSecret")) || has(value))
+        }
+        self.values.node().is_open() || has(self.values.node())
+    }
+
+    /// The images that its values name, whole or by their registry, but for parts that are switched off.
+    pub(crate) fn images(&self) -> Vec<Node<'_>> {
+        fn collect<'a>(node: Node<'a>, key: &str, is_image: bool, found: &mut Vec<Node<'a>>) {
+            let key = key.to_ascii_lowercase();
+            let is_credential = ["secret", "credential", "updater"].iter().any(|word| key.contains(word));
+            let is_image = (is_image && !is_credential) || (key.contains("image") && !is_credential);
+            match node.shape() {
+                Shape::Map if node.get("enabled").bool() != Some(false) => node
+                    .entries()
+                    .for_each(|(key, value)| collect(value, key.written().unwrap_or_default(), is_image, found)),
+                Shape::List => node.items().for_each(|item| collect(item, "", is_image, found)),
+                Shape::Text(_) | Shape::Partial(_) if is_image => found.push(node),
+                _ => {}
+            }
+        }
+        let mut found = Vec::new();
+        collect(self.values.node(), "", false, &mut found);
+        found
+    }
+}
