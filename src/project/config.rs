@@ -143,6 +143,9 @@ fn only_document(file: &Arc<File>) -> Result<Value, Error> {
         let help = fault.help.map(|help| format!("; {help}")).unwrap_or_default();
         return Err(error_at(&file.place(fault.range.clone()), format!("{}{help}", fault.message)));
     }
+    if let Some((_, key)) = file.repeated_keys().next() {
+        return Err(error_at(&key.place(), format!("`{}` is set twice", key.written().unwrap_or_default())));
+    }
     let mut documents = file.documents(Dialect::Kustomize);
     let first = documents.next().map_or_else(|| Value::null(Place::default()), Node::to_value);
     match documents.next() {

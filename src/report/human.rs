@@ -45,7 +45,10 @@ impl Page<'_> {
         };
         let head = self.paint(&format!("{}[{}]", finding.severity.as_str(), printable(&finding.rule)), colour);
         writeln!(self.out, "{head}: {}", printable(&finding.message))?;
-        finding.locations().take(MOST_SHOWN).try_for_each(|location| self.snippet(location))?;
+        let digits = |location: &Location| location.start.line.ilog10() as usize;
+        let shown = || finding.locations().take(MOST_SHOWN);
+        let widest = shown().map(digits).max().unwrap_or(0);
+        shown().try_for_each(|location| self.snippet(location, widest - digits(location)))?;
         if let Some(more) = (finding.related.len() + 1).checked_sub(MOST_SHOWN).filter(|&more| more > 0) {
             writeln!(self.out, "  and {}", counted(more, "more place"))?;
         }
@@ -59,7 +62,7 @@ impl Page<'_> {
         writeln!(self.out)
     }
 
-    fn snippet(&mut self, location: &Location) -> io::Result<()> {
+    fn snippet(&mut self, location: &Location, indent: usize) -> io::Result<()> {
         let label = Some(printable(&location.label).into_owned()).filter(|label| !label.is_empty());
         let label = LabeledSpan::new_with_span(label, location.excerpt.highlight.clone());
         let line = Line { name: printable(&self.report.name(&location.path)).into_owned(), location: location.clone() };
@@ -68,7 +71,7 @@ impl Page<'_> {
         self.handler.render_report(&mut drawn, diagnostic.as_ref()).map_err(io::Error::other)?;
         // Leave out the empty message above the snippet and the rule below it, so that snippets stack.
         let lines: Vec<_> = drawn.lines().skip_while(|line| !line.contains('╭')).collect();
-        lines[..lines.len().saturating_sub(1)].iter().try_for_each(|line| writeln!(self.out, "{}", line.trim_end()))
+        lines[..lines.len().saturating_sub(1)].iter().try_for_each(|line| writeln!(self.out, "{:indent$}{}", "", line.trim_end()))
     }
 
     fn unchecked(&mut self) -> io::Result<()> {
