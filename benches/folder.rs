@@ -1,0 +1,106 @@
+//! Times ekslint on any folder, beside reading and parsing alone, and beside kubeconform if that is on PATH.
+//!
+//!     cargo bench --bench folder -- DIR [FILE]
+//!
+//! With FILE, a manifest in DIR, it also times that file alone and within DIR. `KUBECONFORM_SCHEMAS` is the
+//! `-schema-location` of kubeconform's local schemas, and `ROUNDS` the number of rounds.
+
+use std::error::Error;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+use std::{env, fs};
+
+use rayon::prelude::*;
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+/// Wall time and CPU time in milliseconds, and peak memory in MiB.
+type Cost = [f64; 3];
+
+fn main() -> Outcome<()> {
+    let args: Vec<String> = env::args().skip(1).filter(|arg| arg != "--bench").collect();
+    match args.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        ["--measure", program, args @ ..] => measure(program, args),
+        ["--parse", folder] => parse(folder),
+        [folder] => compare(folder, None),
+        [folder, file] => compare(folder, Some(file)),
+        _ => Err("usage: cargo bench --bench folder -- DIR [FILE]".into()),
+    }
+}
+
+fn compare(folder: &str, file: Option<&str>) -> Outcome<()> {
+    let this = env::current_exe()?.to_string_lossy().into_owned();
+    let schemas = env::var("KUBECONFORM_SCHEMAS").ok();
+    let ekslint = |args: &[&'static str], path| [&[env!("CARGO_BIN_EXE_ekslint"), "check", "--format=json"], args, &[path]].concat();
+    let kubeconform = |path| {
+        Some(vec!["kubeconform", "-strict", "-ignore-missing-schemas", "-schema-location", schemas.as_deref()?, path])
+    };
+    let rows = [
+        ("reading and parsing", Some(vec![this.as_str(), "--parse", folder])),
+        ("ekslint", Some(ekslint(&[], folder))),
+        ("kubeconform", kubeconform(folder)),
+        ("ekslint, one file within the folder", file.map(|file| ekslint(&[], file))),
+        ("ekslint, one file alone", file.map(|file| ekslint(&["--isolated"], file))),
+        ("kubeconform, one file", file.and_then(kubeconform)),
+    ];
+    let mut rows: Vec<_> = rows.into_iter().filter_map(|(name, command)| Some((name, command?, Vec::new()))).collect();
+    let rounds = env::var("ROUNDS").map_or(Ok(7), |rounds| rounds.parse::<std::num::NonZero<usize>>().map(usize::from))?;
+    // The commands take turns, so that a busy moment of the machine falls on all of them. The first round warms it.
+    for _ in 0..=rounds {
+        for (name, command, costs) in &mut rows {
+            let output = Command::new(&this).arg("--measure").args(&*command).stderr(Stdio::inherit()).output()?;
+            costs.push(serde_json::from_slice::<Cost>(&output.stdout).map_err(|_| format!("{name} failed"))?);
+        }
+    }
+    println!("{:<38}{:>10}{:>10}{:>10}", format!("median of {rounds}"), "wall ms", "CPU ms", "peak MiB");
+    for (name, _, costs) in rows {
+        let [wall, cpu, memory] = [0, 1, 2].map(|column| median(costs[1..].iter().map(|cost| cost[column]).collect()));
+        println!("{name:<38}{wall:>10.1}{cpu:>10.1}{memory:>10.1}");
+    }
+    Ok(())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// Runs in a process of its own, since the system keeps one peak for all the children of a process.
+#[cfg(unix)]
+fn measure(program: &str, args: &[&str]) -> Outcome<()> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let start = Instant::now();
+    let status = Command::new(program).args(args).stdout(Stdio::null()).status()?;
+    let wall = start.elapsed().as_secs_f64() * 1e3;
+    if !matches!(status.code(), Some(0 | 1)) {
+        return Err(format!("{program}: {status}").into());
+    }
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let cpu = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e3;
+    let units_per_mib = if cfg!(target_os = "macos") { 1 << 20 } else { 1 << 10 };
+    println!("{:?}", [wall, cpu, usage.max_rss() as f64 / f64::from(units_per_mib)]);
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn measure(_: &str, _: &[&str]) -> Outcome<()> {
+    Err("the benchmark needs getrusage".into())
+}
+
+/// The least that any linter must do: walk, read, and run the YAML parser over every file, building nothing.
+fn parse(folder: &str) -> Outcome<()> {
+    let is_data = |path: &Path| path.extension().is_some_and(|end| end == "yaml" || end == "yml" || end == "json");
+    let entries = walkdir::WalkDir::new(folder).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let events = entries.par_iter().filter(|entry| is_data(entry.path())).filter_map(|entry| {
+        let mut bytes = fs::read(entry.path()).ok()?;
+        bytes.push(b'\n');
+        let (mut parser, mut input) = (libyaml_safer::Parser::new(), bytes.as_slice());
+        parser.set_input_string(&mut input);
+        Some(parser.map_while(Result::ok).count())
+    });
+    println!("{}", events.sum::<usize>());
+    Ok(())
+}
