@@ -32,7 +32,9 @@ fn main() -> Outcome<()> {
 fn compare(folder: &str, file: Option<&str>) -> Outcome<()> {
     let this = env::current_exe()?.to_string_lossy().into_owned();
     let schemas = env::var("KUBECONFORM_SCHEMAS").ok();
-    let ekslint = |args: &[&'static str], path| [&[env!("CARGO_BIN_EXE_ekslint"), "check", "--format=json"], args, &[path]].concat();
+    let ekslint = |args: &[&'static str], path| {
+        [&[env!("CARGO_BIN_EXE_ekslint"), "check", "--format=json"], args, &[path]].concat()
+    };
     let kubeconform = |path| {
         Some(vec!["kubeconform", "-strict", "-ignore-missing-schemas", "-schema-location", schemas.as_deref()?, path])
     };
@@ -45,7 +47,8 @@ fn compare(folder: &str, file: Option<&str>) -> Outcome<()> {
         ("kubeconform, one file", file.and_then(kubeconform)),
     ];
     let mut rows: Vec<_> = rows.into_iter().filter_map(|(name, command)| Some((name, command?, Vec::new()))).collect();
-    let rounds = env::var("ROUNDS").map_or(Ok(7), |rounds| rounds.parse::<std::num::NonZero<usize>>().map(usize::from))?;
+    let rounds =
+        env::var("ROUNDS").map_or(Ok(7), |rounds| rounds.parse::<std::num::NonZero<usize>>().map(usize::from))?;
     // The commands take turns, so that a busy moment of the machine falls on all of them. The first round warms it.
     for _ in 0..=rounds {
         for (name, command, costs) in &mut rows {

@@ -71,7 +71,9 @@ impl Page<'_> {
         self.handler.render_report(&mut drawn, diagnostic.as_ref()).map_err(io::Error::other)?;
         // Leave out the empty message above the snippet and the rule below it, so that snippets stack.
         let lines: Vec<_> = drawn.lines().skip_while(|line| !line.contains('╭')).collect();
-        lines[..lines.len().saturating_sub(1)].iter().try_for_each(|line| writeln!(self.out, "{:indent$}{}", "", line.trim_end()))
+        lines[..lines.len().saturating_sub(1)]
+            .iter()
+            .try_for_each(|line| writeln!(self.out, "{:indent$}{}", "", line.trim_end()))
     }
 
     fn unchecked(&mut self) -> io::Result<()> {

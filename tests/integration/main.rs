@@ -1,5 +1,6 @@
 //! ekslint from outside: a tree in, findings out. A module a subject.
 #![allow(clippy::unwrap_used, dead_code)]
 
+mod engine;
 mod pages;
 mod tree;
