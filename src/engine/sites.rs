@@ -37,6 +37,8 @@ enum Key<'a> {
     Folder(&'a Path),
     /// The front end's own name for the cluster.
     Named(&'a str),
+    /// A definition, by its position, that does not have its folder to itself.
+    Defined(usize),
 }
 
 /// Finds what claims a path, by the folders above it.
@@ -118,6 +120,14 @@ impl<'a> Sites<'a> {
             }
             let above: Vec<_> = lent.on(&root.folder).collect();
             let (key, clusters) = match (own_name.and_then(|name| by_name.get(name)), above.last()) {
+                _ if let Some(at) = root.definition => {
+                    let key = match above.as_slice() {
+                        _ if has_one_cluster && lenders.len() == 1 => None,
+                        &[(folder, only)] if std::ptr::eq(only, &clusters[at]) => Some(Key::Folder(folder)),
+                        _ => Some(Key::Defined(at)),
+                    };
+                    (key, vec![&clusters[at]])
+                }
                 _ if has_one_cluster && own_name.is_none() => (None, lenders.clone()),
                 (Some(named), _) => (Some(Key::Folder(&named[0].lends_to[0])), named.clone()),
                 (None, Some(&(outermost, _))) => {
@@ -162,8 +172,9 @@ impl Planned<'_> {
     /// What is stated for it, with the region and the version that its definitions agree on.
     pub(crate) fn facts(&self, project: &Project) -> Facts {
         let stated = project.settings.facts(self.folder(), self.stated);
+        let deployed_in = self.roots[0].region.clone().filter(|_| self.roots.len() == 1);
         Facts {
-            region: self.nearer(stated.region.clone(), self.agreed(|cluster| &cluster.region)),
+            region: self.nearer(stated.region.clone(), deployed_in.or_else(|| self.agreed(|cluster| &cluster.region))),
             version: self.nearer(stated.version.clone(), self.agreed(|cluster| &cluster.version)),
             ..stated
         }

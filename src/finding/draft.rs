@@ -129,8 +129,25 @@ impl Draft {
         self
     }
 
+    /// Says which resource the faulty value is in, or ends up in.
+    fn name_block(&mut self) {
+        let mut places = std::iter::once(&self.place).chain(self.place.links().into_iter().map(|(place, _)| place));
+        let found = places.find_map(|place| {
+            let span = place.span()?;
+            let block = span.file.source.block_at(span.range().start)?;
+            Some((span.file.place(block.head), block.name))
+        });
+        if let Some((head, name)) = found {
+            if !self.message.contains(&name) {
+                self.message += &format!(" (in {name})");
+            }
+            self.related.push((head, name));
+        }
+    }
+
     /// Works out lines and excerpts, and lets go of the trees. `None` if no place of it is in a file.
-    pub(crate) fn finish(self) -> Option<Finding> {
+    pub(crate) fn finish(mut self) -> Option<Finding> {
+        self.name_block();
         let own = std::iter::once((&self.place, self.label.as_str()));
         let direct = own.chain(self.related.iter().map(|(place, label)| (place, label.as_str())));
         let places: Vec<_> =

@@ -3,6 +3,7 @@
 mod anywhere;
 mod eksctl;
 mod helm;
+mod infrastructure;
 mod kubectl;
 mod manifest;
 mod survey;

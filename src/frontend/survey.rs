@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use crate::finding::Findings;
-use crate::model::{Applied, Cluster, Session};
+use crate::model::{Applied, Cluster, Region, Session};
 use crate::project::{Entry, Mark, Project};
+use crate::syntax::Fact;
 
 /// May be called more than once, from any thread, and must give the same each time.
 pub(crate) type Build<'p> = Box<dyn Fn(&mut Findings) -> Applied + Send + Sync + 'p>;
@@ -17,6 +18,10 @@ pub(crate) struct Root<'p> {
     pub(crate) anchor: PathBuf,
     /// The cluster that the front end knows it to be for: a stated one, a defined one, or one known only by this name.
     pub(crate) cluster: Option<String>,
+    /// Its cluster's definition, by position among the survey's, where one program holds both.
+    pub(crate) definition: Option<usize>,
+    /// The region that it is deployed in, for want of a definition that says so.
+    pub(crate) region: Option<Fact<Region>>,
     /// Every file and folder that it reads. `check FILE` builds only the roots that the file feeds.
     pub(crate) inputs: Vec<PathBuf>,
     pub(crate) build: Build<'p>,
@@ -28,7 +33,15 @@ impl<'p> Root<'p> {
         inputs: Vec<PathBuf>,
         build: impl Fn(&mut Findings) -> Applied + Send + Sync + 'p,
     ) -> Self {
-        Self { folder: folder.to_owned(), anchor: folder.to_owned(), cluster: None, inputs, build: Box::new(build) }
+        Self {
+            folder: folder.to_owned(),
+            anchor: folder.to_owned(),
+            cluster: None,
+            definition: None,
+            region: None,
+            inputs,
+            build: Box::new(build),
+        }
     }
 }
 

@@ -5,13 +5,23 @@ use std::sync::OnceLock;
 
 use super::selector::PodIndex;
 use super::{NamespaceCreator, Object, Order, Release, Selector, StepId, Workload};
-use crate::syntax::{Place, Truth};
+use crate::syntax::{Place, Truth, Value};
 
 /// Something that is applied and could not be read, so it might make anything.
 #[derive(Clone, Debug)]
 pub(crate) struct Unread {
     pub(crate) step: StepId,
     pub(crate) place: Place,
+}
+
+/// An image that pods get from something other than a whole object: a patch, or a manifest that is built into a tool.
+#[derive(Clone, Debug)]
+pub(crate) struct LooseImage {
+    pub(crate) image: Value,
+    /// How a finding names what sets it.
+    pub(crate) owner: String,
+    /// For an image that is not written anywhere: how to change it. `{registry}` stands for the right one.
+    pub(crate) how_to_change: Option<String>,
 }
 
 /// Build it whole before asking it anything: the first question fixes the indexes.
@@ -23,6 +33,7 @@ pub(crate) struct Applied {
     /// Namespaces that an applier makes by itself, with no Namespace object.
     pub(crate) implicit_namespaces: Vec<NamespaceCreator>,
     pub(crate) unread: Vec<Unread>,
+    pub(crate) loose_images: Vec<LooseImage>,
     pub(super) indexes: Indexes,
 }
 
@@ -123,6 +134,7 @@ impl Applied {
         self.releases.append(&mut other.releases);
         self.implicit_namespaces.append(&mut other.implicit_namespaces);
         self.unread.append(&mut other.unread);
+        self.loose_images.append(&mut other.loose_images);
         self.indexes = Indexes::default();
     }
 
@@ -131,6 +143,7 @@ impl Applied {
         self.made_namespaces();
         self.objects.retain(|object| matches!(object.kind(), "Namespace" | "CustomResourceDefinition"));
         self.objects.shrink_to_fit();
+        self.loose_images = Vec::new();
         self.indexes = Indexes { namespaces: self.indexes.namespaces, ..Indexes::default() };
         self
     }

@@ -33,7 +33,7 @@ mod webhook;
 mod workload;
 
 pub(crate) use address::AddressRange;
-pub(crate) use applied::{Applied, Unread};
+pub(crate) use applied::{Applied, LooseImage, Unread};
 pub(crate) use arn::Arn;
 pub(crate) use cluster::{Addon, Cluster, Defined, Definition, EndpointAccess};
 pub(crate) use facts::{Facts, Template};

@@ -82,13 +82,15 @@ impl Applied {
                     false => made.known.entry(creator.name.clone()).or_default().creators.push(creator),
                 }
             }
-            for object in &self.objects {
-                if let Some(making) = object.namespace().and_then(|name| made.known.get_mut(name)) {
+            let objects = self.objects.iter().map(|object| (object.namespace(), object.slot));
+            let releases = self.releases.iter().map(|release| (release.namespace.node().str(), release.slot));
+            for (namespace, slot) in objects.chain(releases) {
+                if let Some(making) = namespace.and_then(|name| made.known.get_mut(name)) {
                     making.is_used = true;
                     making.is_late |= making
                         .creators
                         .iter()
-                        .all(|creator| self.order.relation(creator.slot, object.slot) == Relation::After);
+                        .all(|creator| self.order.relation(creator.slot, slot) == Relation::After);
                 }
             }
             made

@@ -25,7 +25,7 @@ pub(crate) use holes::{HOLE, could_be};
 pub(crate) use node::{Node, Shape};
 pub(crate) use place::{Fact, Place, Span};
 pub(crate) use scalar::Dialect;
-pub(crate) use source::{Encoding, Position, Source};
+pub(crate) use source::{Block, Encoding, Position, Source};
 pub(crate) use stitched::Stitched;
 pub(crate) use truth::Truth;
 pub(crate) use value::Value;

@@ -1,5 +1,6 @@
 //! A file's text, and the way from a byte offset to a line and column.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,6 +23,14 @@ pub(crate) struct Position {
     pub(crate) column: usize,
 }
 
+/// A part of a file that its user knows by a name, such as a resource of a template.
+#[derive(Clone, Debug)]
+pub(crate) struct Block {
+    pub(crate) head: Range<usize>,
+    pub(crate) end: usize,
+    pub(crate) name: String,
+}
+
 #[derive(Debug)]
 pub(crate) struct Source {
     /// Absolute.
@@ -34,6 +43,8 @@ pub(crate) struct Source {
     pub(crate) is_past: bool,
     index: OnceLock<Index>,
     concealed: Mutex<Vec<Range<usize>>>,
+    /// By their starts.
+    blocks: Mutex<BTreeMap<usize, Block>>,
     generated: AtomicBool,
 }
 
@@ -60,6 +71,7 @@ impl Source {
             is_past: false,
             index: OnceLock::new(),
             concealed: Mutex::default(),
+            blocks: Mutex::default(),
             generated: AtomicBool::new(false),
         }
     }
@@ -114,6 +126,16 @@ impl Source {
 
     pub(super) fn concealed(&self) -> Vec<Range<usize>> {
         self.concealed.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// Has every finding within the block name it and show its head. Blocks do not nest.
+    pub(crate) fn name_block(&self, block: Block) {
+        self.blocks.lock().unwrap_or_else(PoisonError::into_inner).insert(block.head.start, block);
+    }
+
+    pub(crate) fn block_at(&self, offset: usize) -> Option<Block> {
+        let blocks = self.blocks.lock().unwrap_or_else(PoisonError::into_inner);
+        blocks.range(..=offset).next_back().map(|(_, block)| block).filter(|block| offset < block.end).cloned()
     }
 
     /// Notes that a program writes this file, so a repair would be lost.

@@ -19,6 +19,17 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             }
         }
     }
+    for loose in &scope.applied.loose_images {
+        let image = loose.image.node();
+        let Some(host) = image.masked().as_deref().and_then(EcrHost::of_image) else { continue };
+        let Some(finding) = check_image(scope.facts, &host, image.place(), false, findings) else { continue };
+        finding.object(loose.owner.clone());
+        if let Some((how, region)) = loose.how_to_change.as_ref().zip(scope.facts.region.as_ref()) {
+            let account = region.value.addon_account().unwrap_or("ACCOUNT");
+            finding.label(format!("has a built-in manifest whose images are in {}", host.region));
+            finding.help(how.replace("{registry}", &host.moved(account, &region.value).to_string()));
+        }
+    }
     for release in scope.applied.releases.iter().filter(|release| !release.rendered && !release.possible) {
         for image in release.images() {
             let Some(host) = image.masked().as_deref().and_then(EcrHost::of_image) else { continue };

@@ -1,0 +1,189 @@
+//! The resources of the EKS API, lowered into a cluster. A front end finds out which of them belong together, and adds
+//! the cluster's region, its VPC's ranges and its files.
+
+use super::Properties;
+use crate::model::{
+    AccessEntry, AccessPolicy, AccountRole, Addon, Cluster, ClusterNetwork, EndpointAccess, FargateProfile,
+    FargateSelector, Identities, NodeGroup, Range, RangeRole,
+};
+use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
+
+/// A resource that belongs to a cluster.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::frontend) enum Part {
+    NodeGroup,
+    FargateProfile,
+    Addon,
+    AccessEntry,
+    PodIdentityAssociation,
+}
+
+/// `head` is the resource's first line.
+pub(in crate::frontend) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
+    let (vpc, kubernetes) = (resource.at("vpcConfig|resourcesVpcConfig"), resource.at("kubernetesNetworkConfig"));
+    let mut ranges =
+        Vec::from_iter(kubernetes.at("serviceIpv4Cidr").fact().map(|net| Range::new(RangeRole::Services, net)));
+    for (key, role) in [("remoteNodeNetworks", RangeRole::RemoteNodes), ("remotePodNetworks", RangeRole::RemotePods)] {
+        let networks = resource.at("remoteNetworkConfig").at(key);
+        // Pulumi has a map where there can be only one.
+        let networks = networks.items().chain(networks.0.entries().next().map(|_| networks));
+        ranges.extend(networks.flat_map(|network| network.at("cidrs").facts()).map(|net| Range::new(role, net)));
+    }
+    let auto_mode = resource.at("computeConfig.enabled");
+    let logs = resource.at("logging.clusterLogging.enabledTypes").items().filter_map(|log| log.at("type").fact());
+    Cluster {
+        name: resource.at("name").fact(),
+        place: head,
+        version: resource.at("version").fact(),
+        support_type: resource.at("upgradePolicy.supportType").fact(),
+        network: ClusterNetwork { ranges, ..ClusterNetwork::default() },
+        ipv6: kubernetes.at("ipFamily").fact_or::<String>("ipv4").map(|family| family.map(|family| family == "ipv6")),
+        endpoint: EndpointAccess {
+            public: vpc.at("endpointPublicAccess").switch(true),
+            private: vpc.at("endpointPrivateAccess").switch(false),
+            public_ranges: vpc.at("publicAccessCidrs").value(),
+        },
+        secrets_key: resource.at("encryptionConfig.provider.keyArn").fact(),
+        log_types: logs.chain(resource.at("enabledClusterLogTypes").facts()).collect(),
+        auto_mode: (!auto_mode.is_unset()).then(|| {
+            Fact::new(auto_mode.switch(false).map_or(Truth::Unknown, |on| on.value.into()), auto_mode.0.place())
+        }),
+        identities: Identities {
+            authentication_mode: resource.at("accessConfig.authenticationMode").fact_or("CONFIG_MAP"),
+            ..Identities::default()
+        },
+        ..Cluster::default()
+    }
+}
+
+/// A part that is only `possible` leaves the cluster open to more than is known.
+pub(in crate::frontend) fn add(
+    cluster: &mut Cluster,
+    part: Part,
+    resource: Properties<'_>,
+    head: Place,
+    possible: bool,
+) {
+    match part {
+        Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
+        Part::NodeGroup => cluster.node_groups.push(node_group(resource, head)),
+        Part::FargateProfile => add_fargate_profile(cluster, resource, head),
+        Part::Addon => match addon(resource).filter(|_| !possible) {
+            Some(addon) => cluster.addons.push(addon),
+            None => cluster.has_unknown_addons = true,
+        },
+        Part::AccessEntry if possible => cluster.identities.access_entries.push(AccessEntry::default()),
+        Part::AccessEntry => cluster.identities.access_entries.push(access_entry(resource, head)),
+        Part::PodIdentityAssociation => cluster.identities.accounts.extend(association(resource, head, possible)),
+    }
+}
+
+fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
+    let (types, ami_type) = (group.at("instanceTypes"), group.at("amiType").fact::<String>());
+    let instance_types = types.facts();
+    let has_template = !group.at("launchTemplate").is_unset();
+    let size = |key| group.at("scalingConfig").at(key).fact();
+    NodeGroup {
+        name: group.at("nodeGroupName").fact(),
+        place: head,
+        managed: true,
+        has_unknown_types: instance_types.is_empty() || instance_types.len() < types.0.items().len(),
+        instance_types,
+        custom_image: ami_type.as_ref().map_or(has_template, |ami_type| ami_type.value == "CUSTOM"),
+        ami_type,
+        version: group.at("version").fact(),
+        min_size: size("minSize"),
+        max_size: size("maxSize"),
+        desired_size: size("desiredSize"),
+        max_unavailable: group.at("updateConfig.maxUnavailable").fact(),
+        max_unavailable_percent: group.at("updateConfig.maxUnavailablePercentage").fact(),
+        disk_gib: group.at("diskSize").fact(),
+        labels: group.at("labels").value(),
+        taints: taints(group.at("taints|taint")),
+        spot: group.at("capacityType").fact_or::<String>("ON_DEMAND").map(|capacity| capacity.value == "SPOT"),
+        role: group.at("nodeRole|nodeRoleArn").fact(),
+        ..NodeGroup::default()
+    }
+}
+
+fn taints(list: Properties<'_>) -> Option<Value> {
+    if list.is_unset() || list.0.is_unknown() {
+        return list.value();
+    }
+    let taint = |taint: Properties<'_>| {
+        let effect = taint.at("effect").0;
+        let effect = match effect.str() {
+            Some("NO_SCHEDULE") => Value::text("NoSchedule", effect.place()),
+            Some("NO_EXECUTE") => Value::text("NoExecute", effect.place()),
+            Some("PREFER_NO_SCHEDULE") => Value::text("PreferNoSchedule", effect.place()),
+            _ => Value::unknown(effect.place()),
+        };
+        let fields =
+            [("key", taint.at("key").0.to_value()), ("value", taint.at("value").0.to_value()), ("effect", effect)];
+        Value::map(fields.map(|(key, value)| (Value::text(key, taint.0.place()), value)).into(), false, taint.0.place())
+    };
+    Some(Value::list(list.items().map(taint).collect(), list.0.place()))
+}
+
+fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, head: Place) {
+    let (name, selectors) = (profile.at("fargateProfileName").fact::<String>(), profile.at("selectors|selector"));
+    cluster.fargate.extend(selectors.items().filter_map(|selector| {
+        let name = name.as_ref().map(|name| name.value.as_str());
+        FargateSelector::new(name, selector.at("namespace").0, selector.at("labels").pairs().node())
+    }));
+    let is_known = !selectors.0.is_unknown() && !selectors.0.items().any(Node::is_unknown);
+    cluster.has_unknown_nodes |= !is_known;
+    let selectors = is_known.then(|| Fact::new(selectors.0.items().len(), selectors.0.key_place()));
+    cluster.fargate_profiles.push(FargateProfile { name, place: head, selectors });
+}
+
+fn addon(addon: Properties<'_>) -> Option<Addon> {
+    let values = addon.at("configurationValues");
+    let parsed = || values.0.embedded()?.documents(Dialect::Kubectl).next().map(Node::to_value);
+    Some(Addon {
+        name: addon.at("addonName").fact()?,
+        version: addon.at("addonVersion").fact(),
+        configuration: match values.0.entries().next() {
+            // What a function would encode is kept as it is.
+            Some(_) => values.value(),
+            None => values.value().map(|_| parsed().unwrap_or_else(|| Value::unknown(values.0.place()))),
+        },
+        has_credentials: !addon.at("serviceAccountRoleArn").is_unset()
+            || !addon.at("podIdentityAssociations|podIdentityAssociation").is_unset(),
+    })
+}
+
+fn access_entry(entry: Properties<'_>, head: Place) -> AccessEntry {
+    AccessEntry {
+        place: head,
+        principal: entry.at("principalArn").fact(),
+        kind: entry.at("type").fact_or("STANDARD"),
+        groups: entry.at("kubernetesGroups").facts(),
+        username: entry.at("username").fact(),
+        policies: entry.at("accessPolicies").items().map(access_policy).collect(),
+    }
+}
+
+pub(in crate::frontend) fn access_policy(policy: Properties<'_>) -> AccessPolicy {
+    let namespaces = policy.at("accessScope.namespaces");
+    AccessPolicy {
+        place: policy.at("policyArn").0.place(),
+        arn: policy.at("policyArn").fact(),
+        scope: policy.at("accessScope.type").fact(),
+        lists_namespaces: (!namespaces.0.is_unknown())
+            .then(|| Fact::new(!namespaces.is_unset(), namespaces.0.key_place())),
+    }
+}
+
+fn association(association: Properties<'_>, head: Place, possible: bool) -> Option<AccountRole> {
+    // With a hole in it the name might be the account's, and is never known to be.
+    let hole = if possible { crate::syntax::HOLE.to_string() } else { String::new() };
+    Some(AccountRole {
+        place: head,
+        namespace: association.at("namespace").0.masked()?.into_owned(),
+        name: association.at("serviceAccount").0.masked()?.into_owned() + &hole,
+        role: association.at("roleArn").fact(),
+        pod_identity: true,
+        creates_account: false,
+    })
+}
