@@ -15,7 +15,9 @@ pub(crate) struct Draft {
     pub(crate) place: Place,
     pub(crate) only_first_deploy: bool,
     pub(crate) object: Option<String>,
-    message: String,
+    /// For a fault of order: pairs of steps, by index, of which the second needs the first.
+    pub(crate) steps: Vec<(usize, usize)>,
+    pub(crate) message: String,
     label: String,
     related: Vec<(Place, String)>,
     help: Option<String>,
@@ -45,6 +47,7 @@ impl Findings {
             place,
             only_first_deploy: false,
             object: None,
+            steps: Vec::new(),
             message: message.into(),
             label: String::new(),
             related: Vec::new(),
@@ -120,6 +123,12 @@ impl Draft {
 
     pub(crate) fn repair(&mut self, repair: impl Into<Option<Repair>>) -> &mut Self {
         self.repair = repair.into();
+        self
+    }
+
+    /// Names an edge that is missing or wrong, for a plan to mark.
+    pub(crate) fn between(&mut self, first: usize, then: usize) -> &mut Self {
+        self.steps.push((first, then));
         self
     }
 

@@ -1,11 +1,11 @@
 //! All that one root applies, as a front end builds it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::selector::PodIndex;
-use super::{NamespaceCreator, Object, Order, Release, Selector, StepId, Workload};
-use crate::syntax::{Place, Truth, Value};
+use super::{NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
+use crate::syntax::{Fact, Place, Truth, Value};
 
 /// Something that is applied and could not be read, so it might make anything.
 #[derive(Clone, Debug)]
@@ -24,6 +24,18 @@ pub(crate) struct LooseImage {
     pub(crate) how_to_change: Option<String>,
 }
 
+/// A step is told to wait for something that is not among what is applied.
+#[derive(Clone, Debug)]
+pub(crate) struct UnknownDependency {
+    pub(crate) step: StepId,
+    /// As a message names it: "release `shop/store`".
+    pub(crate) wanted: Fact<String>,
+    /// The tool stops at once. Otherwise it waits, and something outside the tree may yet supply it.
+    pub(crate) is_fatal: bool,
+    /// What to write in its place, if something of a like name is applied.
+    pub(crate) nearest: Option<String>,
+}
+
 /// Build it whole before asking it anything: the first question fixes the indexes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Applied {
@@ -34,6 +46,7 @@ pub(crate) struct Applied {
     pub(crate) implicit_namespaces: Vec<NamespaceCreator>,
     pub(crate) unread: Vec<Unread>,
     pub(crate) loose_images: Vec<LooseImage>,
+    pub(crate) unknown_dependencies: Vec<UnknownDependency>,
     pub(super) indexes: Indexes,
 }
 
@@ -43,6 +56,8 @@ pub(super) struct Indexes {
     by_name: OnceLock<Vec<u32>>,
     pods: OnceLock<PodIndex>,
     after_unread: OnceLock<Vec<bool>>,
+    beyond_unread: OnceLock<Vec<bool>>,
+    rendered_steps: OnceLock<HashSet<StepId>>,
     pub(super) namespaces: OnceLock<super::namespace::Made>,
 }
 
@@ -122,19 +137,37 @@ impl Applied {
             [step.index()]
     }
 
+    /// Whether something unread is applied before this step.
+    pub(crate) fn starts_after_unread(&self, step: StepId) -> bool {
+        self.indexes.beyond_unread.get_or_init(|| {
+            let edges = self.order.edges().iter().filter(|edge| self.follows_unread(edge.from));
+            self.order.from(edges.map(|edge| edge.to))
+        })[step.index()]
+    }
+
+    /// Whether both are moments of one chart's install, which Helm orders whatever tool calls it.
+    pub(crate) fn are_in_one_release(&self, first: Slot, second: Slot) -> bool {
+        let rendered = || self.releases.iter().filter(|release| release.rendered).map(|release| release.slot.step);
+        first.step == second.step
+            && self.indexes.rendered_steps.get_or_init(|| rendered().collect()).contains(&first.step)
+    }
+
     /// Takes in what another root applies to the same cluster, in runs of its own.
     pub(crate) fn absorb(&mut self, mut other: Self) {
         let moved = self.order.absorb(other.order);
-        let slots = other.objects.iter_mut().map(|object| &mut object.slot);
+        let slots = other.objects.iter_mut();
+        let slots = slots.flat_map(|object| std::iter::once(&mut object.slot).chain(&mut object.handling.resolved_at));
         let slots = slots.chain(other.releases.iter_mut().map(|release| &mut release.slot));
         let slots = slots.chain(other.implicit_namespaces.iter_mut().map(|creator| &mut creator.slot));
         let steps = slots.map(|slot| &mut slot.step).chain(other.unread.iter_mut().map(|unread| &mut unread.step));
+        let steps = steps.chain(other.unknown_dependencies.iter_mut().map(|dependency| &mut dependency.step));
         steps.for_each(|step| *step = moved(*step));
         self.objects.append(&mut other.objects);
         self.releases.append(&mut other.releases);
         self.implicit_namespaces.append(&mut other.implicit_namespaces);
         self.unread.append(&mut other.unread);
         self.loose_images.append(&mut other.loose_images);
+        self.unknown_dependencies.append(&mut other.unknown_dependencies);
         self.indexes = Indexes::default();
     }
 

@@ -65,6 +65,13 @@ impl Facts {
             .any(|pattern| WildMatch::new(pattern).matches(name))
     }
 
+    /// Whether `existing-objects` has it, as `Kind/name` or `Kind/namespace/name`.
+    pub(crate) fn lists_object(&self, kind: &str, namespace: Option<&str>, name: &str) -> bool {
+        let spellings = [format!("{kind}/{name}"), format!("{kind}/{}/{name}", namespace.unwrap_or_default())];
+        let mut patterns = self.existing_objects.iter().flat_map(|list| &list.value);
+        patterns.any(|pattern| spellings.iter().any(|spelling| WildMatch::new(pattern).matches(spelling)))
+    }
+
     /// Looks a template up by its whole path, then by its last segment.
     pub(crate) fn template(&self, path: &str) -> Option<&Template> {
         self.templates.get(path).or_else(|| self.templates.get(path.rsplit('/').next()?))

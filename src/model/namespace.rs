@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Applied, Object, Relation, Scope, Slot};
+use super::{Applied, Object, Relation, Scope, Slot, Unread};
 use crate::syntax::{HOLE, Place, Truth, could_be};
 
 const BUILT_IN: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
@@ -36,6 +36,19 @@ impl NamespaceUse<'_> {
             User::Object(object) => object.node().at("metadata.namespace").place(),
             User::Release(release) => release.namespace.node().place().via(release.place.clone(), "the release"),
         }
+    }
+
+    /// Whether something unread is applied first. A release's own chart does not count.
+    pub(crate) fn follows_unread(&self, applied: &Applied) -> bool {
+        match self.user {
+            User::Object(_) => applied.follows_unread(self.slot.step),
+            User::Release(_) => applied.starts_after_unread(self.slot.step),
+        }
+    }
+
+    /// Whether Helm keeps its record of a release there.
+    pub(crate) fn stores_release(&self) -> bool {
+        matches!(self.user, User::Release(release) if release.is_stored)
     }
 
     pub(crate) fn label(&self) -> String {
@@ -115,6 +128,15 @@ impl<'a> Scope<'a> {
         BUILT_IN.contains(&name)
             || self.facts.lists_namespace(name)
             || Truth::any(with_cluster.map(|made| could_be(made, name))) != Truth::No
+    }
+
+    /// Whether something unread might make the namespace in time.
+    pub(crate) fn unread_may_serve(&self, used: &NamespaceUse<'_>) -> bool {
+        let may_serve = |unread: &Unread| match unread.step == used.slot.step {
+            true => !used.stores_release(),
+            false => self.applied.order.relation(unread.step.at(0), used.slot) != Relation::After,
+        };
+        self.neighbours.has_unread_besides(self.applied) || self.applied.unread.iter().any(may_serve)
     }
 
     /// What needs a known namespace that is not there already, in the order of applying.

@@ -19,7 +19,8 @@ type Index = OnceLock<HashMap<u64, Vec<(u32, u32)>>>;
 #[derive(Default)]
 pub(crate) struct Neighbourhood<'a> {
     scopes: Vec<&'a Applied>,
-    has_unread: bool,
+    /// How many of them apply something unread.
+    with_unread: usize,
     hasher: RandomState,
     by_identity: Index,
     by_kind: Index,
@@ -37,7 +38,7 @@ struct Namespaces {
 
 impl<'a> Neighbourhood<'a> {
     pub(crate) fn new(scopes: Vec<&'a Applied>) -> Self {
-        Self { has_unread: scopes.iter().any(|scope| !scope.unread.is_empty()), scopes, ..Self::default() }
+        Self { with_unread: scopes.iter().filter(|scope| !scope.unread.is_empty()).count(), scopes, ..Self::default() }
     }
 
     fn find<K: Hash + Eq>(
@@ -87,7 +88,11 @@ impl<'a> Neighbours<'a> {
     }
 
     pub(crate) fn has_unread(self) -> bool {
-        self.0.iter().any(|part| part.has_unread)
+        self.0.iter().any(|part| part.with_unread > 0)
+    }
+
+    pub(super) fn has_unread_besides(self, own: &Applied) -> bool {
+        self.0.iter().map(|part| part.with_unread).sum::<usize>() > usize::from(!own.unread.is_empty())
     }
 
     pub(crate) fn named(

@@ -10,10 +10,29 @@ pub(crate) struct Object {
     pub(crate) slot: Slot,
     /// It only possibly exists: it may be a creator, and is never a culprit.
     pub(crate) possible: bool,
+    pub(crate) handling: Handling,
     api_version: Box<str>,
     kind: Box<str>,
     name: Option<Box<str>>,
     namespace: Option<Box<str>>,
+}
+
+/// What its applier does with an object besides sending it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Handling {
+    /// When its kind is looked up, if that is before it is sent.
+    pub(crate) resolved_at: Option<Slot>,
+    /// Later steps wait until it is healthy, and so does its own from this rank on.
+    pub(crate) awaited_from: Option<u32>,
+    /// It is refused if it exists already.
+    pub(crate) must_be_new: bool,
+    /// It is run for its effect, and the applier does not keep it as its own.
+    pub(crate) is_hook: bool,
+}
+
+impl Handling {
+    /// Only later steps wait for it.
+    pub(crate) const AWAITED: Option<u32> = Some(u32::MAX);
 }
 
 impl Object {
@@ -23,7 +42,7 @@ impl Object {
         let known = |key| node.get("metadata").get(key).scalar().filter(|text| !text.is_empty()).map(Box::from);
         let (api_version, kind) = (node.get("apiVersion").masked()?.into(), node.get("kind").str()?.into());
         let (name, namespace) = (known("name"), known("namespace"));
-        Some(Self { value, slot, possible: false, api_version, kind, name, namespace })
+        Some(Self { value, slot, possible: false, handling: Handling::default(), api_version, kind, name, namespace })
     }
 
     pub(crate) fn node(&self) -> Node<'_> {

@@ -1,6 +1,6 @@
 //! What is applied before what. A front end states only what its tool guarantees.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::OnceLock;
 
 use super::reachability::Reachability;
@@ -65,6 +65,8 @@ pub(crate) struct Edge {
     pub(crate) to: StepId,
     /// Where it is written; nowhere for a tool's own order.
     pub(crate) place: Place,
+    /// The author means this order, and the tool may not enforce it. It excuses a race, and proves no deadlock.
+    pub(crate) is_intent: bool,
 }
 
 /// A moment within a step. Lower ranks are sent first, and equal ranks at once.
@@ -90,6 +92,8 @@ pub(crate) struct Order {
     steps: Vec<Step>,
     edges: Vec<Edge>,
     reachability: OnceLock<Reachability>,
+    /// Without the edges that are only intent, if there are any.
+    enforced: OnceLock<Option<Reachability>>,
     after_unknown: OnceLock<Vec<bool>>,
 }
 
@@ -121,7 +125,12 @@ impl Order {
 
     /// States that `from` ends before `to` begins.
     pub(crate) fn add_edge(&mut self, from: StepId, to: StepId, place: Place) {
-        self.edges.push(Edge { from, to, place });
+        self.edges.push(Edge { from, to, place, is_intent: false });
+    }
+
+    /// States that `from` is meant to end before `to` begins, though the tool may not see to it.
+    pub(crate) fn add_intended_edge(&mut self, from: StepId, to: StepId, place: Place) {
+        self.edges.push(Edge { from, to, place, is_intent: true });
     }
 
     pub(crate) fn add_unknown_edges(&mut self, to: StepId) {
@@ -153,6 +162,26 @@ impl Order {
         self.reachability.get_or_init(|| Reachability::new(self.steps.len(), edges))
     }
 
+    fn enforced(&self) -> &Reachability {
+        let without_intent = self.enforced.get_or_init(|| {
+            let edges = self.edges.iter().filter(|edge| !edge.is_intent).map(|edge| (edge.from.0, edge.to.0));
+            self.edges.iter().any(|edge| edge.is_intent).then(|| Reachability::new(self.steps.len(), edges))
+        });
+        without_intent.as_ref().unwrap_or_else(|| self.reachability())
+    }
+
+    /// For each set of steps that wait for each other, the edges among them.
+    pub(crate) fn cycles(&self) -> Vec<Vec<&Edge>> {
+        let mut cycles: BTreeMap<usize, Vec<&Edge>> = BTreeMap::new();
+        for edge in self.edges.iter().filter(|edge| !edge.is_intent) {
+            let [from, to] = [edge.from, edge.to].map(|step| self.enforced().component(step.0));
+            if from == to {
+                cycles.entry(from).or_default().push(edge);
+            }
+        }
+        cycles.into_values().collect()
+    }
+
     /// When `first` is applied, seen from `second`. Steps in a cycle never start, and are unrelated.
     pub(crate) fn relation(&self, first: Slot, second: Slot) -> Relation {
         if first.step == second.step {
@@ -169,10 +198,8 @@ impl Order {
         };
         match (reaches(first, second), reaches(second, first)) {
             (true, false) => Relation::Before,
-            (false, true) => Relation::After,
-            (false, false) if self.unit_at(first).run == self.unit_at(second).run && !after_unknown() => {
-                Relation::Racing
-            }
+            (false, true) if self.enforced().reaches(second.step.0, first.step.0) => Relation::After,
+            (false, _) if self.unit_at(first).run == self.unit_at(second).run && !after_unknown() => Relation::Racing,
             _ => Relation::Unrelated,
         }
     }
@@ -219,7 +246,7 @@ impl Order {
             to: moved(edge.to),
             ..edge
         }));
-        (self.reachability, self.after_unknown) = Default::default();
+        (self.reachability, self.enforced, self.after_unknown) = Default::default();
         moved
     }
 }

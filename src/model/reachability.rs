@@ -58,6 +58,11 @@ impl Reachability {
         self.graph.edges(NodeIndex::from(node)).map(|edge| (edge.target().index() as u32, edge.id().index()))
     }
 
+    /// Nodes that lead to each other have the same number.
+    pub(super) fn component(&self, node: u32) -> usize {
+        self.component[node as usize]
+    }
+
     pub(super) fn reaches(&self, from: u32, to: u32) -> bool {
         let goal = self.numbers[self.component[to as usize]].finished;
         let mut seen = HashSet::new();

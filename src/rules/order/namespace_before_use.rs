@@ -59,7 +59,7 @@ fn mildest_fault<'a>(scope: &Scope<'a>, used: &NamespaceUse<'_>) -> Option<(Faul
         .map(|creator| Some((fault(creator)?, creator)))
         .collect::<Option<_>>()?;
     let mildest = faults.into_iter().min_by_key(|(fault, _)| *fault)?;
-    let may_be_in_time = applied.follows_unread(used.slot.step)
+    let may_be_in_time = used.follows_unread(applied)
         || applied.vague_namespace_creators(used.namespace).any(|creator| fault(creator).is_none());
     (!may_be_in_time).then_some(mildest)
 }
@@ -77,7 +77,19 @@ fn report(
     let (unit, maker) = (order.unit_at(first.slot), order.unit_at(creator.slot));
     let (user, namespace) = (first.label(), first.namespace);
     let how_to_order = || (unit.applier.how_to_order)(order, creator.slot, first.slot);
+    let is_in_chart = scope.applied.are_in_one_release(creator.slot, first.slot);
     let (severity, message, help) = match fault {
+        Fault::Late if is_in_chart && first.stores_release() => (
+            Severity::Error,
+            format!("{user} is stored in namespace `{namespace}` before its chart can create that namespace"),
+            "take the Namespace out of the chart, and let the install create it (`--create-namespace`)".to_owned(),
+        ),
+        Fault::Late if is_in_chart => (
+            Severity::Error,
+            format!("{user} is applied before the chart creates its namespace `{namespace}`, so the install fails"),
+            "make the Namespace a `pre-install` hook with a lower `helm.sh/hook-weight`, or run this hook `post-install`"
+                .to_owned(),
+        ),
         Fault::Late => (
             Severity::Error,
             format!("{user} is applied before its namespace `{namespace}` is created"),
@@ -123,7 +135,7 @@ fn report(
         .related(unit.place.clone(), "applies what needs it")
         .related(maker.place.clone(), "applies what creates it");
     // Where the order is not that of the text, as with waves and hooks, moving it changes nothing.
-    if fault == Fault::Late && creator.slot.step == first.slot.step {
+    if fault == Fault::Late && creator.slot.step == first.slot.step && !is_in_chart {
         let repair = Repair::safe(format!("Move Namespace `{namespace}` above {user}"));
         finding.repair(repair.move_above(&creator.place, &first.place()));
     }
@@ -135,5 +147,5 @@ fn report(
     for used in further {
         finding.related(used.place(), format!("{} needs it too", used.label()));
     }
-    finding.object(user).only_first_deploy().help(help);
+    finding.between(creator.slot.step.index(), first.slot.step.index()).object(user).only_first_deploy().help(help);
 }

@@ -28,7 +28,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for ((_, namespace), users) in groups {
         let Some((first, further)) = users.split_first() else { continue };
         let finding = match listed {
-            Some(list) if !scope.neighbours.has_unread() => {
+            Some(list) if !scope.unread_may_serve(first) => {
                 let source = list.place.flag_name().unwrap_or("existing-namespaces");
                 findings.error(
                     first.place(),
