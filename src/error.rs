@@ -3,19 +3,36 @@
 use std::any::Any;
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+use crate::syntax::Position;
 
 /// A wrong call, a bad configuration, a named path that cannot be read, or an internal fault.
 #[derive(Clone, Debug)]
-pub struct Error(String);
+pub struct Error {
+    cause: String,
+    place: Option<(PathBuf, Position)>,
+}
 
 impl Error {
     pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
+        Self { cause: message.into(), place: None }
     }
 
     pub(crate) fn at(path: &Path, cause: impl fmt::Display) -> Self {
-        Self(format!("{}: {cause}", path.display()))
+        Self::new(format!("{}: {cause}", path.display()))
+    }
+
+    pub(crate) fn on_line(path: &Path, at: Position, cause: impl fmt::Display) -> Self {
+        Self { cause: cause.to_string(), place: Some((path.to_owned(), at)) }
+    }
+
+    pub(crate) fn place(&self) -> Option<(&Path, Position)> {
+        self.place.as_ref().map(|(path, at)| (path.as_path(), *at))
+    }
+
+    pub(crate) fn cause(&self) -> &str {
+        &self.cause
     }
 
     fn from_panic(payload: &(dyn Any + Send), doing: &str) -> Self {
@@ -25,13 +42,16 @@ impl Error {
         let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref().copied());
         // After its first backtick, a message of the standard library's quotes the text that it was working on.
         let cause = text.and_then(|text| text.split('`').next()).unwrap_or("unknown cause");
-        Self(format!("internal fault{doing}: {cause}. This is a bug in ekslint; please report it"))
+        Self::new(format!("internal fault{doing}: {cause}. This is a bug in ekslint; please report it"))
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+        if let Some((path, at)) = &self.place {
+            write!(f, "{}:{}:{}: ", path.display(), at.line, at.column)?;
+        }
+        f.write_str(&self.cause)
     }
 }
 

@@ -12,11 +12,14 @@ mod engine;
 mod error;
 mod fields;
 mod finding;
+mod fix;
 mod frontend;
 mod model;
+mod progress;
 mod project;
 mod report;
 mod rules;
+mod server;
 mod spelling;
 mod syntax;
 

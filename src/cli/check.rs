@@ -1,71 +1,62 @@
 //! `ekslint check`.
 
-use std::io::{self, IsTerminal, Read};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::finding::Severity;
-use crate::model::{AddressRange, Facts, Region, Version};
-use crate::report::Format;
-use crate::syntax::{Fact, MAX_FILE_BYTES, Place};
-use crate::{Error, Options};
+use clap::ValueEnum;
+
+use super::input::Input;
+use super::repair;
+use crate::finding::{Baseline, Severity};
+use crate::report::{Format, Report, counted};
+use crate::{Error, fix, progress};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    #[command(flatten)]
-    input: Input,
     /// What goes to standard output
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
+    /// Write a further report to a file; repeatable
+    #[arg(long, value_name = "FORMAT=FILE", value_parser = output)]
+    output: Vec<(Format, PathBuf)>,
     /// Exit with 1 if a finding is at least this grave
     #[arg(long, value_enum, value_name = "SEVERITY", default_value = "error")]
     fail_on: FailOn,
+    /// Exit with 1 if anything is unchecked
+    #[arg(long)]
+    fail_on_unchecked: bool,
     /// Run only these rules
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     select: Vec<String>,
     /// Run all rules but these
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
     ignore: Vec<String>,
+    /// Judge what git has staged, and report what that change bears on
+    #[arg(long)]
+    staged: bool,
+    /// The paths are those that pre-commit offers. One that is not staged means `--all-files`.
+    #[arg(long, hide = true, requires = "staged")]
+    pre_commit: bool,
     /// Also judge the change since this revision as an upgrade of a running cluster
     #[arg(long, value_name = "GIT-REF")]
     base: Option<String>,
-}
-
-/// What is read, and the facts for it.
-#[derive(clap::Args)]
-pub(super) struct Input {
-    /// Files and folders; `-` reads standard input [default: .]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Use this configuration, and no .ekslint.yaml
+    /// Report only findings that this file does not hold
     #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// Read nothing but the named paths
-    #[arg(long)]
-    isolated: bool,
-    /// Judge for this cluster only
-    #[arg(long, value_name = "NAME")]
-    cluster: Option<String>,
-    /// Standard input stands in for this file
-    #[arg(long, value_name = "PATH")]
-    stdin_filename: Option<PathBuf>,
-    /// The cluster's AWS region
-    #[arg(long, help_heading = FACTS)]
-    region: Option<Region>,
-    /// The cluster's Kubernetes version
-    #[arg(long, value_name = "1.N", help_heading = FACTS)]
-    kubernetes_version: Option<Version>,
-    /// A DHCP range of the machines' network, such as 10.0.2.1-10.0.2.254; repeatable
-    #[arg(long, value_name = "RANGE", help_heading = FACTS)]
-    dhcp_range: Vec<AddressRange>,
-    /// A namespace that is made outside the tree; repeatable, and together they are all of them
-    #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = FACTS)]
-    existing_namespace: Vec<String>,
+    baseline: Option<PathBuf>,
+    /// Write all findings to this baseline
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "staged"])]
+    write_baseline: Option<PathBuf>,
+    /// Name each cluster, its facts, and the rules that lie idle for want of one
+    #[arg(long, short)]
+    verbose: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    repairs: repair::Args,
 }
 
-const FACTS: &str = "Facts for this run";
-
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum FailOn {
     Error,
     Warning,
@@ -73,51 +64,50 @@ enum FailOn {
     Never,
 }
 
-pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
-    let mut options = args.input.options()?;
-    (options.select, options.ignore, options.base) = (args.select, args.ignore, args.base);
-    let report = crate::check(&options)?;
-    let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    super::print(|out| report.write(args.format, colour, out))?;
-    let threshold = match args.fail_on {
-        FailOn::Error => Some(Severity::Error),
-        FailOn::Warning => Some(Severity::Warning),
-        FailOn::Info => Some(Severity::Info),
-        FailOn::Never => None,
-    };
-    let fails = threshold.is_some_and(|threshold| report.findings.iter().any(|finding| finding.severity >= threshold));
-    Ok(ExitCode::from(u8::from(fails)))
+fn output(text: &str) -> Result<(Format, PathBuf), String> {
+    let (format, file) = text.split_once('=').filter(|(_, file)| !file.is_empty()).ok_or("write it as sarif=FILE")?;
+    let unknown = |_| format!("`{format}` is no format; `--format` lists them");
+    Ok((Format::from_str(format, false).map_err(unknown)?, file.into()))
 }
 
-impl Input {
-    pub(super) fn options(self) -> Result<Options, Error> {
-        let (dashes, mut paths): (Vec<_>, Vec<_>) = self.paths.into_iter().partition(|path| path == Path::new("-"));
-        let reads_stdin = !dashes.is_empty() || self.stdin_filename.is_some();
-        if paths.is_empty() && !reads_stdin {
-            paths.push(".".into());
-        }
-        let mut options = Options::new(paths);
-        if reads_stdin {
-            let mut bytes = Vec::new();
-            io::stdin()
-                .take(MAX_FILE_BYTES + 1)
-                .read_to_end(&mut bytes)
-                .map_err(|cause| Error::new(format!("standard input: {cause}")))?;
-            options.stdin = Some((bytes, self.stdin_filename));
-        }
-        let namespaces = Some(self.existing_namespace).filter(|names| !names.is_empty());
-        options.facts = Facts {
-            region: self.region.map(|region| Fact::new(region, Place::flag("--region"))),
-            version: self.kubernetes_version.map(|version| Fact::new(version, Place::flag("--kubernetes-version"))),
-            existing_namespaces: namespaces.map(|names| Fact::new(names, Place::flag("--existing-namespace"))),
-            dhcp_ranges: self
-                .dhcp_range
-                .into_iter()
-                .map(|range| Fact::new(range, Place::flag("--dhcp-range")))
-                .collect(),
-            ..Facts::default()
+pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
+    let offered = if args.pre_commit { std::mem::take(&mut args.input.paths) } else { Vec::new() };
+    let mut options = args.input.options()?;
+    (options.select, options.ignore, options.base) = (args.select, args.ignore, args.base);
+    (options.staged, options.verbose) = (args.staged.then_some(offered), args.verbose);
+    options.baseline = args.baseline.as_deref().map(Baseline::read).transpose()?.map(Into::into);
+
+    let report = progress::shown(|| crate::check(&options))?;
+    drop(report.write_overviews(&mut io::stderr()));
+    let repair::Outcome { report, has_failed } = repair::run(&args.repairs, report, &options)?;
+    for (format, path) in &args.output {
+        let mut bytes = Vec::new();
+        let written = report.write(*format, false, &mut bytes).and_then(|()| fix::replace_file(path, &bytes));
+        written.map_err(|cause| Error::at(path, cause))?;
+    }
+    if let Some(path) = &args.write_baseline {
+        let baseline = Baseline::of(&report.findings, |file| report.name_in_repository(file));
+        fix::replace_file(path, baseline.to_json().as_bytes()).map_err(|cause| Error::at(path, cause))?;
+        super::note(&format!("wrote {} to {}", counted(report.findings.len(), "finding"), path.display()));
+    }
+    let is_baseline_only = args.write_baseline.is_some() && args.format == Format::Human;
+    if !args.repairs.diff && !is_baseline_only {
+        let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        super::print(|out| report.write(args.format, colour, out))?;
+    }
+    let fails = (args.write_baseline.is_none() && args.fail_on.is_met_by(&report))
+        || (args.fail_on_unchecked && !report.unchecked.is_empty());
+    Ok(ExitCode::from(if has_failed { 2 } else { u8::from(fails) }))
+}
+
+impl FailOn {
+    fn is_met_by(self, report: &Report) -> bool {
+        let threshold = match self {
+            Self::Error => Severity::Error,
+            Self::Warning => Severity::Warning,
+            Self::Info => Severity::Info,
+            Self::Never => return false,
         };
-        (options.config, options.isolated, options.cluster) = (self.config, self.isolated, self.cluster);
-        Ok(options)
+        report.findings.iter().any(|finding| finding.severity >= threshold)
     }
 }

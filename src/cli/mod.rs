@@ -2,6 +2,10 @@
 
 mod check;
 mod explain;
+mod init;
+mod input;
+mod manual;
+mod repair;
 mod rules;
 
 use std::io::{self, BufWriter, Write};
@@ -27,6 +31,18 @@ enum Command {
     Explain(explain::Args),
     /// List every rule
     Rules(rules::Args),
+    /// Write a starter .ekslint.yaml from what the tree shows
+    Init(init::Args),
+    /// Run the language server on standard input and output
+    Server {
+        /// Editors pass this, and there is no other way
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+    /// Print a shell's completion script
+    Completions(manual::CompletionsArgs),
+    /// Print the man page
+    Man(manual::ManArgs),
 }
 
 /// Runs the `ekslint` program on the process's arguments.
@@ -40,9 +56,13 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(*args),
         Command::Explain(args) => explain::run(&args),
         Command::Rules(args) => rules::run(&args),
+        Command::Init(args) => init::run(&args),
+        Command::Server { .. } => crate::server::serve().map(|is_orderly| ExitCode::from(u8::from(!is_orderly))),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
     });
     outcome.unwrap_or_else(|error| {
-        let _ = writeln!(io::stderr(), "ekslint: {}", printable(&error.to_string()));
+        note(&error.to_string());
         ExitCode::from(2)
     })
 }
@@ -56,4 +76,9 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Err
         }
         _ => Ok(()),
     }
+}
+
+/// A line on standard error, which may be closed.
+fn note(text: &str) {
+    let _ = writeln!(io::stderr(), "ekslint: {}", printable(text));
 }

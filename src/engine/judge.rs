@@ -13,6 +13,7 @@ use crate::error::working_on;
 use crate::finding::{self, Finding, Findings};
 use crate::frontend::Survey;
 use crate::model::{Applied, Cluster, Defined, Neighbourhood, Neighbours, Scope, Session};
+use crate::progress;
 use crate::project::Project;
 use crate::rules::{self, Check};
 
@@ -75,15 +76,17 @@ pub(super) fn project(survey: Survey<'_>, past: &[Cluster], options: &Options) -
         surveyed.findings.retain(|finding| inputs.touches(&finding.location.path));
         surveyed.unchecked.retain(|skip| inputs.touches(&skip.path));
     }
-    let Verdicts { findings, mut unchecked, has_judged } =
-        verdicts.join(surveyed).join(judge.definitions()).join(judge.sessions(&survey.sessions));
+    let verdicts = verdicts.join(surveyed).join(judge.definitions()).join(judge.sessions(&survey.sessions));
+    let unused = super::unused_ignores::find(&verdicts, project, options);
+    let Verdicts { findings, mut unchecked, has_judged, silencers } =
+        verdicts.join(Verdicts::new(unused, MadeFor::default(), project, options));
     let mut findings = finding::merge(findings, &project.extent.root);
     findings.retain(is_named);
     unchecked.retain(|skip| project.extent.names(&skip.path));
 
     let names = sites.bound.iter().flatten().chain(&sites.unbound).flat_map(|planned| planned.names.iter().copied());
     let names = names.chain(sites.definitions.iter().filter_map(|defined| defined.name));
-    (Verdicts { findings, unchecked, has_judged }, names.map(str::to_owned).collect())
+    (Verdicts { findings, unchecked, has_judged, silencers }, names.map(str::to_owned).collect())
 }
 
 impl Judge<'_> {
@@ -103,6 +106,7 @@ impl Judge<'_> {
         if !takes_unbound && !wanted.contains(&true) {
             return Verdicts::default();
         }
+        progress::begin("judging roots", sites.bound.iter().chain([&sites.unbound]).map(Vec::len).sum());
         let (unbound, unbound_findings) = build(&sites.unbound);
         let beyond = Neighbourhood::new(unbound.iter().collect());
         let judge_bound = |selected: &(dyn Fn(bool) -> bool + Sync)| {
@@ -146,6 +150,7 @@ impl Judge<'_> {
         let scopes =
             site.par_iter().zip(applied).zip(findings).filter(|((planned, _), _)| self.is_selected(&planned.names));
         let judged = scopes.map(|((planned, applied), mut findings)| {
+            progress::advance();
             let facts = planned.facts(self.project);
             let scope =
                 Scope { applied, facts: &facts, clusters: &planned.clusters, neighbours: Neighbours([&own, beyond]) };
@@ -155,7 +160,7 @@ impl Judge<'_> {
                         check(&scope, findings.under(name));
                     }
                 }
-                let made_for = MadeFor { names: &planned.names, is_running: facts.running == Some(true) };
+                let made_for = MadeFor { names: &planned.names, is_running: facts.running };
                 let has_judged =
                     !(applied.objects.is_empty() && applied.releases.is_empty()) && self.names_any(planned.inputs());
                 Verdicts { has_judged, ..Verdicts::new(findings, made_for, self.project, self.options) }
@@ -190,7 +195,10 @@ impl Judge<'_> {
             for draft in findings.drafts.iter_mut().filter(|draft| draft.object.is_none()) {
                 draft.object(defined.cluster.label());
             }
-            let made_for = MadeFor { names: defined.name.as_slice(), is_running: defined.is_running() };
+            let made_for = MadeFor {
+                names: defined.name.as_slice(),
+                is_running: defined.is_running().then_some(true).or(defined.facts.running),
+            };
             let has_judged = self.names_any(defined.cluster.inputs.iter().map(|input| input.as_path()));
             Verdicts { has_judged, ..Verdicts::new(findings, made_for, self.project, self.options) }
         })

@@ -1,18 +1,22 @@
 //! The pipeline: paths to projects, a project to a survey, the survey to scopes, scopes to findings.
 
 mod base;
+mod hints;
 mod judge;
 mod options;
+mod overview;
 mod sites;
+mod staged;
+mod unused_ignores;
 mod verdicts;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use options::Options;
 
+use crate::finding::{Finding, Severity};
 use crate::project::{Disk, Extent, Project, Reach, Settings, Store, Unreadable};
-use crate::report::Report;
+use crate::report::{Report, RuleHelp};
 use crate::{Error, error, frontend, rules, spelling};
 
 /// Checks the paths of `options`, each within its project.
@@ -21,29 +25,56 @@ use crate::{Error, error, frontend, rules, spelling};
 /// If an option or a configuration file is wrong, or a named path cannot be read. A faulty manifest is a finding.
 pub fn check(options: &Options) -> Result<Report, Error> {
     error::guarded(|| {
-        let working_dir = options.working_dir()?;
-        let mut report = Report::new(working_dir.clone());
-        let mut known_clusters = Vec::new();
-        for project in open(options, working_dir)? {
-            known_clusters.append(&mut check_project(&project, options, &mut report)?);
+        let mut report = match &options.staged {
+            Some(offered) => staged::check(options, offered)?,
+            None => check_in(options, |disk| Arc::new(disk))?,
+        };
+        if let Some(baseline) = &options.baseline {
+            report.baselined = baseline.subtract_from(&mut report.findings);
         }
-        match &options.cluster {
-            Some(name) if !known_clusters.contains(name) => Err(unknown_cluster(name, &known_clusters)),
-            _ => Ok(report.sorted()),
+        for finding in &report.findings {
+            report.rules.entry(finding.rule.clone()).or_insert_with(|| rule_help(finding));
         }
+        Ok(report)
     })
 }
 
-fn open(options: &Options, working_dir: PathBuf) -> Result<Vec<Project>, Error> {
-    let mut disk = Disk::default();
+fn rule_help(finding: &Finding) -> RuleHelp {
+    match rules::find(&finding.rule).map(rules::Rule::page) {
+        Ok(page) => RuleHelp { page: page.markdown(&finding.rule), summary: page.summary, severity: page.severity },
+        Err(_) => {
+            let summary = "A ValidatingAdmissionPolicy of this project.".to_owned();
+            RuleHelp { page: summary.clone(), summary, severity: Severity::Error }
+        }
+    }
+}
+
+fn check_in(options: &Options, store: impl FnOnce(Disk) -> Arc<dyn Store>) -> Result<Report, Error> {
+    let mut report = Report::new(options.working_dir()?);
+    let mut known_clusters = Vec::new();
+    for project in open(options, store)? {
+        known_clusters.append(&mut check_project(&project, options, &mut report)?);
+    }
+    match &options.cluster {
+        Some(name) if !known_clusters.contains(name) => Err(unknown_cluster(name, &known_clusters)),
+        _ => Ok(report.sorted()),
+    }
+}
+
+/// The projects of the named paths. `store` says where their bytes come from.
+pub(crate) fn open(options: &Options, store: impl FnOnce(Disk) -> Arc<dyn Store>) -> Result<Vec<Project>, Error> {
+    let (working_dir, mut disk) = (options.working_dir()?, Disk::default());
     let named = options.named_paths(&working_dir, &mut disk)?;
-    let store: Arc<dyn Store> = Arc::new(disk);
+    let store = store(disk);
     let extents = match options.isolated {
         true => vec![Extent::isolated(named, &*store)],
         false => Extent::locate(named, &working_dir, &*store)?,
     };
     let config = options.config.as_ref().map(|path| store.real_path(&working_dir.join(path)));
-    let open = |extent| {
+    let open = |mut extent: Extent| {
+        if options.is_trial && extent.reach <= Reach::Open {
+            extent.named.insert(0, extent.root.clone());
+        }
         Project::open(extent, Arc::clone(&store), Settings::new(options.facts.clone(), config.as_deref(), &*store)?)
     };
     extents.into_iter().map(open).collect()
@@ -59,6 +90,9 @@ pub(crate) fn check_project(project: &Project, options: &Options, report: &mut R
         project.settings.check_roots(|root| project.kind(root) == Err(Unreadable::Missing))?;
     }
     let past = options.base.as_deref().map(|revision| base::definitions(project, revision, &mut survey.findings));
+    if options.verbose {
+        report.overviews.extend(overview::of(&survey, options));
+    }
     let (verdicts, clusters) = judge::project(survey, &past.transpose()?.unwrap_or_default(), options);
     report.has_judged |= verdicts.has_judged;
     report.add(verdicts.findings, verdicts.unchecked, project.parsed());

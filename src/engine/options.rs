@@ -1,8 +1,11 @@
 //! What to check, and how.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::Error;
+use crate::finding::Baseline;
 use crate::model::Facts;
 use crate::project::{Disk, PathKind, STDIN_NAME, Store};
 
@@ -19,6 +22,14 @@ pub struct Options {
     /// The git revision that the change is judged against.
     pub(crate) base: Option<String>,
     pub(crate) facts: Facts,
+    /// For `--staged`, with the files that pre-commit offers.
+    pub(crate) staged: Option<Vec<PathBuf>>,
+    pub(crate) baseline: Option<Arc<Baseline>>,
+    pub(crate) verbose: bool,
+    /// Texts that stand in for files, by their absolute paths.
+    pub(crate) unsaved: BTreeMap<PathBuf, Vec<u8>>,
+    /// A repair is being tried, so the whole of each project is wanted.
+    pub(crate) is_trial: bool,
     /// Standard input, and the file that it stands in for.
     pub(crate) stdin: Option<(Vec<u8>, Option<PathBuf>)>,
 }
@@ -40,13 +51,18 @@ impl Options {
         folder.canonicalize().map_err(|cause| Error::at(folder, cause))
     }
 
+    /// Every rule, on all that a repair might break.
+    pub(crate) fn for_trial(&self) -> Self {
+        Self { select: Vec::new(), ignore: Vec::new(), cluster: None, baseline: None, is_trial: true, ..self.clone() }
+    }
+
     pub(crate) fn runs(&self, rule: &str) -> bool {
         let lists = |names: &[String]| names.iter().any(|name| name == rule);
         (self.select.is_empty() || lists(&self.select)) && !lists(&self.ignore)
     }
 
     /// Absolute, sorted and distinct. Standard input is laid over `disk`.
-    pub(super) fn named_paths(&self, working_dir: &Path, disk: &mut Disk) -> Result<Vec<PathBuf>, Error> {
+    pub(crate) fn named_paths(&self, working_dir: &Path, disk: &mut Disk) -> Result<Vec<PathBuf>, Error> {
         // A link to a file keeps its name, since that is where it is applied from.
         let in_real_folder = |path: PathBuf| match path.parent().zip(path.file_name()) {
             Some((folder, name)) => disk.real_path(folder).join(name),
@@ -65,6 +81,7 @@ impl Options {
             disk.unsaved.insert(path.clone(), bytes.clone());
             named.push(path);
         }
+        disk.unsaved.extend(self.unsaved.clone());
         named.sort();
         named.dedup();
         Ok(named)

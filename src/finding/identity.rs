@@ -51,8 +51,11 @@ pub(crate) fn merge(mut findings: Vec<Finding>, root: &Path) -> Vec<Finding> {
         let occurrence: &mut usize = occurrences.entry(name.clone()).or_default();
         *occurrence += 1;
         // Baselines store this hash, so what goes into it is fixed for good.
-        let hash = Sha256::digest(format!("{name}\0{occurrence}"));
-        finding.fingerprint = hash.iter().take(12).map(|byte| format!("{byte:02x}")).collect();
+        finding.fingerprint = digest(&format!("{name}\0{occurrence}"));
     }
     findings
+}
+
+pub(crate) fn digest(text: &str) -> String {
+    Sha256::digest(text).iter().take(12).map(|byte| format!("{byte:02x}")).collect()
 }

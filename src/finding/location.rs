@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use crate::syntax::{Position, Span};
+use crate::syntax::{Position, Source, Span};
 
 /// A longer line is clipped around the place.
 const LONGEST_EXCERPT: usize = 160;
@@ -17,6 +18,8 @@ pub(crate) struct Location {
     pub(crate) end: Position,
     pub(crate) label: String,
     pub(crate) excerpt: Excerpt,
+    pub(crate) source: Arc<Source>,
+    pub(crate) bytes: Range<usize>,
 }
 
 /// The first line of a place, clipped, with secrets blanked out.
@@ -34,7 +37,8 @@ impl Location {
         let range = start..start + span.text().trim_end().len();
         let position = source.position(start);
         let excerpt = Excerpt::new(span, source.line(position.line), &range);
-        Self { path: source.path.clone(), start: position, end: source.position(range.end), label, excerpt }
+        let (path, end) = (source.path.clone(), source.position(range.end));
+        Self { path, start: position, end, label, excerpt, source: Arc::clone(source), bytes: range }
     }
 
     pub(crate) fn key(&self) -> (&PathBuf, Position) {

@@ -1,5 +1,6 @@
 //! Findings: as a rule drafts them, and as a report holds them.
 
+mod baseline;
 mod draft;
 mod identity;
 mod location;
@@ -10,12 +11,13 @@ mod suppression;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+pub(crate) use baseline::Baseline;
 pub(crate) use draft::{Draft, Findings};
-pub(crate) use identity::merge;
+pub(crate) use identity::{digest, merge};
 pub(crate) use location::{Location, is_unprintable};
 pub(crate) use repair::{Edit, Repair};
 pub(crate) use severity::{Level, Severity};
-pub(crate) use suppression::IgnoreComments;
+pub(crate) use suppression::{IgnoreComments, directives};
 
 /// It holds no tree, so a scope's files can be dropped once it is judged.
 #[derive(Clone, Debug)]
@@ -32,13 +34,22 @@ pub(crate) struct Finding {
     /// Set when findings are merged.
     pub(crate) fingerprint: String,
     /// The object as it is written, and the path of the field in it.
-    field: String,
+    pub(crate) field: String,
     discriminator: String,
 }
 
 impl Finding {
-    pub(crate) fn locations(&self) -> impl Iterator<Item = &Location> {
+    pub(crate) fn locations(&self) -> impl DoubleEndedIterator<Item = &Location> {
         std::iter::once(&self.location).chain(&self.related)
+    }
+
+    /// What is the same for one fault in two runs.
+    pub(crate) fn identity(&self) -> (&PathBuf, &str) {
+        (&self.location.path, &self.fingerprint)
+    }
+
+    pub(crate) fn message_with_help(&self) -> String {
+        self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{}\nhelp: {help}", self.message))
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) use replicas::{ReplicaCounts, Replicas};
 pub(crate) use scope::Scope;
 pub(crate) use selector::Selector;
 pub(crate) use version::Version;
-pub(crate) use webhook::Caller;
+pub(crate) use webhook::{Backend, Caller};
 pub(crate) use workload::Workload;
 
 /// The rows of a table under `rules/data/`: one a line, split at blanks. `#` starts a comment line.

@@ -134,7 +134,11 @@ impl<'a> Scope<'a> {
     pub(crate) fn unread_may_serve(&self, used: &NamespaceUse<'_>) -> bool {
         let may_serve = |unread: &Unread| match unread.step == used.slot.step {
             true => !used.stores_release(),
-            false => self.applied.order.relation(unread.step.at(0), used.slot) != Relation::After,
+            false => {
+                let order = &self.applied.order;
+                order.unit_at(used.slot).condition.is_some()
+                    || order.relation(unread.step.at(0), used.slot) != Relation::After
+            }
         };
         self.neighbours.has_unread_besides(self.applied) || self.applied.unread.iter().any(may_serve)
     }

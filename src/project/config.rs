@@ -9,9 +9,9 @@ use path_clean::PathClean;
 use wildmatch::WildMatch;
 
 use super::{Extent, Reach, Store, schema};
-use crate::finding::Level;
+use crate::finding::{Finding, Level};
 use crate::model::{Facts, FargateSelector, Network, Template};
-use crate::syntax::{Dialect, Encoding, Fact, FaultKind, File, Node, Place, Source, Value};
+use crate::syntax::{Dialect, Encoding, Fact, FaultKind, File, Node, Place, Position, Source, Value};
 use crate::{Error, spelling};
 
 pub(crate) const CONFIG_NAME: &str = ".ekslint.yaml";
@@ -78,6 +78,15 @@ impl Paths {
     }
 }
 
+impl Ignore {
+    pub(crate) fn matches(&self, finding: &Finding) -> bool {
+        let is_object = |pattern: &WildMatch| finding.object.as_deref().is_some_and(|object| pattern.matches(object));
+        self.rule.as_ref().is_none_or(|rule| rule.value == finding.rule)
+            && self.path.as_ref().is_none_or(|paths| paths.matches(&finding.location.path))
+            && self.object.as_ref().is_none_or(is_object)
+    }
+}
+
 impl StatedCluster {
     pub(crate) fn holds(&self, path: &Path) -> bool {
         self.roots.iter().any(|root| path.starts_with(&root.value))
@@ -88,7 +97,7 @@ impl StatedCluster {
 pub(super) fn error_at(place: &Place, cause: impl std::fmt::Display) -> Error {
     let Some(span) = place.span() else { return Error::new(cause.to_string()) };
     let at = span.file.source.position(span.range().start);
-    Error::new(format!("{}:{}:{}: {cause}", span.path().display(), at.line, at.column))
+    Error::on_line(span.path(), at, cause)
 }
 
 impl Config {
@@ -162,8 +171,8 @@ fn deserialize(file: &File, document: Node<'_>) -> Result<schema::Document, Erro
     serde_yaml::from_str(&text).map_err(|error| {
         let message = error.to_string();
         let message = message.rsplit_once(" at line ").map_or(message.as_str(), |(message, _)| message);
-        let (line, column) = error.location().map_or((at.line, at.column), |at| (at.line(), at.column()));
-        Error::new(format!("{}:{line}:{column}: {}", file.source.path.display(), suggest(message)))
+        let at = error.location().map_or(at, |at| Position { line: at.line(), column: at.column() });
+        Error::on_line(&file.source.path, at, suggest(message))
     })
 }
 

@@ -98,6 +98,14 @@ impl Entry {
         self.tree.get().is_some()
     }
 
+    pub(super) fn is_read(&self) -> bool {
+        self.text.get().is_some()
+    }
+
+    pub(crate) fn was_parsed(&self) -> bool {
+        self.parsed.load(Ordering::Relaxed)
+    }
+
     pub(super) fn first_parse(&self) -> bool {
         !self.parsed.swap(true, Ordering::Relaxed)
     }

@@ -4,16 +4,18 @@ mod config;
 mod entry;
 mod git;
 mod marks;
+mod renderer;
 mod revision;
 mod root;
 mod schema;
 mod settings;
 mod store;
+mod tracked;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use path_clean::PathClean;
@@ -23,13 +25,15 @@ pub(crate) use config::{CONFIG_NAME, StatedCluster};
 pub(crate) use entry::{Entry, Unreadable};
 pub(crate) use git::Git;
 pub(crate) use marks::Mark;
+pub(crate) use renderer::{Job, NotRendered, Renderer, Timing};
 pub(crate) use revision::Revision;
 pub(crate) use root::{Extent, Reach};
 pub(crate) use settings::Settings;
 pub(crate) use store::{Disk, PathKind, Store};
+pub(crate) use tracked::{Snapshot, Status};
 
-use crate::Error;
 use crate::syntax::{Dialect, File, Source};
+use crate::{Error, progress};
 
 /// The name under which standard input is a file of the working directory.
 pub(crate) const STDIN_NAME: &str = "<stdin>";
@@ -45,7 +49,8 @@ pub(crate) struct Project {
     /// Files that the walk passed over and another file refers to.
     referred: Mutex<BTreeMap<PathBuf, Arc<Entry>>>,
     /// Whether every tree is kept for the next run, as an editor wants it.
-    pub(crate) keeps_trees: AtomicBool,
+    pub(crate) keeps_trees: bool,
+    pub(crate) renderer: Arc<Renderer>,
     parsed_files: AtomicUsize,
     parsed_documents: AtomicUsize,
 }
@@ -64,21 +69,71 @@ impl Project {
         Self::new(self.extent.clone(), store, Arc::clone(&self.settings), listing)
     }
 
+    /// The project after some files have changed. With `settings` it is listed anew. What has not changed is not read again.
+    pub(crate) fn renewed(
+        mut self,
+        extent: Extent,
+        store: Arc<dyn Store>,
+        settings: Option<Settings>,
+        changed: &BTreeSet<PathBuf>,
+    ) -> Result<Self, Error> {
+        for path in changed {
+            let at = self.positions(path).start;
+            if let Some(entry) = self.entries.get_mut(at).filter(|entry| entry.path == *path) {
+                *entry = Arc::new(Entry::new(path.clone()));
+            }
+        }
+        let mut project = Self { extent, store, referred: Mutex::default(), ..self };
+        if let Some(mut settings) = settings {
+            let listing = project.store.list(&project.extent);
+            settings.discover(&*project.store, &project.extent, &listing.files)?;
+            let earlier = std::mem::replace(&mut project.settings, Arc::new(settings));
+            let kept = std::mem::take(&mut project.entries);
+            project.take_listing(listing);
+            for old in kept {
+                let at = project.positions(&old.path).start;
+                let reads_alike = earlier.placeholders(&old.path) == project.settings.placeholders(&old.path);
+                if let Some(entry) = project.entries.get_mut(at).filter(|entry| entry.path == old.path && reads_alike) {
+                    *entry = old;
+                }
+            }
+        }
+        project.read_data();
+        Ok(project)
+    }
+
     fn new(extent: Extent, store: Arc<dyn Store>, settings: Arc<Settings>, listing: store::Listing) -> Self {
-        let files = listing.files.into_iter().filter(|path| !settings.excludes(path));
-        let project = Self {
-            entries: files.map(|path| Arc::new(Entry::new(path))).collect(),
-            unwalked: listing.failures.into_iter().filter(|(path, _)| !settings.excludes(path)).collect(),
+        let mut project = Self {
+            entries: Vec::new(),
+            unwalked: Vec::new(),
             extent,
             settings,
             store,
             referred: Mutex::default(),
-            keeps_trees: AtomicBool::new(false),
+            keeps_trees: false,
+            renderer: Arc::default(),
             parsed_files: AtomicUsize::new(0),
             parsed_documents: AtomicUsize::new(0),
         };
-        project.entries.par_iter().filter(|entry| entry.is_data()).for_each(|entry| drop(project.source(entry)));
+        project.take_listing(listing);
+        project.read_data();
         project
+    }
+
+    fn take_listing(&mut self, listing: store::Listing) {
+        let files = listing.files.into_iter().filter(|path| !self.settings.excludes(path));
+        self.entries = files.map(|path| Arc::new(Entry::new(path))).collect();
+        self.unwalked = listing.failures.into_iter().filter(|(path, _)| !self.settings.excludes(path)).collect();
+    }
+
+    fn read_data(&self) {
+        progress::begin("reading files", self.entries.len());
+        self.entries.par_iter().filter(|entry| !entry.is_read()).for_each(|entry| {
+            if entry.is_data() {
+                drop(self.source(entry));
+            }
+            progress::advance();
+        });
     }
 
     /// Every file that the walk found, sorted by path.
@@ -141,11 +196,7 @@ impl Project {
 
     /// Parses a file that only one scope needs, so that its tree is dropped with that scope.
     pub(crate) fn parse_once(&self, entry: &Entry) -> Result<Arc<File>, Unreadable> {
-        if entry.is_kept() || self.keeps_trees.load(Ordering::Relaxed) {
-            self.parse(entry)
-        } else {
-            self.parse_anew(entry)
-        }
+        if entry.is_kept() || self.keeps_trees { self.parse(entry) } else { self.parse_anew(entry) }
     }
 
     fn parse_anew(&self, entry: &Entry) -> Result<Arc<File>, Unreadable> {

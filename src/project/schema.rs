@@ -51,6 +51,7 @@ macro_rules! with_facts {
     };
     (@ $name:ident { $($field:ident: $type:ty,)* } { $($fact:ident: $fact_type:ty,)* }) => {
         #[derive(Default, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map of keys and values")]
         pub(super) struct $name {
             $(pub(super) $field: $type,)*
@@ -97,6 +98,7 @@ with_facts!(Cluster {
 });
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a map with `namespace` and `labels`")]
 pub(super) struct Selector {
     pub(super) namespace: String,
@@ -104,6 +106,7 @@ pub(super) struct Selector {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a map that describes a network")]
 pub(super) struct Network {
     pub(super) name: Option<String>,
@@ -114,6 +117,7 @@ pub(super) struct Network {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map with `disk-gib` and `snapshot`")]
 pub(super) struct Template {
     pub(super) disk_gib: Option<u32>,
@@ -121,6 +125,7 @@ pub(super) struct Template {
 }
 
 #[derive(Default, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, rename_all = "kebab-case", expecting = "a map with `var-files` and `workspace`")]
 pub(super) struct Terraform {
     pub(super) var_files: Option<Vec<String>>,
@@ -128,6 +133,7 @@ pub(super) struct Terraform {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a map with `chart`, `namespace` and `values`")]
 pub(super) struct Release {
     pub(super) chart: String,
@@ -137,6 +143,7 @@ pub(super) struct Release {
 }
 
 #[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields, expecting = "a map with `rule`, `path`, `object` and `reason`")]
 pub(super) struct Ignore {
     pub(super) rule: Option<String>,
@@ -144,4 +151,32 @@ pub(super) struct Ignore {
     pub(super) object: Option<String>,
     #[serde(rename = "reason")]
     _reason: Option<String>,
+}
+
+#[cfg(test)]
+impl<T> schemars::JsonSchema for Parsed<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> std::borrow::Cow<'static, str> {
+        "text".into()
+    }
+
+    /// A version may stand without quotes.
+    fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
+        schemars::json_schema!({"type": ["string", "number"]})
+    }
+}
+
+#[test]
+fn the_published_schema_is_that_of_these_types() {
+    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Document>();
+    schema.insert("title".into(), ".ekslint.yaml".into());
+    let text = format!("{:#}\n", schema.as_value());
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/ekslint.schema.json");
+    if std::env::var_os("WRITE_SCHEMA").is_some() {
+        std::fs::write(path, &text).unwrap();
+    }
+    assert!(std::fs::read_to_string(path).unwrap() == text, "run this test with WRITE_SCHEMA=1");
 }

@@ -93,6 +93,10 @@ impl Settings {
         self.chain(path).flat_map(|config| &config.ignores)
     }
 
+    pub(crate) fn all_ignores(&self) -> impl Iterator<Item = &Ignore> {
+        self.all().flat_map(|config| &config.ignores)
+    }
+
     pub(crate) fn excludes(&self, path: &Path) -> bool {
         let above = path.ancestors().take(if self.by_folder.is_empty() { 0 } else { usize::MAX });
         above

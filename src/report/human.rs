@@ -9,7 +9,7 @@ use miette::{
     SourceSpan, SpanContents,
 };
 
-use super::{Report, printable};
+use super::{Report, counted, printable};
 use crate::finding::{Finding, Location, Severity};
 
 /// Of a finding's places, and of the files that are unchecked for one cause. `--format json` has them all.
@@ -101,6 +101,10 @@ impl Page<'_> {
             0 => String::new(),
             count => format!("; {count} unchecked"),
         };
+        let unchecked = match report.baselined {
+            0 => unchecked,
+            count => format!("; {count} in the baseline{unchecked}"),
+        };
         if !report.has_judged && report.findings.is_empty() {
             return writeln!(
                 self.out,
@@ -117,10 +121,6 @@ impl Page<'_> {
             counted(report.documents, "document")
         )
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// One line that stands for its file, so that miette never sees the rest of it.

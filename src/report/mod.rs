@@ -1,12 +1,20 @@
 //! The outcome of a run, and the formats that it is written in.
 
 mod concise;
+mod github;
+mod gitlab;
 mod human;
 mod json;
+mod junit;
+mod overview;
+mod sarif;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+pub(crate) use overview::Overview;
 
 use crate::finding::{Finding, Severity, Unchecked, is_unprintable};
 
@@ -18,18 +26,41 @@ pub(crate) enum Format {
     Concise,
     /// One JSON object
     Json,
+    /// SARIF 2.1.0, for GitHub code scanning
+    Sarif,
+    /// GitHub Actions' workflow commands
+    Github,
+    /// GitLab's Code Quality report
+    Gitlab,
+    /// JUnit XML
+    Junit,
+}
+
+/// What a report that stands alone says of a rule.
+#[derive(Clone, Debug)]
+pub(crate) struct RuleHelp {
+    pub(crate) summary: String,
+    pub(crate) page: String,
+    pub(crate) severity: Severity,
 }
 
 /// What a run found, and what it could not judge.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Report {
     pub(crate) findings: Vec<Finding>,
     pub(crate) unchecked: Vec<Unchecked>,
     /// Some object, release or definition has a place in a named path.
     pub(crate) has_judged: bool,
+    /// How many findings the baseline holds back.
+    pub(crate) baselined: usize,
+    /// The rules that have findings.
+    pub(crate) rules: BTreeMap<String, RuleHelp>,
+    pub(crate) overviews: Vec<Overview>,
     files: usize,
     documents: usize,
     working_dir: PathBuf,
+    /// The git work tree that holds the working directory, else that directory.
+    repository: PathBuf,
 }
 
 impl Report {
@@ -44,7 +75,19 @@ impl Report {
     }
 
     pub(crate) fn new(working_dir: PathBuf) -> Self {
-        Self { findings: Vec::new(), unchecked: Vec::new(), has_judged: false, files: 0, documents: 0, working_dir }
+        let repository = working_dir.ancestors().find(|folder| folder.join(".git").exists());
+        Self {
+            findings: Vec::new(),
+            unchecked: Vec::new(),
+            has_judged: false,
+            baselined: 0,
+            rules: BTreeMap::new(),
+            overviews: Vec::new(),
+            files: 0,
+            documents: 0,
+            repository: repository.unwrap_or(&working_dir).to_owned(),
+            working_dir,
+        }
     }
 
     pub(crate) fn add(
@@ -82,11 +125,27 @@ impl Report {
             Format::Human => human::write(self, colour, out),
             Format::Concise => concise::write(self, out),
             Format::Json => writeln!(out, "{}", self.to_json()),
+            Format::Sarif => writeln!(out, "{:#}", sarif::render(self)),
+            Format::Github => github::write(self, out),
+            Format::Gitlab => writeln!(out, "{:#}", gitlab::render(self)),
+            Format::Junit => junit::write(self, out),
         }
     }
 
-    fn name(&self, path: &Path) -> String {
+    pub(crate) fn name(&self, path: &Path) -> String {
         relative(path, &self.working_dir)
+    }
+
+    pub(crate) fn name_in_repository(&self, path: &Path) -> String {
+        relative(path, &self.repository)
+    }
+
+    /// A finding in plain lines, for formats that have one place and one text.
+    fn describe(&self, finding: &Finding) -> String {
+        let related = finding.related.iter();
+        let related =
+            related.map(|at| format!("\n{}:{}: {}", self.name_in_repository(&at.path), at.start.line, at.label));
+        finding.message_with_help() + &related.collect::<String>()
     }
 }
 
@@ -103,4 +162,8 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -27,7 +27,7 @@ use crate::{Error, spelling};
 
 const SUBJECTS: &[&[Rule]] = &[
     // A subject a line.
-    &[rule!("syntax", Check::WhileReading)],
+    &[rule!("syntax", Check::WhileReading), rule!("unused-ignore", Check::WhileReading)],
     admission::RULES,
     disruption::RULES,
     fields::RULES,
@@ -48,7 +48,7 @@ pub(crate) enum Check {
     Fleet(fn(&[Defined<'_>], &mut [Findings])),
     /// Reads one set of AWS credentials, and what runs under it.
     Session(fn(&Session, &mut Findings)),
-    /// A front end reports it: the fault keeps something from reaching the model.
+    /// A front end or the engine reports it: the fault never reaches the model.
     WhileReading,
     /// One of the [`WALKS`] reports it.
     InWalk,

@@ -10,6 +10,8 @@ pub(crate) struct Page {
     pub(crate) summary: String,
     /// The gravest that the rule reports unless the configuration says otherwise.
     pub(crate) severity: Severity,
+    /// The fact or the flag without which the rule lies idle.
+    pub(crate) needs: Option<String>,
     #[serde(skip)]
     body: &'static str,
 }
@@ -19,6 +21,10 @@ impl Page {
         let (header, body) = text.trim_start_matches('-').split_once("\n---").unwrap_or_default();
         let header: Self = serde_yaml::from_str(header).expect("a test reads every page");
         Self { body: body.trim_start(), ..header }
+    }
+
+    pub(crate) fn needs_base(&self) -> bool {
+        self.needs.as_deref() == Some("--base")
     }
 
     pub(crate) fn markdown(&self, name: &str) -> String {

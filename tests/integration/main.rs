@@ -2,5 +2,6 @@
 #![allow(clippy::unwrap_used, dead_code)]
 
 mod engine;
+mod loops;
 mod pages;
 mod tree;

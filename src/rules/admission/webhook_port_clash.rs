@@ -1,8 +1,8 @@
 //! The kubelet owns 10250 wherever a pod shares its network namespace.
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{FargateSelector, Release, Scope, Server};
-use crate::syntax::Place;
+use crate::model::{Backend, FargateSelector, Release, Scope, Server};
+use crate::syntax::{Node, Place};
 
 const KUBELET_PORT: i64 = 10250;
 /// The node security group of the usual Terraform module admits the control plane on this one.
@@ -53,8 +53,10 @@ fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
         let target = backend.service_port.get("targetPort");
         let target = if target.is_set() { target } else { backend.service_port.get("port") };
         let message = format!("the {} of {pod} listens on {KUBELET_PORT} {}", caller.noun(), sharing.outcome);
+        let repair = move_port(&backend);
         findings
             .report(Severity::error_if(sharing.is_fatal), backend.port.place, message)
+.repair(repair)
             .label("the kubelet's port")
             .related(sharing.place, sharing.label)
             .related(target.place(), "the Service leads to it")
@@ -64,6 +66,44 @@ fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
                 "serve it on {FREE_PORT}: change the container's port, the flag that sets it and a numeric `targetPort`, and let the control plane reach {FREE_PORT}"
             ));
     }
+}
+
+/// Changes the port wherever the pod and its Service name it.
+fn move_port(backend: &Backend<'_>) -> Option<Repair> {
+    let target = backend.service_port.get("targetPort");
+    let declares = |container: &Node<'_>| {
+        container.get("ports").items().any(|port| port.get("containerPort").int() == Some(KUBELET_PORT))
+    };
+    let is_declared = backend.workload.containers().any(|container| declares(&container));
+    let mut named = match target.is_absent() {
+        true => vec![backend.service_port.get("port"), backend.caller.reference.get("port")],
+        false => vec![target],
+    };
+    for container in backend.workload.containers().filter(|container| !is_declared || declares(container)) {
+        let ports = container.get("ports").items();
+        named.extend(ports.flat_map(|port| [port.get("containerPort"), port.get("hostPort")]));
+        for probe in ["livenessProbe", "readinessProbe", "startupProbe"] {
+            named.extend(["httpGet", "tcpSocket", "grpc"].map(|way| container.get(probe).get(way).get("port")));
+        }
+        // A server may also be a client of the kubelet.
+        let is_kubelets = |word: Node<'_>| word.written().is_some_and(|word| word.to_lowercase().contains("kubelet"));
+        let words: Vec<_> = container.get("command").items().chain(container.get("args").items()).collect();
+        for (at, &word) in words.iter().enumerate() {
+            let flag = if word.written() == Some("10250") { words[at.saturating_sub(1)] } else { word };
+            named.extend((!is_kubelets(flag)).then_some(word));
+        }
+        let variables = container.get("env").items().filter(|variable| !is_kubelets(variable.get("name")));
+        named.extend(variables.map(|variable| variable.get("value")));
+    }
+    let names_port = |text: &str| text.split(|c: char| !c.is_ascii_digit()).any(|number| number == "10250");
+    named.retain(|node| node.masked().is_some_and(|text| names_port(&text)));
+    named.iter().try_fold(Repair::risky(format!("Listen on {FREE_PORT}")), |repair, node| {
+        // A patch finds a port by its number, so it and its base must change together.
+        let place = node.place();
+        let also = place.links().into_iter().filter(|(link, _)| link.span().is_some_and(|span| span.text() == "10250"));
+        let mut places = std::iter::once(&place).chain(also.map(|(link, _)| link));
+        places.try_fold(repair, |repair, place| repair.replace(place, "10250", FREE_PORT))
+    })
 }
 
 fn check_server(scope: &Scope<'_>, release: &Release, server: &Server<'_>, findings: &mut Findings) {

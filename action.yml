@@ -1,0 +1,59 @@
+name: ekslint
+description: Finds the faults in Amazon EKS and EKS Anywhere configuration, and shows them on the lines of a pull request
+branding: {icon: check-circle, color: orange}
+
+inputs:
+  paths:
+    description: Files and folders to check, one a line
+    default: .
+  fail-on:
+    description: "The mildest severity that fails the job: error, warning, info or never"
+    default: error
+  base:
+    description: A git revision against which the change is judged as an upgrade. It must have been fetched
+  baseline:
+    description: A baseline file
+  sarif-file:
+    description: Where to write a SARIF report as well
+  args:
+    description: Further arguments of `ekslint check`, one a line
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      name: Identify this version
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        sum=$(find Cargo.toml Cargo.lock src rules -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
+        echo "sum=$sum" >> "$GITHUB_OUTPUT"
+    - id: cache
+      uses: actions/cache@v4
+      with:
+        path: ${{ runner.temp }}/ekslint
+        key: ekslint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.sum }}
+    - name: Build ekslint
+      if: steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: |
+        rustup toolchain install stable --profile minimal --no-self-update
+        cargo +stable install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/ekslint"
+    - name: Check
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        FAIL_ON: ${{ inputs.fail-on }}
+        BASE: ${{ inputs.base }}
+        BASELINE: ${{ inputs.baseline }}
+        SARIF_FILE: ${{ inputs.sarif-file }}
+        ARGS: ${{ inputs.args }}
+      run: |
+        words=(check --format=github "--fail-on=$FAIL_ON")
+        if [ -n "$BASE" ]; then words+=("--base=$BASE"); fi
+        if [ -n "$BASELINE" ]; then words+=("--baseline=$BASELINE"); fi
+        if [ -n "$SARIF_FILE" ]; then words+=("--output=sarif=$SARIF_FILE"); fi
+        while IFS= read -r line; do
+          if [ -n "$line" ]; then words+=("$line"); fi
+        done <<< "$ARGS"$'\n--\n'"$PATHS"
+        "$RUNNER_TEMP/ekslint/bin/ekslint" "${words[@]}"

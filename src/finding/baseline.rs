@@ -1,0 +1,69 @@
+//! A baseline: the findings that a team has accepted for now, by their fingerprints.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Finding;
+use crate::Error;
+
+const VERSION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Baseline {
+    version: u32,
+    findings: Vec<Held>,
+}
+
+/// Only the fingerprint is compared. The rest is for whoever reviews the file, and names no line, since lines move.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct Held {
+    file: String,
+    rule: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    object: Option<String>,
+    fingerprint: String,
+}
+
+impl Baseline {
+    pub(crate) fn of(findings: &[Finding], name: impl Fn(&Path) -> String) -> Self {
+        let held = findings.iter().map(|finding| Held {
+            file: name(&finding.location.path),
+            rule: finding.rule.clone(),
+            object: finding.object.clone(),
+            fingerprint: finding.fingerprint.clone(),
+        });
+        let mut findings: Vec<_> = held.collect();
+        findings.sort();
+        Self { version: VERSION, findings }
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+        let refusal = |cause: String| Error::at(path, format!("{cause}; `--write-baseline` writes a baseline"));
+        let bytes = std::fs::read(path).map_err(|cause| refusal(cause.to_string()))?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let malformed = |cause| refusal(format!("not a baseline: {cause}"));
+        match serde_json::from_str::<Versioned>(&text).map_err(malformed)?.version {
+            VERSION => serde_json::from_str(&text).map_err(malformed),
+            other => Err(refusal(format!("a baseline of version {other}, and this ekslint reads version {VERSION}"))),
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        format!("{:#}\n", serde_json::json!(self))
+    }
+
+    /// Drops the findings that it holds, each as often as it is held. Returns how many.
+    pub(crate) fn subtract_from(&self, findings: &mut Vec<Finding>) -> usize {
+        let mut held: HashMap<&str, Vec<&Held>> = HashMap::new();
+        self.findings.iter().for_each(|item| held.entry(&item.fingerprint).or_default().push(item));
+        let before = findings.len();
+        findings.retain(|finding| held.get_mut(finding.fingerprint.as_str()).and_then(Vec::pop).is_none());
+        before - findings.len()
+    }
+}

@@ -1,0 +1,36 @@
+//! Workflow commands, which GitHub Actions shows on the lines of a pull request.
+
+use std::io::{self, Write};
+
+use super::{Report, printable};
+use crate::finding::Severity;
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for finding in &report.findings {
+        let (start, end) = (finding.location.start, finding.location.end);
+        let command = if finding.severity == Severity::Info { "notice" } else { finding.severity.as_str() };
+        // GitHub takes columns only for a place on one line.
+        let extent = match start.line == end.line {
+            true => format!("col={},endColumn={}", start.column, end.column),
+            false => format!("endLine={}", end.line),
+        };
+        let file = report.name_in_repository(&finding.location.path);
+        let text = data(&report.describe(finding));
+        let title = property(&format!("ekslint {}", finding.rule));
+        writeln!(out, "::{command} file={},line={},{extent},title={title}::{text}", property(&file), start.line)?;
+    }
+    for skip in &report.unchecked {
+        let file = property(&report.name_in_repository(&skip.path));
+        let text = data(&format!("{}\nhelp: {}", skip.reason, skip.remedy));
+        writeln!(out, "::notice file={file},line={},title=ekslint unchecked::{text}", skip.line)?;
+    }
+    Ok(())
+}
+
+fn data(text: &str) -> String {
+    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")).into_owned()
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
