@@ -6,6 +6,7 @@ mod helm;
 mod infrastructure;
 mod kubectl;
 mod manifest;
+mod pipeline;
 mod survey;
 
 pub(crate) use survey::{Root, Survey};
@@ -23,6 +24,7 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     // Cluster definitions.
     eksctl::survey(&mut survey);
     anywhere::survey(&mut survey);
+    pipeline::survey(&mut survey);
 
     // Whatever is left is applied as it stands.
     kubectl::survey(&mut survey);

@@ -44,6 +44,11 @@ impl AddressRange {
     }
 }
 
+/// Whether all of it is within the ranges of RFC 1918.
+pub(crate) fn is_private(net: IpNet) -> bool {
+    matches!(net, IpNet::V4(net) if net.prefix_len() >= 8 && net.network().is_private() && net.broadcast().is_private())
+}
+
 fn after(address: Ipv4Addr) -> Option<Ipv4Addr> {
     address.to_bits().checked_add(1).map(Ipv4Addr::from_bits)
 }

@@ -1,7 +1,7 @@
 //! EKS Anywhere's objects in their own spelling.
 
-use super::{Facts, Template};
-use crate::syntax::{Node, Value};
+use super::{Facts, Template, Version};
+use crate::syntax::{Fact, Node, Truth, Value};
 
 pub(crate) const GROUP: &str = "anywhere.eks.amazonaws.com";
 
@@ -23,9 +23,186 @@ pub(crate) struct Anywhere {
     pub(crate) cluster: Option<Value>,
     /// The objects that the Cluster refers to, directly or not.
     pub(crate) parts: Vec<Value>,
+    /// The rows of the hardware file that goes with it.
+    pub(crate) inventory: Vec<Value>,
+    pub(crate) has_whole_inventory: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Provider {
+    Vsphere,
+    Tinkerbell,
+    Nutanix,
+    Snow,
+    CloudStack,
+    Docker,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    ControlPlane,
+    Etcd,
+    Worker,
+}
+
+/// The control plane, external etcd, or a worker group.
+#[derive(Clone, Copy)]
+pub(crate) struct MachineGroup<'a> {
+    pub(crate) node: Node<'a>,
+    pub(crate) role: Role,
+    is_first: bool,
+    of: &'a Anywhere,
+}
+
+impl<'a> MachineGroup<'a> {
+    pub(crate) fn name(&self) -> Option<&'a str> {
+        self.node.get("name").str_or("").map(|name| if name.is_empty() && self.is_first { "md-0" } else { name })
+    }
+
+    pub(crate) fn label(&self) -> String {
+        match self.role {
+            Role::ControlPlane => "the control plane".to_owned(),
+            Role::Etcd => "external etcd".to_owned(),
+            Role::Worker => format!("worker group `{}`", self.name().unwrap_or_default()),
+        }
+    }
+
+    /// After its default.
+    pub(crate) fn count(&self) -> Option<i64> {
+        let scaling = self.node.get("autoscalingConfiguration");
+        let default = if scaling.is_set() {
+            scaling.get("minCount").int_or(0)
+        } else {
+            Some(i64::from(self.role == Role::Worker))
+        };
+        if self.node.get("count").is_absent() { default } else { self.node.get("count").int() }
+    }
+
+    /// Its own, else the cluster's.
+    pub(crate) fn version(&self) -> Option<Fact<Version>> {
+        let own = self.node.get("kubernetesVersion");
+        if own.is_absent() { self.of.spec().get("kubernetesVersion").fact() } else { own.fact() }
+    }
+
+    pub(crate) fn uses(&self, machine: Node<'_>) -> bool {
+        is_named_by(machine, self.node.get("machineGroupRef"))
+    }
+
+    fn machine_config(&self) -> Node<'a> {
+        self.of.part(self.node.get("machineGroupRef"))
+    }
+
+    /// The `spec` of its machine config, which is unknown if that is not found.
+    pub(crate) fn machine(&self) -> Node<'a> {
+        self.machine_config().get("spec")
+    }
+
+    pub(crate) fn os_family(&self) -> Option<&'a str> {
+        os_family(self.machine_config())
+    }
+}
+
+/// Of a machine config, after its provider's default.
+pub(crate) fn os_family(machine: Node<'_>) -> Option<&str> {
+    match (machine.at("spec.osFamily").str_or("")?, machine.get("kind").str()?) {
+        ("", "VSphereMachineConfig") => Some("bottlerocket"),
+        ("", "NutanixMachineConfig") => Some("ubuntu"),
+        ("", _) => None,
+        (family, _) => Some(family),
+    }
+}
+
+fn is_named_by(object: Node<'_>, reference: Node<'_>) -> bool {
+    object.at("metadata.name").written() == reference.get("name").written()
+        && object.get("kind").written() == reference.get("kind").written()
+}
+
+/// The `kind` and `name` pairs that an object holds.
+pub(crate) fn references(object: Node<'_>) -> Vec<Node<'_>> {
+    let spec = object.get("spec");
+    let groups = ["controlPlaneConfiguration", "externalEtcdConfiguration"].map(|key| spec.get(key));
+    let machines = groups
+        .into_iter()
+        .chain(spec.get("workerNodeGroupConfigurations").items())
+        .map(|group| group.get("machineGroupRef"));
+    let pools = spec.at("network.directNetworkInterfaces").items().map(|interface| interface.get("ipPoolRef"));
+    let single = ["datacenterRef", "gitOpsRef", "templateRef"].map(|key| spec.get(key));
+    machines
+        .chain(pools)
+        .chain(single)
+        .chain(spec.get("identityProviderRefs").items())
+        .filter(|reference| reference.is_set())
+        .collect()
 }
 
 impl Anywhere {
+    pub(crate) fn new(route: Route, cluster: Option<Value>, parts: Vec<Value>) -> Self {
+        Self { route, cluster, parts, inventory: Vec::new(), has_whole_inventory: false }
+    }
+
+    /// The Cluster first.
+    pub(crate) fn objects(&self) -> impl Iterator<Item = Node<'_>> {
+        self.cluster.iter().chain(&self.parts).map(Value::node)
+    }
+
+    /// The Cluster's, which is unknown if there is none.
+    pub(crate) fn spec(&self) -> Node<'_> {
+        self.cluster.as_ref().map_or(Node::unknown(), |cluster| cluster.node().get("spec"))
+    }
+
+    fn part(&self, reference: Node<'_>) -> Node<'_> {
+        self.parts.iter().map(Value::node).find(|part| is_named_by(*part, reference)).unwrap_or(Node::unknown())
+    }
+
+    /// The `spec` of the datacenter config, which is unknown if that is not found.
+    pub(crate) fn datacenter(&self) -> Node<'_> {
+        self.part(self.spec().get("datacenterRef")).get("spec")
+    }
+
+    pub(crate) fn provider(&self) -> Option<Provider> {
+        Some(match self.spec().at("datacenterRef.kind").str()?.strip_suffix("DatacenterConfig")? {
+            "VSphere" => Provider::Vsphere,
+            "Tinkerbell" => Provider::Tinkerbell,
+            "Nutanix" => Provider::Nutanix,
+            "Snow" => Provider::Snow,
+            "CloudStack" => Provider::CloudStack,
+            "Docker" => Provider::Docker,
+            _ => return None,
+        })
+    }
+
+    /// The control plane first.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = MachineGroup<'_>> {
+        let [plane, etcd] = ["controlPlaneConfiguration", "externalEtcdConfiguration"].map(|key| self.spec().get(key));
+        let own = [(plane, Role::ControlPlane, self.cluster.is_some()), (etcd, Role::Etcd, etcd.is_set())];
+        let own = own.into_iter().filter(|(.., is_there)| *is_there);
+        own.map(|(node, role, _)| MachineGroup { node, role, is_first: false, of: self }).chain(self.workers())
+    }
+
+    pub(crate) fn workers(&self) -> impl Iterator<Item = MachineGroup<'_>> {
+        let items = self.spec().get("workerNodeGroupConfigurations").items().enumerate();
+        items.map(|(at, node)| MachineGroup { node, role: Role::Worker, is_first: at == 0, of: self })
+    }
+
+    /// Its group that has the role and the name of one of another revision.
+    pub(crate) fn same_group(&self, other: &MachineGroup<'_>) -> Option<MachineGroup<'_>> {
+        self.groups().find(|own| own.role == other.role && own.name().is_some() && own.name() == other.name())
+    }
+
+    pub(crate) fn hardware(&self) -> impl Iterator<Item = Node<'_>> {
+        self.inventory.iter().map(Value::node)
+    }
+
+    pub(crate) fn release(&self) -> Option<Fact<semver::Version>> {
+        let written = self.spec().get("eksaVersion");
+        Some(Fact::new(written.str()?.trim_start_matches('v').parse().ok()?, written.place()))
+    }
+
+    pub(crate) fn is_self_managed(&self) -> Truth {
+        let name = self.cluster.as_ref().and_then(|cluster| cluster.node().at("metadata.name").str());
+        self.manager().zip(name).map(|(manager, name)| manager == name).into()
+    }
+
     pub(crate) fn parts<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Node<'a>> {
         self.parts.iter().map(Value::node).filter(move |part| part.get("kind").str() == Some(kind))
     }

@@ -1,7 +1,7 @@
 //! eksctl's `ClusterConfig` in its own spelling.
 
 use super::{ImageFamily, Os};
-use crate::syntax::{Fact, Node, Shape, Truth};
+use crate::syntax::{Fact, HOLE, Node, Shape, Truth};
 
 /// Whether a field is set as eksctl asks it: not null, and not an empty text or list.
 /// One that is only a hole may turn out to be empty, but whoever wrote it means to set it.
@@ -16,6 +16,12 @@ pub(crate) fn is_blank(node: Node<'_>) -> bool {
         Shape::List => node.items().len() == 0,
         _ => false,
     }
+}
+
+/// Whether a field is known to ask for something: it is given, and is neither `false` nor only a hole.
+pub(crate) fn is_used(node: Node<'_>) -> bool {
+    let is_hole = node.is_unknown() && node.masked().is_some_and(|text| text.chars().all(|c| c == HOLE));
+    is_given(node) && node.bool() != Some(false) && !is_hole
 }
 
 /// Whether a switch that is off by default is on.

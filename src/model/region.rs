@@ -37,6 +37,12 @@ impl Region {
         &self.0
     }
 
+    /// The region of a text that has the form of a zone's name: `eu-west-2a`.
+    pub(crate) fn of_zone(zone: &str) -> Option<Self> {
+        let region: Self = zone.strip_suffix(|c: char| c.is_ascii_lowercase())?.parse().ok()?;
+        region.addon_account().map(|_| region)
+    }
+
     pub(crate) fn partition(&self) -> &'static Partition {
         let [others @ .., commercial] = &PARTITIONS;
         others.iter().find(|partition| self.0.starts_with(partition.prefix)).unwrap_or(commercial)

@@ -12,13 +12,19 @@ macro_rules! rule {
 }
 
 mod admission;
+mod anywhere;
+mod cluster;
 mod disruption;
+mod eksctl;
+mod faults;
 mod fields;
 mod images;
+mod naming;
 mod network;
 mod operations;
 mod order;
 mod page;
+mod upgrade;
 mod vsphere;
 
 use crate::finding::Findings;
@@ -29,12 +35,17 @@ const SUBJECTS: &[&[Rule]] = &[
     // A subject a line.
     &[rule!("syntax", Check::WhileReading), rule!("unused-ignore", Check::WhileReading)],
     admission::RULES,
+    anywhere::RULES,
+    cluster::RULES,
     disruption::RULES,
+    eksctl::RULES,
     fields::RULES,
     images::RULES,
+    naming::RULES,
     network::RULES,
     operations::RULES,
     order::RULES,
+    upgrade::RULES,
     vsphere::RULES,
 ];
 

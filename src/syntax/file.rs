@@ -30,7 +30,11 @@ impl File {
 
     /// A file in another syntax, whose own parser needs places in it.
     pub(crate) fn unparsed(source: Arc<Source>) -> Arc<Self> {
-        Arc::new(Self { source, faults: Vec::new(), tree: Tree::default(), pieces: None, secrets: OnceLock::new() })
+        Self::unparsed_pieces(source, None)
+    }
+
+    pub(super) fn unparsed_pieces(source: Arc<Source>, pieces: Option<Pieces>) -> Arc<Self> {
+        Arc::new(Self { source, faults: Vec::new(), tree: Tree::default(), pieces, secrets: OnceLock::new() })
     }
 
     pub(crate) fn text(&self) -> &str {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 use std::str::FromStr;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::tree::{IRREGULAR, KEYED, Kind, OPEN};
 use super::value::{Built, Content, Owned};
@@ -52,6 +52,18 @@ pub(crate) struct Node<'a> {
 impl<'a> Node<'a> {
     pub(super) fn new(repr: Repr<'a>) -> Self {
         Self { repr, presence: Presence::Here }
+    }
+
+    /// Stands for a value that could not be found, so that lookups in it give unknowns.
+    pub(crate) fn unknown() -> Node<'static> {
+        static UNKNOWN: LazyLock<Value> = LazyLock::new(|| Value::unknown(Place::default()));
+        UNKNOWN.node()
+    }
+
+    /// Stands for a value that is not given, so that lookups in it give absent ones.
+    pub(crate) fn unset() -> Node<'static> {
+        static UNSET: LazyLock<Value> = LazyLock::new(|| Value::null(Place::default()));
+        UNSET.node()
     }
 
     pub(super) fn parsed(file: &'a Arc<File>, index: u32, dialect: Dialect) -> Self {

@@ -56,10 +56,21 @@ impl Stitched {
     }
 
     pub(crate) fn parse(self) -> Arc<File> {
+        let (source, pieces) = self.into_source();
+        File::parse_pieces(source, Some(pieces))
+    }
+
+    /// For text in another syntax.
+    pub(crate) fn unparsed(self) -> Arc<File> {
+        let (source, pieces) = self.into_source();
+        File::unparsed_pieces(source, Some(pieces))
+    }
+
+    fn into_source(self) -> (Arc<Source>, Pieces) {
         let outer = self.pieces.0.iter().find_map(|piece| piece.place.span()).map(|span| &span.file.source);
         let path = outer.map_or(Path::new(""), |source| &source.path);
         let placeholders = outer.map(|source| Arc::clone(&source.placeholders)).unwrap_or_default();
-        File::parse_pieces(Arc::new(Source::new(path, self.text, placeholders)), Some(self.pieces))
+        (Arc::new(Source::new(path, self.text, placeholders)), self.pieces)
     }
 }
 

@@ -1,5 +1,6 @@
 //! EKS Anywhere's Cluster and the objects that it refers to, on either route.
 
+mod hardware;
 mod network;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 
 use super::{Survey, kubectl};
 use crate::finding::Findings;
-use crate::model::anywhere::{Anywhere, GROUP, Route};
+use crate::model::anywhere::{Anywhere, GROUP, Provider, Route, references};
 use crate::model::{Applier, Cluster, Definition};
 use crate::project::{Entry, Mark};
 use crate::syntax::{Dialect, Node, Value};
@@ -40,6 +41,48 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         }
     }
     survey.clusters.extend(loose.values().flat_map(|objects| clusters(objects, Route::Either)));
+    read_inventories(survey);
+}
+
+/// An inventory goes with the Tinkerbell cluster of its folder, if there is one of each.
+fn read_inventories(survey: &mut Survey<'_>) {
+    let project = survey.project;
+    let folders: HashSet<_> = project.marked(Mark::Anywhere).map(|entry| entry.folder()).collect();
+    let may_be_one = |entry: &&Entry| {
+        let is_named = project.extent.named.binary_search(&entry.path).is_ok();
+        entry.extension().eq_ignore_ascii_case("csv")
+            && (is_named
+                || folders.contains(entry.folder())
+                || entry.path.to_string_lossy().to_lowercase().contains("hardware"))
+    };
+    let mut by_folder: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
+    for entry in survey.unclaimed().filter(may_be_one).collect::<Vec<_>>() {
+        let read = hardware::read(project, entry, &mut survey.findings);
+        by_folder.entry(entry.folder()).or_default().extend(read.map(|inventory| (entry, inventory)));
+    }
+    let mut takers: HashMap<_, Vec<usize>> = HashMap::new();
+    for (at, cluster) in survey.clusters.iter().enumerate() {
+        if cluster.anywhere().is_some_and(|anywhere| anywhere.provider() == Some(Provider::Tinkerbell)) {
+            takers.entry(cluster.lends_to.first().cloned()).or_default().push(at);
+        }
+    }
+    for (folder, inventories) in by_folder {
+        let taker = takers.get(&Some(folder.to_owned())).filter(|takers| takers.len() == 1 && inventories.len() == 1);
+        for (entry, inventory) in inventories {
+            let cluster = match taker {
+                Some(takers) => &mut survey.clusters[takers[0]],
+                None => survey.clusters.push_mut(Cluster {
+                    place: inventory.head,
+                    ..definition(Anywhere::new(Route::Cli, None, Vec::new()))
+                }),
+            };
+            cluster.inputs.push(entry.path.clone());
+            inventory.rows.iter().for_each(|row| network::read_machine(&mut cluster.network, row.node()));
+            if let Definition::Anywhere(anywhere) = &mut cluster.definition {
+                (anywhere.inventory, anywhere.has_whole_inventory) = (inventory.rows, inventory.is_whole);
+            }
+        }
+    }
 }
 
 /// The objects as kustomize, Flux or Argo CD would apply them.
@@ -109,34 +152,16 @@ fn clusters(objects: &[Value], route: Route) -> Vec<Cluster> {
         parts.dedup();
         used.extend(parts.iter().copied());
         let parts = parts.into_iter().map(|position| objects[position].clone()).collect();
-        found.push(definition(Anywhere { route, cluster: Some(cluster.clone()), parts }));
+        found.push(definition(Anywhere::new(route, Some(cluster.clone()), parts)));
     }
     // The CLI passes over what its Cluster does not refer to.
     let rest =
         objects.iter().enumerate().filter(|(position, object)| !used.contains(position) && !is_cluster(object.node()));
     let parts: Vec<_> = rest.map(|(_, object)| object.clone()).collect();
     if route != Route::Cli && !parts.is_empty() {
-        found.push(definition(Anywhere { route, cluster: None, parts }));
+        found.push(definition(Anywhere::new(route, None, parts)));
     }
     found
-}
-
-/// The `kind` and `name` pairs that an object holds.
-fn references(object: Node<'_>) -> Vec<Node<'_>> {
-    let spec = object.get("spec");
-    let groups = ["controlPlaneConfiguration", "externalEtcdConfiguration"].map(|key| spec.get(key));
-    let machines = groups
-        .into_iter()
-        .chain(spec.get("workerNodeGroupConfigurations").items())
-        .map(|group| group.get("machineGroupRef"));
-    let pools = spec.at("network.directNetworkInterfaces").items().map(|interface| interface.get("ipPoolRef"));
-    let single = ["datacenterRef", "gitOpsRef", "templateRef"].map(|key| spec.get(key));
-    machines
-        .chain(pools)
-        .chain(single)
-        .chain(spec.get("identityProviderRefs").items())
-        .filter(|reference| reference.is_set())
-        .collect()
 }
 
 fn definition(anywhere: Anywhere) -> Cluster {

@@ -78,6 +78,19 @@ fn read_part(network: &mut ClusterNetwork, kind: &str, spec: Node<'_>) {
     }
 }
 
+pub(super) fn read_machine(network: &mut ClusterNetwork, row: Node<'_>) {
+    add(network, AddressRole::Machine, row.get("ip_address"));
+    add(network, AddressRole::Gateway, row.get("gateway"));
+    add(network, AddressRole::Reached("a BMC"), row.get("bmc_ip"));
+    row.get("nameservers").items().for_each(|server| add(network, AddressRole::Reached("a name server"), server));
+    if let Some((own, mask)) = row.get("ip_address").fact::<IpAddr>().zip(row.get("netmask").fact::<IpAddr>())
+        && let Ok(subnet) = ipnet::IpNet::with_netmask(own.value, mask.value)
+        && network.ranges.last().is_none_or(|last| last.role != RangeRole::Nodes || last.net != subnet.trunc())
+    {
+        network.ranges.push(Range::new(RangeRole::Nodes, Fact::new(subnet.trunc(), own.place)));
+    }
+}
+
 fn read_pool(network: &mut ClusterNetwork, pool: Node<'_>) {
     network.ranges.extend(pool.get("subnet").fact().map(|net| Range::new(RangeRole::Nodes, net)));
     add(network, AddressRole::Gateway, pool.get("gateway"));

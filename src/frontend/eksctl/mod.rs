@@ -7,6 +7,7 @@ mod node_groups;
 use rayon::prelude::*;
 
 use super::{Survey, kubectl};
+use crate::finding::Findings;
 use crate::model::eksctl::{ClusterConfig, is_blank, is_on};
 use crate::model::{Applier, Cluster, Definition, FargateProfile, FargateSelector};
 use crate::project::{Entry, Mark};
@@ -18,18 +19,44 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
     let read = survey.unclaimed_with(Mark::Eksctl).into_par_iter().filter_map(|entry| {
         let file = project.parse(entry).ok()?;
-        let config = file.documents(Dialect::Kubectl).find(|document| is_cluster_config(*document))?;
-        Some((entry, cluster(ClusterConfig(config), entry)))
+        let config = file.documents(Dialect::Kubectl).find(|document| api_version(*document).is_some())?;
+        Some((entry, config.to_value()))
     });
-    for (entry, cluster) in read.collect::<Vec<_>>() {
-        survey.clusters.push(cluster);
+    for (entry, config) in read.collect::<Vec<_>>() {
+        if is_readable(config.node(), &mut survey.findings) {
+            survey.clusters.push(cluster(ClusterConfig(config.node()), entry));
+        }
         kubectl::add_tool_input(survey, entry, &EKSCTL, Dialect::Kubectl);
     }
 }
 
-fn is_cluster_config(document: Node<'_>) -> bool {
-    document.get("apiVersion").written().is_some_and(|version| version.starts_with("eksctl.io/"))
-        && document.get("kind").str() == Some("ClusterConfig")
+fn api_version(document: Node<'_>) -> Option<&str> {
+    document.get("apiVersion").written()?.strip_prefix("eksctl.io/")
+}
+
+/// If it is of another version or kind, it says so.
+fn is_readable(config: Node<'_>, findings: &mut Findings) -> bool {
+    let (version, kind) = (config.get("apiVersion"), config.get("kind"));
+    let findings = findings.under("invalid-value");
+    match api_version(config) {
+        Some("v1alpha5") if kind.is("ClusterConfig").is_no() => {
+            findings
+                .error(kind.place(), "eksctl reads no other kind than `ClusterConfig`")
+                .help("write `kind: ClusterConfig`");
+        }
+        Some("v1alpha5") => return true,
+        Some("v1alpha1" | "v1alpha2" | "v1alpha3" | "v1alpha4") => {
+            findings
+                .error(version.place(), "eksctl no longer reads this version of its file")
+                .help("write `eksctl.io/v1alpha5`");
+        }
+        _ => findings.unchecked(
+            &version.place(),
+            "a version of eksctl's file that ekslint does not know",
+            "write `eksctl.io/v1alpha5`, or upgrade ekslint",
+        ),
+    }
+    false
 }
 
 fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {

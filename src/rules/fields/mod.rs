@@ -1,6 +1,7 @@
 //! Fields against their types. Each kind of file has one walk, which reports under all of these rules.
 
 mod anywhere;
+mod eksctl;
 
 use super::{Check, Rule};
 
@@ -15,4 +16,5 @@ pub(super) const RULES: &[Rule] = &[
 pub(super) const WALKS: &[Check] = &[
     // A walk a line.
     Check::Cluster(anywhere::check),
+    Check::Cluster(eksctl::check),
 ];

@@ -1,0 +1,169 @@
+//! The state of a job or a script as it runs: which credentials it has, and how long it has had them.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::finding::Findings;
+use crate::model::{CredentialSource, Operation, Session, Wait};
+use crate::project::{Entry, Project};
+use crate::syntax::{Node, Place};
+
+/// How many commands one file may run, with its loops and the scripts that it calls.
+const MAX_COMMANDS: usize = 100_000;
+
+/// Where the run is within a session.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    session: usize,
+    last: Option<usize>,
+    elapsed: i64,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct State {
+    /// `None` while the credentials have no known end.
+    pub(super) progress: Option<Progress>,
+    /// Those of a known value.
+    pub(super) variables: HashMap<String, String>,
+    /// Keys that STS has given, and that are not in the environment yet.
+    pub(super) issued: Option<Session>,
+    pub(super) exports_token: bool,
+    pub(super) exports_all: bool,
+    /// The credentials outlive the step.
+    pub(super) reaches_later_steps: bool,
+    pub(super) folder: Option<PathBuf>,
+    /// Seconds that the limit of the step leaves.
+    pub(super) step_limit: Option<i64>,
+    pub(super) has_ended: bool,
+}
+
+pub(super) struct Run<'p> {
+    pub(super) project: &'p Project,
+    pub(super) sessions: Vec<Session>,
+    /// Each `eksctl create cluster`, after the paths that its file may have.
+    pub(super) creations: Vec<(Vec<PathBuf>, Place)>,
+    pub(super) findings: Findings,
+    pub(super) state: State,
+    pub(super) job_limit: Option<i64>,
+    /// It is in a second pass of a loop that may have only one.
+    pub(super) is_repeat: bool,
+    /// The scripts that are running, the outermost first.
+    pub(super) stack: Vec<PathBuf>,
+    pub(super) depth: usize,
+    home: PathBuf,
+    commands: usize,
+}
+
+impl<'p> Run<'p> {
+    pub(super) fn new(project: &'p Project, entry: &Entry) -> Self {
+        let above_workflows =
+            entry.folder().ancestors().find(|folder| folder.ends_with(".github") || folder.ends_with(".gitlab"));
+        Self {
+            project,
+            sessions: Vec::new(),
+            creations: Vec::new(),
+            findings: Findings::default(),
+            state: State::default(),
+            job_limit: None,
+            is_repeat: false,
+            stack: Vec::new(),
+            depth: 0,
+            home: above_workflows.and_then(Path::parent).unwrap_or(entry.folder()).to_owned(),
+            commands: 0,
+        }
+    }
+
+    /// Jobs share nothing.
+    pub(super) fn begin_job(&mut self, limit: Option<i64>) {
+        (self.state, self.job_limit) = (State::default(), limit);
+    }
+
+    pub(super) fn set_variables(&mut self, map: Node<'_>) {
+        for (name, value) in map.entries().filter_map(|(key, value)| Some((key.str()?.to_owned(), value))) {
+            match value.scalar().or_else(|| value.get("value").scalar()) {
+                Some(text) => self.state.variables.insert(name, text.into_owned()),
+                None => self.state.variables.remove(&name),
+            };
+        }
+    }
+
+    /// Counts a command. False once there have been too many.
+    pub(super) fn may_go_on(&mut self, place: impl FnOnce() -> Place) -> bool {
+        self.commands += 1;
+        if self.commands == MAX_COMMANDS {
+            self.findings.unchecked(
+                &place(),
+                format!("a script that runs more than {MAX_COMMANDS} commands"),
+                "list it under `exclude`",
+            );
+        }
+        self.commands < MAX_COMMANDS
+    }
+
+    /// Where a relative path may lead: no file says for certain where a script is started.
+    pub(super) fn paths(&self, name: &str) -> Vec<PathBuf> {
+        let script = self.stack.last().and_then(|script| script.parent());
+        let starts = [Some(self.home.as_path()), script, Some(&self.project.extent.root)].into_iter().flatten();
+        starts
+            .map(|start| {
+                path_clean::clean(start.join(self.state.folder.as_deref().unwrap_or(Path::new(""))).join(name))
+            })
+            .collect()
+    }
+
+    /// The login of the present session, if it is a role's.
+    pub(super) fn role_login(&self) -> Option<Place> {
+        let session = &self.sessions[self.state.progress?.session];
+        matches!(session.source, CredentialSource::Role { .. }).then(|| session.place.clone())
+    }
+
+    /// `None` is a login with no known end.
+    pub(super) fn log_in(&mut self, session: Option<Session>) {
+        self.state.progress = session.map(|session| {
+            self.sessions.push(session);
+            Progress { session: self.sessions.len() - 1, last: None, elapsed: 0 }
+        });
+    }
+
+    pub(super) fn wait(&mut self, name: String, place: Place, seconds: i64) {
+        let Some(progress) = &mut self.state.progress else { return };
+        let session = &mut self.sessions[progress.session];
+        if self.job_limit.is_some_and(|limit| limit <= session.lifetime.value) {
+            return;
+        }
+        let limits = self.state.step_limit.into_iter().chain(self.job_limit.map(|limit| limit - progress.elapsed));
+        let seconds = limits.fold(seconds, i64::min).max(0);
+        self.state.step_limit = self.state.step_limit.map(|limit| limit - seconds);
+        session.operations.push(Operation {
+            name,
+            place,
+            wait: Wait::AtMost(seconds),
+            after: progress.last,
+            is_repeat: self.is_repeat,
+        });
+        (progress.last, progress.elapsed) =
+            (Some(session.operations.len() - 1), progress.elapsed.saturating_add(seconds));
+    }
+
+    /// The state after one of two branches: that of the longer, or, if one has logged in again, of that one.
+    pub(super) fn either(one: State, other: State) -> State {
+        let rank =
+            |state: &State| (!state.has_ended, state.progress.map(|progress| (progress.session, progress.elapsed)));
+        let (mut kept, dropped) = if rank(&one) >= rank(&other) { (one, other) } else { (other, one) };
+        kept.variables.retain(|name, value| dropped.has_ended || dropped.variables.get(name) == Some(value));
+        kept
+    }
+
+    /// Runs `work` as another process. The time that it takes counts, and a login of its own ends with it.
+    pub(super) fn apart(&mut self, work: impl FnOnce(&mut Self)) {
+        let before = self.state.clone();
+        work(self);
+        let after = std::mem::replace(&mut self.state, before);
+        let is_same =
+            after.progress.map(|progress| progress.session) == self.state.progress.map(|progress| progress.session);
+        if is_same || after.reaches_later_steps {
+            self.state.progress = after.progress;
+        }
+        (self.state.issued, self.state.step_limit) = (after.issued, after.step_limit);
+    }
+}

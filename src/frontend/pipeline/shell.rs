@@ -1,0 +1,259 @@
+//! The control flow of a shell script, over tree-sitter's syntax tree.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use tree_sitter::{Node, Parser};
+
+use super::commands::{TOKEN, Word};
+use super::run::Run;
+use crate::project::Entry;
+use crate::syntax::{self, File, HOLE, MAX_DEPTH, Stitched};
+
+/// A longer list is taken for one of unknown length.
+const MAX_PASSES: usize = 64;
+const LONGEST_WORD: usize = 4096;
+
+struct Shell<'r, 'p, 't> {
+    run: &'r mut Run<'p>,
+    file: &'t Arc<File>,
+    functions: HashMap<&'t str, Node<'t>>,
+}
+
+impl Run<'_> {
+    pub(super) fn script_file(&mut self, entry: &Entry) {
+        let Some(source) = self.project.source(entry).ok().filter(|_| !self.stack.contains(&entry.path)) else {
+            return;
+        };
+        self.project.count_parsed(entry, 0);
+        self.stack.push(entry.path.clone());
+        self.script(&File::unparsed(source));
+        self.stack.pop();
+    }
+
+    /// The lines of a job, which one shell runs.
+    pub(super) fn script_lines<'n>(&mut self, lines: impl IntoIterator<Item = syntax::Node<'n>>) {
+        let mut stitched = Stitched::default();
+        for (text, line) in lines.into_iter().filter_map(|line| Some((line.written()?, line))) {
+            stitched.push_written(text, line.place());
+            stitched.push_computed("\n", line.place());
+        }
+        self.script(&stitched.unparsed());
+    }
+
+    fn script(&mut self, file: &Arc<File>) {
+        let mut parser = Parser::new();
+        parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is of this version");
+        if let Some(tree) = parser.parse(plain(file.text()), None) {
+            Shell { run: self, file, functions: HashMap::new() }.walk(tree.root_node());
+            self.state.has_ended = false;
+        }
+    }
+}
+
+/// As long as `text`, with a variable that is never set for each of GitHub's expressions, and no carriage returns.
+fn plain(text: &str) -> String {
+    let mut parts = text.split("${{");
+    let mut plain = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        match part.split_once("}}") {
+            Some((inside, rest)) => plain.extend(["${", &"_".repeat(inside.len() + 2), "}", rest]),
+            None => plain.extend(["${{", part]),
+        }
+    }
+    plain.replace("\\\r\n", " \\\n").replace('\r', " ")
+}
+
+fn children(node: Node<'_>) -> Vec<Node<'_>> {
+    node.named_children(&mut node.walk()).collect()
+}
+
+impl<'t> Shell<'_, '_, 't> {
+    fn text(&self, node: Node<'_>) -> &'t str {
+        self.file.text().get(node.byte_range()).unwrap_or_default()
+    }
+
+    fn walk(&mut self, node: Node<'t>) {
+        let file = self.file;
+        if self.run.state.has_ended
+            || self.run.depth > MAX_DEPTH
+            || !self.run.may_go_on(|| file.place(node.byte_range()))
+        {
+            return;
+        }
+        self.run.depth += 1;
+        let in_background = node.next_sibling().is_some_and(|next| next.kind() == "&");
+        let before = in_background.then(|| self.run.state.clone());
+        self.statement(node);
+        self.run.state = before.unwrap_or_else(|| std::mem::take(&mut self.run.state));
+        self.run.depth -= 1;
+    }
+
+    fn walk_all(&mut self, nodes: impl IntoIterator<Item = Node<'t>>) {
+        nodes.into_iter().for_each(|node| self.walk(node));
+    }
+
+    fn statement(&mut self, node: Node<'t>) {
+        let parts = children(node);
+        match node.kind() {
+            "comment" | "word" | "raw_string" => {}
+            "function_definition" => {
+                let name = node.child_by_field_name("name").map(|name| self.text(name));
+                self.functions.extend(name.zip(node.child_by_field_name("body")));
+            }
+            "if_statement" => {
+                let (others, first): (Vec<_>, Vec<_>) =
+                    parts.into_iter().partition(|part| matches!(part.kind(), "elif_clause" | "else_clause"));
+                let is_exhaustive = others.last().is_some_and(|last| last.kind() == "else_clause");
+                let conditions = node
+                    .children_by_field_name("condition", &mut node.walk())
+                    .filter(Node::is_named)
+                    .count()
+                    .min(first.len());
+                self.walk_all(first[..conditions].iter().copied());
+                self.branches(
+                    [first[conditions..].to_vec()].into_iter().chain(others.into_iter().map(children)).collect(),
+                    is_exhaustive,
+                );
+            }
+            "case_statement" => self
+                .branches(parts.into_iter().filter(|part| part.kind() == "case_item").map(children).collect(), false),
+            "list"
+                if node.child(1).is_some_and(|operator| operator.kind() == "||")
+                    || parts.last().is_some_and(|last| self.text(*last).contains("exit")) =>
+            {
+                self.walk_all(parts.first().copied());
+                // What follows `||` runs only after a failure, which may have come at once.
+                let after = self.run.state.clone();
+                self.run.state.progress = None;
+                self.walk_all(parts.into_iter().skip(1));
+                self.run.state = after;
+            }
+            "for_statement" | "c_style_for_statement" | "while_statement" => self.repeat(node),
+            "subshell" | "command_substitution" | "process_substitution" => {
+                let (file, functions) = (self.file, &self.functions);
+                self.run.apart(|run| Shell { run, file, functions: functions.clone() }.walk_all(parts));
+            }
+            "variable_assignment" => {
+                self.walk_all(parts);
+                self.assign(node);
+            }
+            "declaration_command" => {
+                let exports = self.text(node).starts_with("export") || self.text(node).starts_with("declare -x");
+                self.walk_all(parts);
+                if exports && self.text(node).contains(TOKEN) {
+                    self.run.state.exports_token = true;
+                    self.run.export_token();
+                }
+            }
+            "unset_command" if self.text(node).contains(TOKEN) => self.run.log_in(None),
+            "redirected_statement" if self.text(node).contains(TOKEN) && self.text(node).contains("GITHUB_ENV") => {
+                self.walk_all(parts);
+                self.run.export_token();
+                self.run.state.reaches_later_steps = true;
+            }
+            // A here-string is worked out before the command that reads it.
+            "redirected_statement" => self.walk_all(parts.into_iter().rev()),
+            "command" => self.command(node, parts),
+            _ => self.walk_all(parts),
+        }
+    }
+
+    fn branches(&mut self, branches: Vec<Vec<Node<'t>>>, is_exhaustive: bool) {
+        let before = self.run.state.clone();
+        let mut outcome = (!is_exhaustive).then(|| before.clone());
+        for branch in branches {
+            self.walk_all(branch);
+            let after = std::mem::replace(&mut self.run.state, before.clone());
+            outcome = Some(outcome.into_iter().fold(after, Run::either));
+        }
+        self.run.state = outcome.unwrap_or(before);
+    }
+
+    fn repeat(&mut self, node: Node<'t>) {
+        let Some(body) = node.child_by_field_name("body") else { return };
+        let name = node.child_by_field_name("variable").map_or("", |name| self.text(name));
+        let listed: Vec<_> = node.children_by_field_name("value", &mut node.walk()).collect();
+        let values: Vec<_> = listed.iter().flat_map(|&value| self.fields(value)).collect();
+        let is_literal =
+            (1..=MAX_PASSES).contains(&values.len()) && !values.iter().any(|value| value.contains([HOLE, '*', '{']));
+        if is_literal && !self.text(body).contains("break") {
+            for value in values {
+                self.run.state.variables.insert(name.to_owned(), value);
+                self.walk(body);
+            }
+            return;
+        }
+        self.run.state.variables.remove(name);
+        self.branches(vec![vec![body]], false);
+        if !self.run.is_repeat && !self.text(body).contains("break") {
+            let after = self.run.state.clone();
+            self.run.is_repeat = true;
+            self.walk(body);
+            (self.run.state, self.run.is_repeat) = (after, false);
+        }
+    }
+
+    fn assign(&mut self, node: Node<'t>) {
+        let name = node.child_by_field_name("name").map_or("", |name| self.text(name));
+        let value = node.child_by_field_name("value").map(|value| self.word(value, 0)).unwrap_or_default();
+        match value.contains(HOLE) || self.text(node).contains("+=") {
+            true => self.run.state.variables.remove(name),
+            false => self.run.state.variables.insert(name.to_owned(), value),
+        };
+        if name == TOKEN && (self.run.state.exports_token || self.run.state.exports_all) {
+            self.run.export_token();
+        }
+    }
+
+    fn command(&mut self, node: Node<'t>, parts: Vec<Node<'t>>) {
+        let (settings, parts): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|part| part.kind() == "variable_assignment");
+        self.walk_all(parts.iter().copied());
+        let words = parts.iter().filter(|part| !part.kind().ends_with("redirect")).flat_map(|&part| {
+            let place = self.file.place(part.byte_range());
+            self.fields(part).into_iter().map(move |text| Word { text, place: place.clone() })
+        });
+        let words: Vec<_> = words.collect();
+        if let Some(&body) = words.first().and_then(|name| self.functions.get(name.text.as_str())) {
+            let outer = self.run.state.variables.clone();
+            self.run.set_arguments(&words[1..]);
+            self.walk(body);
+            self.run.state.variables.retain(|name, _| name.parse::<u8>().is_err());
+            self.run.state.variables.extend(outer.into_iter().filter(|(name, _)| name.parse::<u8>().is_ok()));
+        } else if !settings
+            .iter()
+            .any(|setting| ["AWS_ACCESS_KEY_ID", TOKEN].iter().any(|name| self.text(*setting).starts_with(name)))
+        {
+            self.run.command(&words, self.file.place(node.byte_range()), self.text(node).contains(TOKEN));
+        }
+    }
+
+    /// The words that the shell makes of one: an array, or a variable with no quotes around it, gives several.
+    fn fields(&self, node: Node<'_>) -> Vec<String> {
+        let word = self.word(node, 0);
+        match matches!(node.kind(), "simple_expansion" | "expansion") || self.text(node).contains("[@]") {
+            true => word.split_whitespace().map(str::to_owned).collect(),
+            false => vec![word],
+        }
+    }
+
+    /// With a hole for each part that is not known.
+    fn word(&self, node: Node<'_>, depth: usize) -> String {
+        let (text, parts) = (self.text(node), children(node));
+        let each = || parts.iter().map(|&part| self.word(part, depth + 1));
+        let word = match node.kind() {
+            _ if depth > 8 => HOLE.to_string(),
+            "word" | "number" | "string_content" => text.to_owned(),
+            "raw_string" => text.trim_matches('\'').to_owned(),
+            "string" | "concatenation" | "command_name" => each().collect(),
+            "array" => each().collect::<Vec<_>>().join(" "),
+            "simple_expansion" | "expansion" => {
+                let name = text.trim_start_matches(['$', '{']).trim_end_matches('}').trim_end_matches("[@]");
+                self.run.state.variables.get(name).cloned().unwrap_or(HOLE.to_string())
+            }
+            _ => HOLE.to_string(),
+        };
+        if word.len() > LONGEST_WORD { HOLE.to_string() } else { word }
+    }
+}

@@ -1,0 +1,87 @@
+//! The selectors do not leave each group enough machines of the inventory.
+
+use std::collections::BTreeMap;
+
+use super::{Anywhere, Defined, Faults, Outcome, REFUSED};
+use crate::model::Selector;
+use crate::model::anywhere::MachineGroup;
+use crate::syntax::{Node, Truth};
+
+/// The groups that pick their machines in one way.
+struct Demand<'a> {
+    /// `hardwareSelector`, or the `matchLabels` of each required term.
+    selectors: Vec<Node<'a>>,
+    groups: Vec<MachineGroup<'a>>,
+}
+
+impl Demand<'_> {
+    fn takes(&self, row: Node<'_>) -> Truth {
+        Truth::any(self.selectors.iter().map(|selector| Selector::of_map(*selector).matches(row.get("labels"))))
+    }
+}
+
+pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Faults<'_>) {
+    if anywhere.hardware().next().is_none() {
+        return;
+    }
+    let mut demands: BTreeMap<String, Demand<'_>> = BTreeMap::new();
+    for group in anywhere.groups() {
+        let terms =
+            group.machine().at("hardwareAffinity.required").items().map(|term| term.at("labelSelector.matchLabels"));
+        let selectors: Vec<_> = terms
+            .chain([group.machine().get("hardwareSelector")])
+            .filter(|labels| labels.entries().next().is_some())
+            .collect();
+        if !selectors.is_empty() {
+            let key = selectors.iter().map(|selector| selector.to_json().to_string()).collect();
+            demands.entry(key).or_insert(Demand { selectors, groups: Vec::new() }).groups.push(group);
+        }
+    }
+    for row in anywhere.hardware() {
+        let mut takers = demands.values().filter(|demand| demand.takes(row).is_yes());
+        if let Some((first, second)) = takers.next().zip(takers.next()) {
+            let fault = format!(
+                "the machine matches the selectors of both {} and {}",
+                first.groups[0].label(),
+                second.groups[0].label()
+            );
+            let place = row.get("labels").place().via(first.selectors[0].place(), "one selector");
+            faults.between(&place, &second.selectors[0].place(), fault, "give each machine the label of one group");
+        }
+    }
+    // On an upgrade the file lists only the machines that are added.
+    if !defined.is_running() && anywhere.has_whole_inventory {
+        demands.values().for_each(|demand| check_demand(anywhere, demand, faults));
+    }
+}
+
+fn check_demand(anywhere: &Anywhere, demand: &Demand<'_>, faults: &mut Faults<'_>) {
+    let matching = anywhere.hardware().filter(|row| !demand.takes(*row).is_no()).count() as i64;
+    let counts = || demand.groups.iter().filter_map(|group| Some((group, group.count()?)));
+    let together = counts().fold(0, |sum: i64, (_, count)| sum.saturating_add(count));
+    let (outcome, group, fault) = match counts().max_by_key(|(_, count)| *count) {
+        Some((group, count)) if count > matching => {
+            let spare = Outcome::warning("it is refused unless the management cluster has the rest to spare");
+            (
+                if anywhere.is_self_managed().is_yes() { REFUSED } else { spare },
+                group,
+                format!("{} needs {count}", group.label()),
+            )
+        }
+        Some((group, _)) if together > matching => {
+            let outcome =
+                Outcome::warning("the CLI lets it pass, and creation stalls unless more machines are registered");
+            (outcome, group, format!("the groups that share it need {together} together"))
+        }
+        _ => return,
+    };
+    let fault = format!("the selector matches {matching} of the machines, and {fault}");
+    let place = demand.selectors[0].entries().next().map_or(demand.selectors[0], |(_, value)| value).place();
+    let place = place.via(demand.selectors[0].key_place(), "the selector");
+    faults.by(outcome).between(
+        &place,
+        &group.node.get("count").place(),
+        fault,
+        "add rows with this label to the hardware file, or lower `count`",
+    );
+}

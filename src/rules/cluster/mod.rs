@@ -1,0 +1,36 @@
+//! What holds for a cluster however it is defined. These read the `Cluster` model.
+
+mod access_entry_invalid;
+mod endpoint_unreachable;
+mod fargate_profile_invalid;
+mod image_family_mismatch;
+mod node_count_invalid;
+mod node_label_invalid;
+mod region_mismatch;
+mod unsupported_version;
+mod unusable_cidr;
+
+use super::faults::Outcome;
+use super::{Check, Rule};
+use crate::model::Defined;
+
+pub(super) const RULES: &[Rule] = &[
+    rule!("access-entry-invalid", Check::Cluster(access_entry_invalid::check)),
+    rule!("endpoint-unreachable", Check::Cluster(endpoint_unreachable::check)),
+    rule!("fargate-profile-invalid", Check::Cluster(fargate_profile_invalid::check)),
+    rule!("image-family-mismatch", Check::Cluster(image_family_mismatch::check)),
+    rule!("node-count-invalid", Check::Cluster(node_count_invalid::check)),
+    rule!("node-label-invalid", Check::Cluster(node_label_invalid::check)),
+    rule!("region-mismatch", Check::Cluster(region_mismatch::check)),
+    rule!("unsupported-version", Check::Cluster(unsupported_version::check)),
+    rule!("unusable-cidr", Check::Cluster(unusable_cidr::check)),
+];
+
+pub(super) const EKS: Outcome<'_> = Outcome::error("EKS refuses it");
+/// By the tool, or else by AWS.
+pub(super) const REFUSED: Outcome<'_> = Outcome::error("it is refused");
+
+/// For what only a creation checks.
+pub(super) fn if_new<'a>(defined: &Defined<'_>, outcome: Outcome<'a>) -> Option<Outcome<'a>> {
+    (!defined.is_running()).then_some(outcome)
+}

@@ -1,0 +1,88 @@
+//! The region is none, or a zone, a key or an ARN is another region's.
+
+use super::{EKS, REFUSED, if_new};
+use crate::finding::Findings;
+use crate::model::{Arn, Defined, Region};
+use crate::rules::faults::{Faults, Outcome};
+use crate::spelling;
+use crate::syntax::{Fact, Node};
+
+pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
+    let (cluster, faults) = (defined.cluster, &mut Faults::new(findings, REFUSED));
+    let nearest = |name: &str| {
+        format!(
+            "the nearest is {}",
+            spelling::nearest(name, Region::known().map(|(name, _)| name)).unwrap_or_default().0
+        )
+    };
+    let Some(region) = &cluster.region else {
+        let written = cluster.eksctl().and_then(|config| config.at("metadata.region").fact::<String>());
+        if let Some(name) = written.filter(|name| !name.value.is_empty()) {
+            faults.at(&name.place, format!("`{}` is no AWS region", name.value), nearest(&name.value));
+        }
+        return;
+    };
+    if region.value.addon_account().is_none() {
+        let outcome = Outcome::warning("it is refused unless it is newer than ekslint's tables");
+        faults.by(outcome).at(
+            &region.place,
+            format!("EKS has no region {}", region.value),
+            nearest(region.value.as_str()),
+        );
+        return;
+    }
+    let subnets =
+        cluster.eksctl().into_iter().flat_map(|config| config.subnets()).filter_map(|subnet| subnet.zone().fact());
+    let zones = cluster.zones.iter().chain(cluster.node_groups.iter().flat_map(|group| &group.zones)).cloned();
+    for zone in zones.chain(subnets) {
+        if let Some(other) = Region::of_zone(&zone.value).filter(|other| *other != region.value) {
+            let fault = format!("zone {} is in {other}, and the cluster is in {}", zone.value, region.value);
+            faults.between(&zone.place, &region.place, fault, format!("take a zone such as {}a", region.value));
+        }
+    }
+    if let Some((key, arn)) = cluster.secrets_key.as_ref().and_then(|key| Some((key, Arn::parse(&key.value)?)))
+        && arn.region.parse::<Region>().is_ok_and(|other| other != region.value)
+    {
+        let fault = format!("the key for Secrets is in {}, and the cluster is in {}", arn.region, region.value);
+        faults.by(if_new(defined, EKS)).between(&key.place, &region.place, fault, "use a key of the cluster's region");
+    }
+    if let Some(config) = cluster.eksctl() {
+        check_arns(config.0, region, &mut faults.by(Outcome::warning("AWS refuses it unless it is replaced first")));
+    }
+}
+
+fn check_arns(node: Node<'_>, region: &Fact<Region>, faults: &mut Faults<'_>) {
+    node.items().for_each(|item| check_arns(item, region, faults));
+    for (key, value) in node.entries() {
+        let key = key.written().unwrap_or_default();
+        if !["ARN", "ARNs", "Arn", "arn", "ermissionsBoundary"].iter().any(|end| key.ends_with(end)) {
+            let is_free_form = matches!(
+                key,
+                "tags" | "labels" | "annotations" | "attachPolicy" | "permissionPolicy" | "settings" | "flags"
+            );
+            (!is_free_form).then(|| check_arns(value, region, faults));
+            continue;
+        }
+        // The field checker has these, which eksctl itself parses.
+        let is_typed =
+            matches!(key, "principalARN" | "policyARN" | "keyARN" | "nodeRoleARN" | "controlPlaneOutpostARN");
+        let texts = value.items().chain([value]).filter_map(Node::fact::<String>);
+        for text in texts.filter(|text| !text.value.is_empty()) {
+            let partition = region.value.partition().name;
+            match Arn::parse(&text.value) {
+                None if !is_typed => {
+                    let help = "an ARN has five colons or more: `arn:aws:iam::ACCOUNT:policy/NAME`";
+                    faults.at(&text.place, format!("`{}` is no ARN", text.value), help);
+                }
+                Some(arn) if arn.partition != partition => {
+                    let fault = format!(
+                        "the ARN is of partition `{}`, and {} is in `{partition}`",
+                        arn.partition, region.value
+                    );
+                    faults.between(&text.place, &region.place, fault, format!("start it with `arn:{partition}:`"));
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! A `remoteNetworkConfig` that eksctl refuses.
+
+use super::{ClusterConfig, Defined, Faults};
+use crate::model::eksctl::{is_blank, is_used};
+
+pub(super) fn check(config: ClusterConfig<'_>, _: &Defined<'_>, faults: &mut Faults<'_>) {
+    let remote = config.at("remoteNetworkConfig");
+    if !is_used(remote) {
+        return;
+    }
+    let conflicts = [
+        (config.is_ipv6().is_yes(), "kubernetesNetworkConfig.ipFamily", "with IPv6"),
+        (
+            config.at("accessConfig.authenticationMode").is("CONFIG_MAP").is_yes(),
+            "accessConfig.authenticationMode",
+            "with `CONFIG_MAP`",
+        ),
+        (
+            config.is_on_outpost() && is_blank(config.at("outpost.etcdInstanceType")),
+            "outpost",
+            "on an Outpost with no `etcdInstanceType`",
+        ),
+    ];
+    if let Some((_, cause, with)) = conflicts.into_iter().find(|(holds, ..)| *holds) {
+        faults.forbid(config.0, "remoteNetworkConfig", config.at(cause), with);
+    }
+    for key in ["remoteNodeNetworks", "remotePodNetworks"].into_iter().filter(|key| remote.get(key).items().len() > 1) {
+        faults.field(remote, key, "has several items", "put all ranges in the `cidrs` of one item");
+    }
+    let pods = remote.get("remotePodNetworks");
+    let is_removal = pods.is_set() && is_blank(pods);
+    if !is_removal && !(config.is_on_outpost() && !is_blank(pods)) {
+        faults.require(remote, "remoteNodeNetworks", "`remoteNetworkConfig`");
+    }
+    let gateway = remote.get("vpcGatewayID");
+    if is_used(config.at("vpc.id")) {
+        faults.forbid(remote, "vpcGatewayID", config.at("vpc.id"), "with a VPC that exists");
+    } else if gateway.str().is_some_and(|id| !id.is_empty() && !id.starts_with("tgw") && !id.starts_with("vgw")) {
+        faults.field(
+            remote,
+            "vpcGatewayID",
+            "is no transit or virtual private gateway",
+            "its id starts with `tgw` or `vgw`",
+        );
+    }
+    let provider = remote.at("iam.provider");
+    match provider.str_or("ssm").map(str::to_lowercase).as_deref() {
+        Some("ssm") => faults.forbid(remote, "iam.caBundleCert", provider, "with the provider `ssm`"),
+        Some("ira") => faults.require(remote, "iam.caBundleCert", "the provider `ira`"),
+        _ => faults.one_of(remote, "iam.provider", "ssm ira"),
+    }
+}

@@ -1,0 +1,52 @@
+//! A cluster, a group or an object of a definition has a name that is refused.
+
+use crate::finding::Findings;
+use crate::model::Defined;
+use crate::model::names::{DNS_SUBDOMAIN, Form};
+use crate::rules::cluster::{EKS, REFUSED, if_new};
+use crate::rules::eksctl::on_creation;
+use crate::rules::faults::Faults;
+use crate::syntax::Value;
+
+fn is_made_of(text: &str, others: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c))
+}
+
+const EKS_CLUSTER: Form = Form {
+    fits: |name| name.len() <= 100 && is_made_of(name, "-_") && !name.starts_with(['-', '_']),
+    what: "a name for a cluster",
+    help: "use at most 100 letters, digits and hyphens, and start with a letter or a digit",
+};
+/// It becomes part of a stack's name.
+const FOR_STACK: Form = Form {
+    fits: |name| is_made_of(name, "-"),
+    what: "made of letters, digits and hyphens",
+    help: "write `-` in place of any other character",
+};
+const ANYWHERE_CLUSTER: Form = Form {
+    fits: |name| {
+        (2..=35).contains(&name.len()) && is_made_of(name, "-") && name.starts_with(|c: char| c.is_ascii_alphabetic())
+    },
+    what: "a name for a cluster",
+    help: "use 2 to 35 lower-case letters, digits and hyphens, and start with a letter",
+};
+
+pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
+    let (cluster, faults) = (defined.cluster, &mut Faults::new(findings, REFUSED));
+    let name = cluster.name.as_ref().map(|name| Value::text(name.value.as_str(), name.place.clone()));
+    let name = name.unwrap_or_else(|| Value::null(cluster.place.clone()));
+    let Some(anywhere) = cluster.anywhere() else {
+        faults.by(if_new(defined, EKS)).form(name.node(), "the name", EKS_CLUSTER);
+        if let Some(config) = cluster.eksctl() {
+            faults.by(on_creation(defined)).form(name.node(), "the name", FOR_STACK);
+            config.groups().for_each(|group| faults.form(group.at("name"), "the node group's name", FOR_STACK));
+        }
+        return;
+    };
+    faults.form(name.node(), "the name", ANYWHERE_CLUSTER);
+    anywhere.workers().skip(1).for_each(|group| faults.require(group.node, "name", "a worker group after the first"));
+    for object in anywhere.objects() {
+        faults.about(object).require(object, "metadata.name", "an object");
+        faults.form(object.at("metadata.name"), "the name", DNS_SUBDOMAIN);
+    }
+}

@@ -1,0 +1,64 @@
+//! `--base`: a change of a cluster that runs.
+
+mod change_not_applied;
+mod immutable_field_changed;
+mod version_step_refused;
+
+use serde_json::Value as Json;
+
+use super::faults::{Faults, place};
+use super::{Check, Rule};
+use crate::syntax::{Node, Shape};
+
+pub(super) const RULES: &[Rule] = &[
+    rule!("change-not-applied", Check::Cluster(change_not_applied::check)),
+    rule!("immutable-field-changed", Check::Cluster(immutable_field_changed::check)),
+    rule!("version-step-refused", Check::Cluster(version_step_refused::check)),
+];
+
+/// A value as a Go struct holds it, where empty is the same as absent. `None` if any of it is unknown.
+fn settled(node: Node<'_>) -> Option<Json> {
+    let value = match node.shape() {
+        Shape::Unknown | Shape::Partial(_) => return None,
+        Shape::Absent | Shape::Null | Shape::Text("") | Shape::Bool(false) => Json::Null,
+        Shape::List => node.items().map(settled).collect::<Option<_>>()?,
+        Shape::Map => {
+            let entries = node.entries().map(|(key, value)| Some((key.scalar()?.to_lowercase(), settled(value)?)));
+            entries.collect::<Option<Vec<_>>>()?.into_iter().filter(|(_, value)| !value.is_null()).collect()
+        }
+        _ => node.scalar()?.into(),
+    };
+    let is_empty = value.as_array().is_some_and(Vec::is_empty) || value.as_object().is_some_and(|map| map.is_empty());
+    Some(if is_empty { Json::Null } else { value })
+}
+
+fn differs(old: Node<'_>, new: Node<'_>) -> bool {
+    settled(old).zip(settled(new)).is_some_and(|(old, new)| old != new)
+}
+
+/// Reports each of the fields that has changed. `path=value` gives a field's default.
+fn unchanged(faults: &mut Faults<'_>, [old, new]: [Node<'_>; 2], paths: &str, help: &str) {
+    for (path, default) in paths.split(' ').map(|path| path.split_once('=').unwrap_or((path, ""))) {
+        let (was, is) = (old.at(path), new.at(path));
+        let text =
+            |node: Node<'_>| if node.is_absent() { Some(default.to_owned()) } else { node.scalar().map(String::from) };
+        let has_changed = if default.is_empty() {
+            differs(was, is)
+        } else {
+            text(was).zip(text(is)).is_some_and(|(was, is)| !was.eq_ignore_ascii_case(&is))
+        };
+        if has_changed {
+            let quoted = text(was).filter(|text| !text.is_empty() && text.len() <= 80 && !text.contains(['@', '\n']));
+            let fault =
+                format!("`{path}` has changed{}", quoted.map(|text| format!(" from `{text}`")).unwrap_or_default());
+            faults.at(&place(is), fault, help).map(|finding| finding.discriminator(path));
+        }
+    }
+}
+
+/// The items of two lists that have the same `key`.
+fn paired<'a>([old, new]: [Node<'a>; 2], key: &'a str) -> impl Iterator<Item = [Node<'a>; 2]> {
+    let old: std::collections::HashMap<_, _> =
+        old.items().filter_map(|item| Some((item.get(key).written()?, item))).collect();
+    new.items().filter_map(move |item| Some([*old.get(item.get(key).written()?)?, item]))
+}
