@@ -123,6 +123,7 @@ impl Table {
             "bool" => Type::Bool,
             "int" => Type::Int,
             "int32" => Type::Int.within(i32::MIN.into()..=i32::MAX.into()),
+            "null" => Type::Null,
             "num" => Type::Number,
             "str" => Type::Text,
             _ => format::named(name).map(Type::Formatted).or_else(|| self.reference(name))?,
