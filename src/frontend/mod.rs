@@ -8,6 +8,7 @@ mod kubectl;
 mod manifest;
 mod pipeline;
 mod survey;
+mod terraform;
 
 pub(crate) use survey::{Root, Survey};
 
@@ -20,6 +21,7 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     helm::claim_charts(&mut survey);
 
     // Infrastructure as code.
+    terraform::survey(&mut survey);
 
     // Cluster definitions.
     eksctl::survey(&mut survey);

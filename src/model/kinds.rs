@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 /// Whether objects of this kind live in a namespace, for the built-in kinds and some widespread ones.
-pub(super) fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
+pub(crate) fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
     static SCOPES: LazyLock<HashMap<(&str, &str), bool>> = LazyLock::new(|| {
         let mut scopes = HashMap::new();
         for mut row in super::rows(include_str!("../../rules/data/kind-scopes.txt")) {

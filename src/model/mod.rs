@@ -43,6 +43,7 @@ pub(crate) use fargate::{FargateProfile, FargateSelector};
 pub(crate) use identity::{AccessEntry, AccessPolicy, AccountRole, Identities, RoleMapping, RoleTrust};
 pub(crate) use image_family::{ImageFamily, Os};
 pub(crate) use instance_type::{Accelerator, Architecture, InstanceType};
+pub(crate) use kinds::is_namespaced;
 pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
 pub(crate) use neighbours::{Neighbourhood, Neighbours};
 pub(crate) use network::{Address, AddressRole, ClusterNetwork, Network, Range, RangeRole};

@@ -28,6 +28,8 @@ pub(crate) struct Handling {
     pub(crate) must_be_new: bool,
     /// It is run for its effect, and the applier does not keep it as its own.
     pub(crate) is_hook: bool,
+    /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
+    pub(crate) is_translated: bool,
 }
 
 impl Handling {

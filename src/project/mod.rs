@@ -162,6 +162,11 @@ impl Project {
         self.extent.may_reach(&path.clean()) && self.extent.may_reach(&self.store.real_path(path))
     }
 
+    /// The path with its links resolved.
+    pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
+        self.store.real_path(path)
+    }
+
     /// What is at a path that a file names, even if the walk passed over it.
     pub(crate) fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
         if self.may_reach(path) { self.store.kind(&path.clean()) } else { Err(Unreadable::Outside) }

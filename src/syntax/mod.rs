@@ -4,6 +4,7 @@ mod comments;
 mod documents;
 mod fault;
 mod file;
+pub(crate) mod hcl;
 mod holes;
 mod json;
 mod node;

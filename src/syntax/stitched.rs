@@ -44,7 +44,16 @@ pub(crate) struct Stitched {
 impl Stitched {
     /// Appends text that is written at `place`, perhaps indented, folded or escaped.
     pub(crate) fn push_written(&mut self, text: &str, place: Place) {
-        let runs = place.span().map(|span| align(text, self.text.len(), span.text(), span.range().start));
+        self.push_aligned(text, place, true);
+    }
+
+    /// The same, for a place that holds the bare text with no quotes or header around it.
+    pub(crate) fn push_unquoted(&mut self, text: &str, place: Place) {
+        self.push_aligned(text, place, false);
+    }
+
+    fn push_aligned(&mut self, text: &str, place: Place, is_scalar: bool) {
+        let runs = place.span().map(|span| align(text, self.text.len(), span.text(), span.range().start, is_scalar));
         self.pieces.0.push(Piece { at: self.text.len(), place, runs: runs.unwrap_or_default() });
         self.text.push_str(text);
     }
@@ -75,10 +84,13 @@ impl Stitched {
 }
 
 /// Finds each visible byte of `text` in `written`, in order. Gives no runs if one is missing.
-fn align(text: &str, text_base: usize, written: &str, written_base: usize) -> Vec<(u32, u32)> {
-    let is_block = written.starts_with(['|', '>']) || written.starts_with("<<");
-    let mut cursor =
-        if is_block { written.find('\n').unwrap_or(0) } else { usize::from(written.starts_with(['"', '\''])) };
+fn align(text: &str, text_base: usize, written: &str, written_base: usize, is_scalar: bool) -> Vec<(u32, u32)> {
+    let is_block = !is_scalar || written.starts_with(['|', '>']) || written.starts_with("<<");
+    let mut cursor = match () {
+        () if !is_scalar => 0,
+        () if is_block => written.find('\n').unwrap_or(0),
+        () => usize::from(written.starts_with(['"', '\''])),
+    };
     let written = written.as_bytes();
     let mut runs: Vec<(u32, u32)> = Vec::new();
     for (at, character) in text.char_indices() {

@@ -155,7 +155,7 @@ pub(super) fn report_faults(file: &Arc<File>, dialect: Dialect, findings: &mut F
     file.faults.iter().for_each(|fault| report_fault(file, fault, findings));
 }
 
-fn report_fault(file: &Arc<File>, fault: &Fault, findings: &mut Findings) {
+pub(super) fn report_fault(file: &Arc<File>, fault: &Fault, findings: &mut Findings) {
     let place = file.place(fault.range.clone());
     let severity = match fault.kind {
         FaultKind::Template => {

@@ -1,0 +1,28 @@
+# Attributes that a provider works out from a resource's own arguments. `self` is the resource, and `_v1` is left off.
+# Source: the documentation of the providers aws 6, helm 3, kubernetes 2 and kubectl 2 (December 2026).
+
+resource "aws_eks_cluster" "derived" {
+  id = self.name
+}
+
+resource "kubernetes_namespace" "derived" {
+  id = self.metadata[0].name
+}
+
+resource "helm_release" "derived" {
+  namespace = "default"
+}
+
+data "kubectl_file_documents" "derived" {
+  documents = documents(self.content)
+  manifests = { for at, text in self.documents : "document ${at}" => text }
+}
+
+data "kubectl_path_documents" "derived" {
+  vars = {}
+  documents = flatten([
+    for name in fileset(dirname(self.pattern), basename(self.pattern)) :
+    documents(templatefile("${dirname(self.pattern)}/${name}", self.vars))
+  ])
+  manifests = { for at, text in self.documents : "document ${at}" => text }
+}

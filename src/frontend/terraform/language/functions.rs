@@ -1,0 +1,99 @@
+//! Calling a function. One that is not known here gives an unknown value.
+
+use std::path::Path;
+
+use globset::GlobBuilder;
+
+use super::{Data, Failure, Outcome, Scope, Val, collections, convert, encoding, strings};
+use crate::syntax::Place;
+use crate::syntax::hcl::Expr;
+
+/// These look at no more of an argument than its top.
+const SHALLOW: [&str; 8] = ["coalesce", "concat", "element", "keys", "length", "merge", "one", "values"];
+
+impl Scope<'_> {
+    pub(super) fn call(&mut self, name: &str, written: &[Expr], spreads: bool, place: &Place) -> Outcome {
+        let name = name.strip_prefix("core::").unwrap_or(name);
+        if name == "try" || name == "can" {
+            return self.attempt(name == "can", written, place);
+        }
+        if name == "given" && self.stands_for.is_some() {
+            return self.first_given(written, place);
+        }
+        let mut arguments = written.iter().map(|argument| self.evaluate(argument)).collect::<Outcome<Vec<_>>>()?;
+        if spreads && let Some(last) = arguments.pop() {
+            arguments.extend_from_slice(last.each());
+            // Only these two can do without knowing how many arguments they have.
+            if last.each().iter().any(|item| item.is_gap() || last.is_unknown()) && !matches!(name, "merge" | "concat")
+            {
+                return Ok(Data::Unknown.at(place));
+            }
+        }
+        match (name, arguments.as_slice()) {
+            ("lookup", [map, key, default @ ..]) if !map.is_null() => {
+                return match (self.index(map, key), default) {
+                    (Err(Failure::Invalid), [default]) => Ok(default.clone()),
+                    (outcome, _) => outcome,
+                };
+            }
+            ("file", [path]) => return self.read(path, None, place),
+            ("templatefile", [path, variables]) => return self.read(path, Some(variables), place),
+            ("fileset", [folder, pattern]) => return self.fileset(folder, pattern, place),
+            ("documents", [text]) if self.stands_for.is_some() => return Ok(encoding::documents(text).at(place)),
+            ("join", [_, list])
+                if let [only] = list.items()
+                    && !only.is_gap() =>
+            {
+                return Ok(only.clone());
+            }
+            ("sensitive" | "nonsensitive", [value]) => return Ok(value.clone()),
+            _ => {}
+        }
+        let is_shallow = SHALLOW.contains(&name);
+        let cost = arguments.iter().map(|argument| if is_shallow { 1 } else { argument.size().parts });
+        self.spend(cost.sum(), place)?;
+        let value = collections::call(name, &arguments, place)
+            .or_else(|| encoding::call(name, &arguments, place))
+            .or_else(|| strings::call(name, &arguments, place))
+            .unwrap_or_else(|| Ok(Data::Unknown.at(place)))?;
+        let made = if is_shallow { value.items().len() + value.entries().count() } else { value.size().parts };
+        self.spend(made, place)?;
+        Ok(value)
+    }
+
+    fn attempt(&mut self, only_asks: bool, written: &[Expr], place: &Place) -> Outcome {
+        for argument in written {
+            match self.evaluate(argument) {
+                Err(Failure::Invalid) => {}
+                Ok(value) if only_asks => {
+                    return Ok(if value.is_unknown() { Data::Unknown } else { Data::Bool(true) }.at(place));
+                }
+                outcome => return outcome,
+            }
+        }
+        if only_asks { Ok(Data::Bool(false).at(place)) } else { Err(Failure::Invalid) }
+    }
+
+    /// For the tables of modules: the first argument that neither fails nor is null.
+    fn first_given(&mut self, written: &[Expr], place: &Place) -> Outcome {
+        let mut outcomes = written.iter().map(|argument| self.evaluate(argument));
+        let is_given = |outcome: &Outcome| {
+            outcome.as_ref().map_or_else(|&failure| failure == Failure::Limit, |value| !value.is_null())
+        };
+        outcomes.find(is_given).unwrap_or_else(|| Ok(Data::Null.at(place)))
+    }
+
+    fn fileset(&mut self, folder: &Val, pattern: &Val, place: &Place) -> Outcome {
+        let unknown = Ok(Data::Unknown.at(place));
+        let Some((folder, pattern)) = folder.str().zip(pattern.str()) else { return unknown };
+        let glob = GlobBuilder::new(pattern.trim_start_matches("./")).literal_separator(true).build();
+        let (Ok(glob), Some(files)) = (glob, self.names.files_below(Path::new(&*folder))) else { return unknown };
+        if pattern.contains("..") || pattern.starts_with('/') {
+            return unknown;
+        }
+        self.spend(files.len(), place)?;
+        let glob = glob.compile_matcher();
+        let found = files.iter().filter(|file| glob.is_match(file)).map(|file| Data::text(file).at(place));
+        Ok(convert::set(found.collect()).at(place))
+    }
+}

@@ -1,0 +1,97 @@
+//! Terraform's expressions, evaluated as far as they are known. What a name stands for is the [`Names`]' business.
+
+mod collections;
+mod convert;
+mod encoding;
+mod expression;
+mod functions;
+mod strings;
+mod template;
+mod text;
+mod val;
+mod value;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(super) use convert::convert;
+pub(super) use expression::Scope;
+pub(super) use text::Text;
+pub(super) use val::{Data, Keys, ResourceId, Val};
+
+use crate::syntax::hcl::Step;
+use crate::syntax::{File, Place};
+
+/// How many steps one argument, local or output may take. A value may have as many parts.
+pub(super) const MAX_STEPS: usize = 500_000;
+/// How deep expressions may nest, counted through the names that they use.
+pub(super) const MAX_NESTING: usize = 1000;
+/// How deep a value may nest.
+const MAX_VALUE_DEPTH: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Failure {
+    /// Terraform fails here too, and `try` goes on to its next argument.
+    Invalid,
+    /// Past one of the limits above. It is listed as unchecked where it arises.
+    Limit,
+}
+
+pub(super) type Outcome<T = Val> = Result<T, Failure>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Limit {
+    Steps,
+    Nesting,
+}
+
+/// What an expression can see beyond its own text.
+pub(super) trait Names {
+    /// The value that a path begins with, such as `var.region`, and how many of the steps that took.
+    fn resolve(&mut self, name: &str, steps: &[Step], place: &Place) -> Outcome<(Val, usize)>;
+
+    /// An attribute of a resource or a module, which is worked out only now.
+    fn member(&mut self, of: &Val, name: &str) -> Outcome;
+
+    /// A file of the project, by a path as Terraform's functions take it.
+    fn file(&mut self, path: &Path) -> Option<Arc<File>>;
+
+    /// The files below a folder, by their paths from it. `None` if the folder cannot be seen.
+    fn files_below(&mut self, folder: &Path) -> Option<Vec<String>>;
+
+    fn budget(&mut self) -> &mut Budget;
+}
+
+/// What is left of the limits.
+pub(super) struct Budget {
+    /// For the value that is being worked out.
+    pub(super) steps: usize,
+    /// For the whole root.
+    pub(super) total: usize,
+    pub(super) nesting: usize,
+    pub(super) exceeded: Vec<(Limit, Place)>,
+}
+
+impl Budget {
+    pub(super) fn new(total: usize) -> Self {
+        Self { steps: MAX_STEPS, total, nesting: 0, exceeded: Vec::new() }
+    }
+
+    pub(super) fn spend(&mut self, steps: usize, place: &Place) -> Outcome<()> {
+        if steps > self.steps.min(self.total) {
+            return Err(self.refuse(Limit::Steps, place));
+        }
+        self.steps -= steps;
+        self.total -= steps;
+        Ok(())
+    }
+
+    pub(super) fn refuse(&mut self, limit: Limit, place: &Place) -> Failure {
+        /// Once the whole root's steps are spent, every further value ends here.
+        const MOST_LISTED: usize = 20;
+        if self.exceeded.len() < MOST_LISTED {
+            self.exceeded.push((limit, place.clone()));
+        }
+        Failure::Limit
+    }
+}

@@ -1,0 +1,141 @@
+//! The functions on strings and address ranges.
+
+use std::net::{IpAddr, Ipv4Addr};
+
+use ipnet::Ipv4Net;
+use regex::RegexBuilder;
+
+use super::collections::whole;
+use super::text::TextBuilder;
+use super::{Data, Failure, MAX_STEPS, Outcome, Text, Val};
+use crate::syntax::{HOLE, Place};
+
+/// `None` if it is none of these functions, or its result is unknown.
+pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outcome> {
+    let data = match (name, arguments) {
+        ("tostring" | "tonumber" | "tobool", [value]) if value.is_null() || value.is_unknown() => {
+            return Some(Ok(value.clone()));
+        }
+        ("tostring", [value]) if matches!(value.data, Data::Text(_)) => return Some(Ok(value.clone())),
+        ("tostring", [value]) => return Some(Ok(value.with(Data::text(&value.masked()?)))),
+        ("tonumber", [value]) => return Some(Ok(value.with(Data::Number(value.number()?)))),
+        ("tobool", [value]) => return Some(Ok(value.with(Data::truth(value.truth())))),
+        ("format", [pattern, values @ ..]) => format(&pattern.str()?, values, place)?,
+        ("join", [separator, list]) => join(separator, whole(list)?)?,
+        ("split", [separator, Val { data: Data::Text(text), .. }]) => split(&separator.str()?, text, place)?,
+        ("indent", [spaces, text]) => {
+            let spaces = usize::try_from(spaces.int()?).ok().filter(|&spaces| spaces < 100)?;
+            Data::text(&text.masked()?.replace('\n', &format!("\n{:spaces$}", "")))
+        }
+        ("trimspace" | "chomp", [Val { data: Data::Text(text), .. }]) => {
+            let all = text.as_str();
+            let kept = if name == "chomp" { all.trim_end_matches(['\r', '\n']) } else { all.trim_end() };
+            let start = if name == "chomp" { 0 } else { kept.len() - kept.trim_start().len() };
+            Data::Text(text.cut(std::iter::once(start..kept.len())).pop()?)
+        }
+        ("cidrsubnet", [range, bits, number]) => {
+            return Some(
+                subnet(range.str()?.parse().ok()?, bits.int()?, number.int()?).map(|net| Data::text(&net).at(place)),
+            );
+        }
+        ("cidrhost", [range, number]) => Data::text(&host(range.str()?.parse().ok()?, number.int()?)?.to_string()),
+        _ => {
+            let known = arguments.iter().map(Val::str).collect::<Option<Vec<_>>>()?;
+            on_known(name, &known.iter().map(|text| &**text).collect::<Vec<_>>())?
+        }
+    };
+    Some(Ok(data.at(place)))
+}
+
+fn on_known(name: &str, arguments: &[&str]) -> Option<Data> {
+    Some(match (name, arguments) {
+        ("lower", [text]) if text.is_ascii() => Data::text(&text.to_lowercase()),
+        ("upper", [text]) if text.is_ascii() => Data::text(&text.to_uppercase()),
+        ("trimprefix", [text, prefix]) => Data::text(text.strip_prefix(prefix).unwrap_or(text)),
+        ("trimsuffix", [text, suffix]) => Data::text(text.strip_suffix(suffix).unwrap_or(text)),
+        ("startswith", [text, prefix]) => Data::Bool(text.starts_with(prefix)),
+        ("endswith", [text, suffix]) => Data::Bool(text.ends_with(suffix)),
+        ("strcontains", [text, part]) => Data::Bool(text.contains(part)),
+        ("basename", [path]) => Data::text(std::path::Path::new(path).file_name()?.to_str()?),
+        ("dirname", [path]) => Data::text(path.rsplit_once('/').map_or(".", |(folder, _)| folder)),
+        ("replace", [text, old, new]) if fits(text.len().saturating_mul(new.len()) / old.len().max(1)) => {
+            match old.strip_prefix('/').and_then(|old| old.strip_suffix('/')) {
+                Some(pattern) if fits(text.len() * new.len()) => {
+                    Data::text(&RegexBuilder::new(pattern).size_limit(1 << 18).build().ok()?.replace_all(text, *new))
+                }
+                Some(_) => return None,
+                None => Data::text(&text.replace(old, new)),
+            }
+        }
+        ("substr", [text, from, length]) if text.is_ascii() => {
+            let rest = text.get(from.parse::<usize>().ok()?..).unwrap_or_default();
+            Data::text(length.parse().ok().and_then(|length| rest.get(..length)).unwrap_or(rest))
+        }
+        _ => return None,
+    })
+}
+
+/// Whether a string of so many bytes is worth building.
+fn fits(bytes: usize) -> bool {
+    Text::parts_of(bytes) <= MAX_STEPS
+}
+
+fn join(separator: &Val, items: &[Val]) -> Option<Data> {
+    let mut text = TextBuilder::default();
+    (separator.size().parts * items.len() <= MAX_STEPS).then_some(())?;
+    for (at, item) in items.iter().enumerate() {
+        if at > 0 {
+            text.push(separator)?;
+        }
+        text.push(item)?;
+    }
+    Some(text.finish())
+}
+
+fn split(separator: &str, text: &Text, place: &Place) -> Option<Data> {
+    // An unknown part may hold any separator, but hardly one between documents.
+    let is_settled = !text.as_str().contains(HOLE) || (separator.contains("---") && !text.has_unknown_lines());
+    (is_settled && !separator.is_empty() && text.as_str().matches(separator).nth(MAX_STEPS).is_none()).then_some(())?;
+    let mut start = 0;
+    let ends = text.as_str().match_indices(separator).map(|(at, _)| at).chain([text.as_str().len()]);
+    let parts = text.cut(ends.map(|end| std::mem::replace(&mut start, end + separator.len())..end));
+    Some(Data::list(parts.into_iter().map(|part| Data::Text(part).at(place)).collect()))
+}
+
+/// Any verb but a plain `%s`, `%d` or `%v`, or `%d` padded with zeros, gives a hole.
+fn format(pattern: &str, values: &[Val], place: &Place) -> Option<Data> {
+    let mut text = TextBuilder::default();
+    let mut values = values.iter();
+    let mut rest = pattern;
+    while let Some((before, after)) = rest.split_once('%') {
+        text.push(&Data::text(before).at(place));
+        let (verb, after) = after.split_at(after.find(|c: char| c.is_ascii_alphabetic() || c == '%')? + 1);
+        rest = after;
+        let value = if verb == "%" { &Data::text("%").at(place) } else { values.next()? };
+        let width = verb.strip_prefix('0').and_then(|verb| verb.strip_suffix('d')?.parse::<u8>().ok()).map(usize::from);
+        let filled = match (verb, width.zip(value.int())) {
+            _ if verb.contains('[') => return None,
+            ("%" | "s" | "d" | "v", _) => value,
+            (_, Some((width, number))) => &value.with(Data::text(&format!("{number:0width$}"))),
+            _ => &value.with(Data::Unknown),
+        };
+        text.push(filled)?;
+    }
+    text.push(&Data::text(rest).at(place));
+    Some(text.finish())
+}
+
+fn subnet(range: Ipv4Net, bits: i64, number: i64) -> Outcome<String> {
+    let prefix = i64::from(range.prefix_len()) + bits;
+    if bits < 0 || prefix > 32 || !(0..1 << bits).contains(&number) {
+        return Err(Failure::Invalid);
+    }
+    let start = i64::from(range.network().to_bits()) + (number << (32 - prefix));
+    Ok(format!("{}/{prefix}", Ipv4Addr::from_bits(start as u32)))
+}
+
+fn host(range: Ipv4Net, number: i64) -> Option<IpAddr> {
+    let size = 1_i64 << (32 - range.prefix_len());
+    let offset = (-size..size).contains(&number).then(|| number.rem_euclid(size))?;
+    Some(Ipv4Addr::from_bits(range.network().to_bits() + offset as u32).into())
+}

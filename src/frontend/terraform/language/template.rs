@@ -1,0 +1,86 @@
+//! Strings with `${ }` and `%{ }` in them, and files of such text.
+
+use std::path::Path;
+
+use super::text::TextBuilder;
+use super::{Data, Failure, Keys, Outcome, Scope, Text, Val};
+use crate::syntax::hcl::{self, Part};
+use crate::syntax::{HOLE, Place, Truth};
+
+impl Scope<'_> {
+    pub(super) fn template(&mut self, parts: &[Part], place: &Place) -> Outcome {
+        if let [Part::Value(only)] = parts {
+            return self.evaluate(only);
+        }
+        let mut text = TextBuilder::default();
+        self.fill(parts, &mut text, place)?;
+        Ok(text.finish().at(place))
+    }
+
+    fn fill(&mut self, parts: &[Part], text: &mut TextBuilder, place: &Place) -> Outcome<()> {
+        for part in parts {
+            match part {
+                Part::Literal(literal, written) => {
+                    self.spend(1 + Text::parts_of(literal.len()), place)?;
+                    text.push_written(literal, self.place(written));
+                }
+                Part::Value(expr) => {
+                    let value = self.evaluate(expr)?;
+                    self.spend(value.size().parts, place)?;
+                    let value = if value.is_unknown() { Data::Unknown.at(&self.place(&expr.place)) } else { value };
+                    text.push(&value).ok_or(Failure::Invalid)?;
+                }
+                Part::If(condition, then, otherwise) => match self.condition(condition)? {
+                    Truth::Yes => self.fill(then, text, place)?,
+                    Truth::No => self.fill(otherwise, text, place)?,
+                    Truth::Unknown => leave_open(has_lines(then) || has_lines(otherwise), text, place),
+                },
+                Part::For(over, body) => self.repeat(over, place, |scope, is_known| {
+                    if is_known {
+                        return scope.fill(body, text, place);
+                    }
+                    leave_open(has_lines(body), text, place);
+                    Ok(())
+                })?,
+            }
+        }
+        Ok(())
+    }
+
+    /// `file`, and with `variables`, `templatefile`.
+    pub(super) fn read(&mut self, path: &Val, variables: Option<&Val>, place: &Place) -> Outcome {
+        let unknown = Ok(Data::Unknown.at(place));
+        let Some(file) = path.str().and_then(|path| self.names.file(Path::new(&*path))) else { return unknown };
+        self.spend(Text::parts_of(file.text().len()), place)?;
+        let Some(variables) = variables else {
+            let mut text = TextBuilder::default();
+            text.push_written(file.text(), file.place(0..file.text().len()));
+            return Ok(text.finish().at(place));
+        };
+        let Ok(parts) = hcl::template(&file) else { return unknown };
+        if variables.keys() != Some(Keys::Closed) && variables.keys() != Some(Keys::Open) && !variables.is_unknown() {
+            return Err(Failure::Invalid);
+        }
+        let bound = variables.entries().map(|(name, value)| (name.clone(), value.clone())).collect();
+        let outer = std::mem::replace(&mut self.bound, bound);
+        let stands_for = self.stands_for.take();
+        let outcome = self.template(&parts, place);
+        (self.bound, self.stands_for) = (outer, stands_for);
+        outcome
+    }
+}
+
+/// Stands in for a directive whose outcome is unknown.
+fn leave_open(has_lines: bool, text: &mut TextBuilder, place: &Place) {
+    let hole = if has_lines { format!("\n{HOLE}\n") } else { HOLE.to_string() };
+    text.push(&Data::text(&hole).at(place));
+}
+
+fn has_lines(parts: &[Part]) -> bool {
+    parts.iter().any(|part| match part {
+        Part::Literal(text, _) => text.contains('\n'),
+        Part::Value(_) => false,
+        Part::If(_, then, otherwise) => has_lines(then) || has_lines(otherwise),
+        Part::For(_, body) => has_lines(body),
+    })
+}

@@ -1,0 +1,83 @@
+//! The object that a resource of the kubernetes or kubectl provider applies.
+
+use super::typed;
+use crate::finding::Findings;
+use crate::frontend::manifest;
+use crate::frontend::terraform::language::{Data, Val};
+use crate::frontend::terraform::program::Resource;
+use crate::model::{Object, Slot};
+use crate::syntax::{Dialect, HOLE, Node, Place, Value};
+
+/// The resource might make anything.
+pub(super) struct NotKnown;
+
+/// `None` for one that only changes an object.
+pub(super) fn of(resource: &Resource, slot: Slot, findings: &mut Findings) -> Result<Option<Object>, NotKnown> {
+    let Resource { values, head, .. } = resource;
+    if resource.kind.starts_with("kubernetes_secret") {
+        ["data", "binary_data", "data_wo", "binary_data_wo"].iter().for_each(|name| values.get(name).conceal());
+    }
+    let value = match resource.kind.as_str() {
+        // It applies whatever its repository holds.
+        "flux_bootstrap_git" => return Err(NotKnown),
+        "kubernetes_manifest" => values.get("manifest").to_value(head),
+        "kubectl_manifest" => {
+            let (document, namespace) =
+                (document(&values.get("yaml_body"), head, findings), values.get("override_namespace"));
+            let is_moved = namespace.masked().is_some_and(|name| !name.is_empty());
+            if is_moved { document.with(&["metadata", "namespace"], Some(namespace.to_value(head))) } else { document }
+        }
+        _ => match typed::object(resource) {
+            Some(value) => value,
+            None => return Ok(None),
+        },
+    };
+    if value.node().get("kind").str() == Some("Secret") {
+        ["data", "stringData"].iter().for_each(|name| conceal(value.node().get(name)));
+    }
+    let Some(mut object) = Object::new(value, slot).filter(|object| !object.kind().ends_with("List")) else {
+        if !resource.possible {
+            findings.unchecked(
+                head,
+                "a manifest whose kind is not known",
+                "check a plan: `terraform show -json PLAN > plan.json`",
+            );
+        }
+        return Err(NotKnown);
+    };
+    object.handling.must_be_new = resource.kind != "kubectl_manifest" && !resource.exists;
+    object.handling.is_translated = !resource.kind.ends_with("_manifest");
+    object.possible = resource.possible;
+    Ok(Some(object))
+}
+
+/// The first document of some YAML text. Null if it is empty.
+pub(super) fn document(text: &Val, head: &Place, findings: &mut Findings) -> Value {
+    let unknown = || Value::unknown(text.place.clone());
+    let written = match &text.data {
+        Data::Null => return Value::null(text.place.clone()),
+        Data::Text(written) if let Some(encoded) = written.encoded() => return encoded.to_value(head),
+        Data::Text(written) if !written.has_unknown_lines() => written,
+        _ => return unknown(),
+    };
+    let file = written.parse(&text.place);
+    if file.faults.is_empty() {
+        return file.documents(Dialect::Kubectl).next().map_or_else(|| Value::null(text.place.clone()), Node::to_value);
+    }
+    if ["Secret", "assword"].iter().any(|word| written.as_str().contains(word)) {
+        text.conceal();
+    }
+    if !written.as_str().contains(HOLE) {
+        manifest::report_faults(&file, Dialect::Kubectl, findings);
+    }
+    unknown()
+}
+
+fn conceal(node: Node<'_>) {
+    node.entries().for_each(|(_, value)| conceal(value));
+    if let Some(span) =
+        node.place().span().filter(|_| node.scalar().or_else(|| node.written().map(Into::into)).is_some())
+    {
+        span.file.source.conceal(span.range());
+    }
+}

@@ -1,0 +1,110 @@
+//! From the blocks of a `kubernetes_KIND` resource to Kubernetes' own spelling.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
+
+use crate::frontend::terraform::language::{Data, Keys, Val};
+use crate::frontend::terraform::program::Resource;
+use crate::model::{is_namespaced, rows};
+use crate::syntax::{Place, Value};
+
+/// A role and a name in Kubernetes, by `name` or `PARENT.name`.
+static FIELDS: LazyLock<HashMap<&str, (&str, Option<&str>)>> = LazyLock::new(|| {
+    let rows = rows(include_str!("../../../../rules/data/terraform/fields.txt"));
+    let fields = rows.flat_map(|mut row| {
+        let role = row.next().unwrap_or_default();
+        row.map(move |field| {
+            field.split_once('=').map_or((field, (role, None)), |(field, name)| (field, (role, Some(name))))
+        })
+    });
+    fields.collect()
+});
+
+/// `None` for a resource that only changes an object.
+pub(super) fn object(resource: &Resource) -> Option<Value> {
+    let name = resource.kind.strip_prefix("kubernetes_")?;
+    let find = |name| {
+        rows(include_str!("../../../../rules/data/terraform/kinds.txt"))
+            .find_map(|mut row| (row.next()? == name).then_some(row))
+    };
+    let mut row = find(name).or_else(|| find(name.strip_suffix("_v1")?))?;
+    let (version, kind, head) = (row.next()?, row.next()?, &resource.head);
+    let text = |text| Some(Value::text(text, head.clone()));
+    let mut object = block("", &resource.values, head).with(&["apiVersion"], text(version)).with(&["kind"], text(kind));
+    let group = version.split_once('/').map_or("", |(group, _)| group);
+    if is_namespaced(group, kind) == Some(true) && object.node().at("metadata.namespace").is_absent() {
+        object = object.with(&["metadata", "namespace"], text("default"));
+    }
+    // The provider encodes a Secret's `data` itself.
+    if kind == "Secret" {
+        let take = |name| Some(object.node().get(name)).filter(|node| !node.is_missing()).map(|node| node.to_value());
+        object =
+            object.with(&["stringData"], take("data")).with(&["data"], take("binaryData")).with(&["binaryData"], None);
+    }
+    Some(object)
+}
+
+/// A plan writes what is not set as null, as empty, or for a port as zero.
+fn is_unset(name: &str, value: &Val) -> bool {
+    match &value.data {
+        Data::Null => true,
+        Data::Text(text) => text.as_str().is_empty(),
+        Data::List(list) => list.items.is_empty(),
+        Data::Number(number) => *number == 0.0 && name.ends_with("_port"),
+        _ => false,
+    }
+}
+
+fn block(parent: &str, value: &Val, head: &Place) -> Value {
+    if value.keys().is_none() {
+        return value.to_value(head);
+    }
+    let mut entries = BTreeMap::new();
+    for (name, inner) in value.entries().filter(|(name, inner)| !is_unset(name, inner)) {
+        let row = FIELDS.get(format!("{parent}.{name}").as_str()).or_else(|| FIELDS.get(name.as_str()));
+        let (role, renamed) = row.copied().unwrap_or(("one", None));
+        // A Service's selector is a plain map, and any other is a block.
+        let is_plain_selector =
+            name == "selector" && inner.keys().is_some() && inner.entries().all(|(key, _)| !key.starts_with("match_"));
+        let is_block = inner.each().iter().any(|item| item.keys().is_some() || item.is_gap());
+        let converted = match role {
+            "dropped" => continue,
+            _ if inner.is_unknown() => inner.to_value(head),
+            "list" if is_block => {
+                Value::list(inner.each().iter().map(|item| block(name, item, head)).collect(), inner.trail_to(head))
+            }
+            "number" if !is_block && let Some(number) = inner.int() => Value::int(number, inner.trail_to(head)),
+            _ if role == "strings" || is_plain_selector || (role == "text" && !is_block) => {
+                inner.map_parts(&as_text).to_value(head)
+            }
+            _ if inner.each().iter().any(|item| item.keys().is_some()) => block(name, &inner.each()[0], head),
+            _ if is_block => Value::unknown(inner.trail_to(head)),
+            _ => inner.map_parts(&as_switch).to_value(head),
+        };
+        let key = renamed.map_or_else(|| camel_case(name), str::to_owned);
+        entries.insert(key.clone(), (inner.key(&key), converted));
+    }
+    let is_open = value.keys() == Some(Keys::Open) || entries.remove("dynamic").is_some();
+    Value::map(entries.into_values().collect(), is_open, value.trail_to(head))
+}
+
+fn as_text(value: Val) -> Val {
+    match value.data {
+        Data::Bool(_) | Data::Number(_) => value.with(Data::text(&value.masked().unwrap_or_default())),
+        _ => value,
+    }
+}
+
+fn as_switch(value: Val) -> Val {
+    value.str().and_then(|text| text.parse().ok()).map_or(value.clone(), |on| value.with(Data::Bool(on)))
+}
+
+fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |mut name, word| {
+        let mut letters = word.chars();
+        name.extend(letters.next().map(|letter| letter.to_ascii_uppercase()).into_iter().chain(letters));
+        name
+    })
+}

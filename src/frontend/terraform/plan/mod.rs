@@ -1,0 +1,187 @@
+//! Plans, as `terraform show -json` prints them. A plan holds secrets in clear, so no line of it is ever shown.
+
+mod configuration;
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::language::{Data, Keys, ResourceId, Val};
+use super::program::{self, Program, Resource};
+use crate::frontend::{Survey, manifest};
+use crate::project::{Entry, Mark};
+use crate::syntax::{Block, Dialect, Node, Shape};
+use configuration::Configuration;
+
+/// Arguments that name another resource: the kind that has it, its path, and the kind that it names.
+const LINKS: [(&str, &str, &str); 4] = [
+    ("aws_eks_cluster", "vpc_config.subnet_ids", "aws_subnet"),
+    ("aws_subnet", "vpc_id", "aws_vpc"),
+    ("aws_vpc_ipv4_cidr_block_association", "vpc_id", "aws_vpc"),
+    ("aws_eks_", "cluster_name", "aws_eks_cluster"),
+];
+
+pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
+    let mut programs = Vec::new();
+    for entry in survey.unclaimed_with(Mark::TerraformPlan) {
+        let Ok(file) = survey.project.parse_once(entry) else { continue };
+        let is_plan = |plan: &Node<'_>| {
+            plan.get("format_version").is_set()
+                && (plan.get("planned_values").is_set() || plan.get("resource_changes").is_set())
+        };
+        let plan = file.documents(Dialect::Kubectl).find(is_plan);
+        let text = file.text();
+        let is_broken =
+            !file.faults.is_empty() && text.trim_start().starts_with('{') && text.contains("\"terraform_version\"");
+        if plan.is_some() || is_broken {
+            survey.claim(&entry.path);
+            file.source.conceal(0..text.len());
+            file.source.mark_generated();
+            manifest::report_faults(&file, Dialect::Kubectl, &mut survey.findings);
+            programs.extend(plan.map(|plan| program(entry, plan)));
+        }
+    }
+    programs
+}
+
+fn program(entry: &Entry, plan: Node<'_>) -> Program {
+    let mut program =
+        Program { folder: entry.folder().to_owned(), inputs: vec![entry.path.clone()], ..Program::default() };
+    let configuration = Configuration::read(plan, &mut program.graph);
+    let mut providers = HashMap::new();
+    for change in plan.get("resource_changes").items() {
+        let Some((address, kind)) = change.get("address").written().zip(change.get("type").written()) else { continue };
+        let kind = if change.get("mode").str() == Some("data") { format!("data.{kind}") } else { kind.to_owned() };
+        let (name, after) = (without_keys(address), change.at("change.after"));
+        let vertex = program.graph.vertex(&name);
+        if configuration.hides_edges(&name, after) {
+            program.graph.hide_edges(vertex);
+        }
+        if !program::is_read(&kind) || after.shape() != Shape::Map {
+            continue;
+        }
+        let head = change.get("address").place();
+        if let Some((head, whole)) = head.span().zip(change.place().span()) {
+            head.file.source.name_block(Block { head: head.range(), end: whole.range().end, name: address.to_owned() });
+        }
+        let mut values = merged(after, change.at("change.after_unknown"), change.at("change.after_sensitive"), 0);
+        if after.get("postrender").shape() == Shape::List {
+            values = as_blocks(&values);
+        }
+        let provider = configuration.provider_key(&name).map(|key| {
+            *providers.entry(key).or_insert_with(|| {
+                program.providers.push(configuration.provider(key));
+                program.providers.len() - 1
+            })
+        });
+        let exists = change.at("change.actions").items().all(|action| matches!(action.str(), Some("no-op" | "update")));
+        let address = address.to_owned();
+        let resource = Resource { kind, name, address, head, vertex, values, provider, possible: false, exists };
+        program.resources.insert(ResourceId(program.resources.len()), resource);
+    }
+    configuration.add_tokens(&providers, &mut program);
+    link(&configuration, &mut program);
+    program
+}
+
+/// `module.a["x"].b.c[0]` is of the block `module.a.b.c`.
+fn without_keys(address: &str) -> String {
+    static KEY: std::sync::LazyLock<regex::Regex> = std::sync::LazyLock::new(|| {
+        regex::Regex::new(r#"\[("([^"\\]|\\.)*"|[0-9]+)\]"#).expect("the pattern is valid")
+    });
+    KEY.replace_all(address, "").into_owned()
+}
+
+/// The values after the change. What is sensitive counts as unknown, so that no message quotes it.
+fn merged(after: Node<'_>, unknown: Node<'_>, sensitive: Node<'_>, depth: usize) -> Val {
+    /// Deeper than any provider's schema.
+    const DEEPEST: usize = 64;
+    let data = match after.literal_shape() {
+        _ if unknown.bool() == Some(true) || depth > DEEPEST => Data::Unknown,
+        _ if sensitive.bool() == Some(true) && !after.is_absent() => Data::Unknown,
+        Shape::List => {
+            let (mut unknown, mut sensitive) = (unknown.items(), sensitive.items());
+            let mark = |mark: Option<_>| mark.unwrap_or(Node::unset());
+            Data::list(
+                after
+                    .items()
+                    .map(|item| merged(item, mark(unknown.next()), mark(sensitive.next()), depth + 1))
+                    .collect(),
+            )
+        }
+        Shape::Map => {
+            let mut parts: BTreeMap<&str, [Node<'_>; 3]> = BTreeMap::new();
+            for (at, map) in [after, unknown, sensitive].into_iter().enumerate() {
+                for (key, value) in map.entries() {
+                    parts.entry(key.written().unwrap_or_default()).or_insert([Node::unset(); 3])[at] = value;
+                }
+            }
+            let entry = |(key, [value, unknown, sensitive]): (&str, [Node<'_>; 3])| {
+                let value = merged(value, unknown, sensitive, depth + 1);
+                (key.to_owned(), if value.place.span().is_some() { value } else { value.data.at(&after.place()) })
+            };
+            Data::map(parts.into_iter().map(entry).collect(), Keys::Closed)
+        }
+        _ => return Val::of_node(after, depth),
+    };
+    data.at(&after.place())
+}
+
+/// For a release of helm provider 2, whose lists of maps are blocks.
+fn as_blocks(values: &Val) -> Val {
+    values.map_parts(&|part| match &part.data {
+        Data::Map(map) => part.with(Data::map(map.entries.clone(), Keys::Block)),
+        _ => part,
+    })
+}
+
+/// Gives each argument that names another resource its origin, by a known id or by the configuration's references.
+fn link(configuration: &Configuration<'_>, program: &mut Program) {
+    let mut by_id = HashMap::new();
+    let mut by_name: HashMap<String, Vec<ResourceId>> = HashMap::new();
+    for (&id, resource) in &program.resources {
+        by_id.extend(resource.values.get("id").str().map(|known| ((resource.kind.clone(), known.into_owned()), id)));
+        by_name.entry(resource.name.clone()).or_default().push(id);
+    }
+    let mut links = Vec::new();
+    for (&id, resource) in &program.resources {
+        for (_, path, wanted) in LINKS.iter().filter(|(kind, ..)| resource.kind.starts_with(kind)) {
+            let value = resource.values.at(path);
+            let known =
+                value.each().iter().find_map(|item| by_id.get(&((*wanted).to_owned(), item.str()?.into_owned())));
+            let referred = || {
+                let names = configuration.sources(&resource.name, path, &program.graph);
+                let mut ids = names
+                    .iter()
+                    .filter_map(|name| by_name.get(name))
+                    .filter(|ids| program.resources[&ids[0]].kind == *wanted);
+                // The subnets of a cluster are all in one VPC, so any of them serves.
+                match (ids.next()?.as_slice(), ids.next()) {
+                    ([first, ..], _) if *wanted == "aws_subnet" && !resource.address.contains('[') => Some(*first),
+                    ([only], None) => Some(*only),
+                    _ => None,
+                }
+            };
+            links.extend(known.copied().or_else(referred).map(|origin| (id, *path, origin)));
+        }
+    }
+    for (id, path, origin) in links {
+        if let Some(resource) = program.resources.get_mut(&id) {
+            resource.values = with_origin(&resource.values, path, origin);
+        }
+    }
+}
+
+fn with_origin(value: &Val, path: &str, origin: ResourceId) -> Val {
+    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
+    match &value.data {
+        _ if path.is_empty() => value.map_parts(&|part| Val { origin: Some(origin), ..part }),
+        Data::List(list) => {
+            value.with(Data::list(list.items.iter().map(|item| with_origin(item, path, origin)).collect()))
+        }
+        Data::Map(map) => {
+            let mut entries = map.entries.clone();
+            entries.entry(name.to_owned()).and_modify(|inner| *inner = with_origin(inner, rest, origin));
+            value.with(Data::map(entries, map.keys))
+        }
+        _ => value.clone(),
+    }
+}

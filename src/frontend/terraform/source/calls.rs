@@ -1,0 +1,149 @@
+//! The tree of a root's `module` blocks, before `count` and `for_each` multiply them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use super::folders::{self, Modules};
+use super::known;
+use super::module::Module;
+use crate::finding::Findings;
+use crate::project::Project;
+use crate::syntax::hcl::{Block, Expr, Form};
+use crate::syntax::{Dialect, Place};
+
+/// How many modules a root may call, directly or not.
+const MAX_CALLS: usize = 2000;
+
+pub(super) enum Origin<'m> {
+    Folder(&'m Path),
+    /// A stand-in: its version, and the user's line that all in it stands for.
+    Table(u64, Place),
+    /// It makes nothing inside a cluster.
+    Inert,
+    /// Why not, and what to do.
+    Unread(&'static str, &'static str),
+}
+
+pub(super) struct Call<'m> {
+    /// Empty unless its source is at hand or has a stand-in.
+    pub(super) module: &'m Module,
+    pub(super) origin: Origin<'m>,
+    /// What the addresses in it begin with: `module.a.module.b.`.
+    pub(super) prefix: String,
+    /// The caller, by position, and its `module` block.
+    pub(super) caller: Option<(usize, &'m Block)>,
+    pub(super) callees: BTreeMap<&'m str, usize>,
+}
+
+/// The root comes first.
+pub(super) struct Calls<'m>(pub(super) Vec<Call<'m>>);
+
+impl Call<'_> {
+    pub(super) fn stands_for(&self) -> Option<&Place> {
+        if let Origin::Table(_, head) = &self.origin { Some(head) } else { None }
+    }
+
+    pub(super) fn address(&self) -> &str {
+        self.prefix.trim_end_matches('.')
+    }
+}
+
+impl<'m> Calls<'m> {
+    pub(super) fn new(project: &Project, modules: &'m Modules<'m>, root: &'m Path, findings: &mut Findings) -> Self {
+        static EMPTY: LazyLock<Module> = LazyLock::new(Module::default);
+        let (module, origin) = (&modules.by_folder[root], Origin::Folder(root));
+        let mut calls =
+            Self(vec![Call { module, origin, prefix: String::new(), caller: None, callees: BTreeMap::new() }]);
+        let installed = installed_versions(project, root);
+        let mut at = 0;
+        while let Some(&Call { module, ref origin, .. }) = calls.0.get(at) {
+            let folder = if let Origin::Folder(folder) = origin { folder } else { root };
+            for (name, block) in &module.calls {
+                let prefix = format!("{}module.{name}.", calls.0[at].prefix);
+                let text = |name| block.body.get(name).and_then(Expr::literal).unwrap_or_default();
+                let version = installed.get(&prefix).map_or(text("version"), String::as_str);
+                let unread = |reason, remedy| (&*EMPTY, Origin::Unread(reason, remedy));
+                let (module, origin) = match folders::called(project, &modules.by_folder, folder, text("source")) {
+                    Some(callee) if calls.is_within(at, callee) => {
+                        report_recursion(name, block, findings);
+                        unread("a module that calls itself", "remove the call")
+                    }
+                    Some(_) if calls.0.len() >= MAX_CALLS => {
+                        unread("more than 2000 calls of modules", "split the root")
+                    }
+                    Some(callee) => (&modules.by_folder[callee], Origin::Folder(callee)),
+                    None if folders::is_local(text("source")) => unread(
+                        "a module whose folder is not in the project",
+                        "mend its `source`, or run ekslint on a folder that holds both",
+                    ),
+                    None if let Some(known) = known::find(text("source"), version) => {
+                        let head = if known.is_assumed { block.header.clone().assumed() } else { block.header.clone() };
+                        (known.module, Origin::Table(known.version, head))
+                    }
+                    None if known::is_inert(text("source")) => (&*EMPTY, Origin::Inert),
+                    None => unread("remote module", "check a plan: `terraform show -json PLAN > plan.json`"),
+                };
+                let position = calls.0.len();
+                calls.0[at].callees.insert(name, position);
+                calls.0.push(Call { module, origin, prefix, caller: Some((at, block)), callees: BTreeMap::new() });
+            }
+            at += 1;
+        }
+        calls
+    }
+
+    /// Whether a call, or one that leads to it, is of this folder.
+    fn is_within(&self, call: usize, folder: &Path) -> bool {
+        let mut chain = std::iter::successors(Some(&self.0[call]), |call| Some(&self.0[call.caller?.0]));
+        chain.any(|call| matches!(call.origin, Origin::Folder(own) if own == folder))
+    }
+
+    /// The call whose `provider` block serves a resource, and the block's name.
+    pub(super) fn provider(&self, mut call: usize, resource: &Block) -> Option<(usize, &'m str)> {
+        let implied = || Some(resource.labels.first()?.split('_').next()?.to_owned());
+        let mut name = resource.body.get("provider").and_then(Expr::dotted).or_else(implied)?;
+        loop {
+            let Call { module, caller, .. } = self.0[call];
+            // An empty block in a module only says that it expects one.
+            let is_configured = |block: &Block| {
+                caller.is_none()
+                    || !block.body.blocks.is_empty()
+                    || block.body.attributes.iter().any(|set| set.name != "alias")
+            };
+            if let Some((name, _)) = module.providers.get_key_value(&name).filter(|(_, block)| is_configured(block)) {
+                return Some((call, name));
+            }
+            let (above, block) = caller?;
+            if let Some(Form::Object(passed)) = block.body.get("providers").map(|passed| &passed.form)
+                && let Some((_, outer)) = passed.iter().find(|(inner, _)| inner.dotted().as_ref() == Some(&name))
+            {
+                name = outer.dotted()?;
+            }
+            call = above;
+        }
+    }
+}
+
+fn report_recursion(name: &str, block: &Block, findings: &mut Findings) {
+    let place = block.body.get("source").map_or(&block.header, |source| &source.place);
+    findings
+        .under("dependency-cycle")
+        .error(
+            place.clone(),
+            format!("module.{name} calls a module that it is itself part of, so `terraform init` never ends"),
+        )
+        .label("leads back to this folder")
+        .help("remove the call: Terraform loads every module before it looks at `count`, so no condition can stop it");
+}
+
+/// What `terraform init` has chosen, by the prefix of each call.
+fn installed_versions(project: &Project, root: &Path) -> HashMap<String, String> {
+    let file = project.entry(&root.join(".terraform/modules/modules.json")).and_then(|entry| project.parse(&entry));
+    let documents = file.iter().flat_map(|file| file.documents(Dialect::Kubectl));
+    let versions = documents.flat_map(|document| document.get("Modules").items()).filter_map(|module| {
+        let prefix = module.get("Key").str()?.split('.').map(|name| format!("module.{name}.")).collect();
+        Some((prefix, module.get("Version").str()?.to_owned()))
+    });
+    versions.collect()
+}

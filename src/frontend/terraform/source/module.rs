@@ -1,0 +1,125 @@
+//! The blocks of one folder's files, by their names.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry as Slot;
+use std::path::PathBuf;
+
+use super::json;
+use crate::finding::Findings;
+use crate::frontend::manifest;
+use crate::project::{Entry, Mark, Project};
+use crate::syntax::hcl::{self, Block, Body, Expr};
+use crate::syntax::{self, Dialect, File};
+
+#[derive(Default)]
+pub(super) struct Module {
+    pub(super) variables: BTreeMap<String, Block>,
+    pub(super) locals: BTreeMap<String, Expr>,
+    pub(super) outputs: BTreeMap<String, Block>,
+    /// By `TYPE.NAME` or `data.TYPE.NAME`.
+    pub(super) resources: BTreeMap<String, Block>,
+    pub(super) calls: BTreeMap<String, Block>,
+    /// By `NAME` or `NAME.ALIAS`.
+    pub(super) providers: BTreeMap<String, Block>,
+    pub(super) files: Vec<PathBuf>,
+    /// A file could not be read, so it may hold anything more.
+    pub(super) is_incomplete: bool,
+}
+
+/// A file in HCL's own syntax or in JSON. `None` if it cannot be read, which is reported if it is a fault of the text.
+pub(super) fn parse(
+    project: &Project,
+    entry: &Entry,
+    of_json: fn(syntax::Node<'_>) -> Body,
+    findings: &mut Findings,
+) -> Option<Body> {
+    let source = project.source(entry).ok().filter(|_| !entry.has(Mark::Encrypted))?;
+    if entry.extension() == "json" {
+        let file = project.parse(entry).ok()?;
+        manifest::report_faults(&file, Dialect::Kubectl, findings);
+        return file.documents(Dialect::Kubectl).next().filter(|_| file.faults.is_empty()).map(of_json);
+    }
+    project.count_parsed(entry, 0);
+    let file = File::unparsed(source);
+    let report = |fault: syntax::Fault| {
+        let text = file.text().to_ascii_lowercase();
+        if ["secret", "password"].iter().any(|word| text.contains(word)) || entry.extension() == "tfvars" {
+            file.source.conceal(0..text.len());
+        }
+        manifest::report_fault(&file, &fault, findings);
+    };
+    crate::error::working_on(&entry.path, || hcl::body(&file)).map_err(report).ok()
+}
+
+fn is_override(entry: &Entry) -> bool {
+    let stem = entry.name().trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
+impl Module {
+    pub(super) fn read(project: &Project, files: &[&Entry]) -> (Self, Findings) {
+        let (mut module, mut findings) = (Self::default(), Findings::default());
+        let mut files = files.to_vec();
+        files.sort_by_key(|file| is_override(file));
+        for file in files {
+            module.files.push(file.path.clone());
+            match parse(project, file, json::module, &mut findings) {
+                Some(body) => module.add(body),
+                None => module.is_incomplete = true,
+            }
+        }
+        for (name, block) in module
+            .resources
+            .iter()
+            .map(|(name, block)| (name.clone(), block))
+            .chain(module.calls.iter().map(|(name, block)| (format!("module.{name}"), block)))
+        {
+            if let Some(span) = block.header.span() {
+                span.file.source.name_block(syntax::Block { head: span.range(), end: block.end, name });
+            }
+        }
+        (module, findings)
+    }
+
+    /// A block that is there already is overridden.
+    pub(super) fn add(&mut self, body: Body) {
+        for block in body.blocks {
+            let labels = block.labels.join(".");
+            let (blocks, name) = match (block.kind.as_str(), block.labels.len()) {
+                ("locals", _) => {
+                    self.locals.extend(block.body.attributes.into_iter().map(|local| (local.name, local.value)));
+                    continue;
+                }
+                ("variable", 1) => (&mut self.variables, labels),
+                ("output", 1) => (&mut self.outputs, labels),
+                ("module", 1) => (&mut self.calls, labels),
+                ("resource", 2) => (&mut self.resources, labels),
+                ("data" | "ephemeral", 2) => (&mut self.resources, format!("{}.{labels}", block.kind)),
+                ("provider", 1) => match block.body.get("alias").and_then(Expr::dotted) {
+                    Some(alias) => (&mut self.providers, format!("{labels}.{alias}")),
+                    None => (&mut self.providers, labels),
+                },
+                _ => continue,
+            };
+            match blocks.entry(name) {
+                Slot::Vacant(slot) => drop(slot.insert(block)),
+                Slot::Occupied(mut slot) => lay_over(&mut slot.get_mut().body, block.body),
+            }
+        }
+    }
+}
+
+/// What a nested block makes, be it `dynamic` or not.
+pub(super) fn made_by(block: &Block) -> &str {
+    block.labels.first().filter(|_| block.kind == "dynamic").unwrap_or(&block.kind)
+}
+
+/// An argument replaces the one of its name, and nested blocks all those of their kind.
+fn lay_over(body: &mut Body, over: Body) {
+    let names = over.attributes.iter().map(|attribute| attribute.name.as_str()).chain(over.blocks.iter().map(made_by));
+    let replaced: std::collections::HashSet<_> = names.collect();
+    body.attributes.retain(|attribute| !replaced.contains(attribute.name.as_str()));
+    body.blocks.retain(|block| !replaced.contains(made_by(block)));
+    body.attributes.extend(over.attributes);
+    body.blocks.extend(over.blocks);
+}

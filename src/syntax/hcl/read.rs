@@ -1,0 +1,236 @@
+//! Text to HCL's tree, through hcl-edit. No other module knows that parser.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator};
+use hcl_edit::template::{Directive, Element, Strip, Template};
+use hcl_edit::{Span, parser, structure};
+
+use super::{Attribute, Block, Body, Expr, For, Form, Loop, Part, Step};
+use crate::syntax::{Fault, FaultKind, File, Node, Place, Shape, template as marks};
+
+pub(crate) fn body(file: &Arc<File>) -> Result<Body, Fault> {
+    let parsed = parser::parse_body(file.text()).map_err(|error| explain(&error, file.text()))?;
+    Ok(Reader::File(file).body(&parsed))
+}
+
+/// A whole file as a template.
+pub(crate) fn template(file: &Arc<File>) -> Result<Vec<Part>, Fault> {
+    let parsed = parser::parse_template(file.text()).map_err(|error| explain(&error, file.text()))?;
+    Ok(Reader::File(file).parts(&parsed, false, false))
+}
+
+/// How the strings of a JSON value are read.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Strings {
+    Literal,
+    Templates,
+    Expressions,
+}
+
+/// A value of HCL's JSON syntax. A string that does not parse becomes a name that stands for nothing.
+pub(crate) fn json_expression(node: Node<'_>, strings: Strings) -> Expr {
+    let place = node.place();
+    let inner = |node| json_expression(node, strings);
+    let form = match node.literal_shape() {
+        Shape::Bool(value) => Form::Bool(value),
+        Shape::Int(value) => Form::Number(value as f64),
+        Shape::Float(value) => Form::Number(value),
+        Shape::List => Form::List(node.items().map(inner).collect()),
+        Shape::Map => Form::Object(node.entries().map(|(key, value)| (inner(key), inner(value))).collect()),
+        Shape::Text(text) => {
+            let reader = Reader::Within(&place);
+            let parsed = match strings {
+                Strings::Expressions => parser::parse_expr(text).map(|parsed| reader.expr(&parsed).form),
+                Strings::Templates if text.contains("${") || text.contains("%{") => {
+                    parser::parse_template(text).map(|parsed| Form::Template(reader.parts(&parsed, false, false)))
+                }
+                _ => Ok(Form::Text(text.into())),
+            };
+            parsed.unwrap_or_else(|_| Form::Name(String::new()))
+        }
+        _ => Form::Null,
+    };
+    Expr { form, place }
+}
+
+fn explain(error: &parser::Error, text: &str) -> Fault {
+    let at = text.floor_char_boundary(error.location().offset().min(text.trim_end().len()));
+    let range = at..text.ceil_char_boundary(at + 1);
+    let message = error.message().replace('\n', "\\n");
+    if let Some((_, limit)) = message.split_once("expected at most ") {
+        return Fault::new(FaultKind::Limit, range, format!("HCL with more than {limit}"));
+    }
+    if ["{{", "{%", "<%"].iter().any(|mark| error.line().contains(mark)) {
+        return marks::fault(at);
+    }
+    let (problem, help) = match () {
+        () if message.contains("redefined") => ("this argument is set twice", "remove one of the two"),
+        () if message.starts_with("invalid expression") => ("a value is missing here", "strings take double quotes"),
+        () => (message.as_str(), "check the quotes, brackets and `=` at and just before this place"),
+    };
+    Fault::malformed(range, format!("invalid HCL: {problem}")).help(help)
+}
+
+#[derive(Clone, Copy)]
+enum Reader<'a> {
+    File(&'a Arc<File>),
+    /// The text is the content of one string, whose place everything takes.
+    Within(&'a Place),
+}
+
+impl Reader<'_> {
+    fn place(self, span: Option<Range<usize>>) -> Place {
+        match self {
+            Self::File(file) => file.place(span.unwrap_or_default()),
+            Self::Within(place) => place.clone(),
+        }
+    }
+
+    fn body(self, body: &structure::Body) -> Body {
+        let attribute = |attribute: &structure::Attribute| Attribute {
+            name: attribute.key.as_str().to_owned(),
+            value: self.expr(&attribute.value),
+        };
+        let block = |block: &structure::Block| {
+            let last = block.labels.last().map_or(block.ident.span(), Span::span);
+            Block {
+                kind: block.ident.as_str().to_owned(),
+                labels: block.labels.iter().map(|label| label.as_str().to_owned()).collect(),
+                body: self.body(&block.body),
+                end: block.span().unwrap_or_default().end,
+                header: self.place(block.ident.span().zip(last).map(|(first, last)| first.start..last.end)),
+            }
+        };
+        Body { attributes: body.attributes().map(attribute).collect(), blocks: body.blocks().map(block).collect() }
+    }
+
+    fn expr(self, expression: &Expression) -> Expr {
+        let expr = |expression| self.expr(expression);
+        let form = match expression {
+            Expression::Null(_) => Form::Null,
+            Expression::Bool(value) => Form::Bool(*value.value()),
+            Expression::Number(number) => Form::Number(number.as_f64().unwrap_or_default()),
+            Expression::String(text) => Form::Text(text.as_str().into()),
+            Expression::StringTemplate(template) => Form::Template(self.parts(template, false, false)),
+            Expression::HeredocTemplate(heredoc) => Form::Template(self.parts(&heredoc.template, false, false)),
+            Expression::Array(items) => Form::List(items.iter().map(expr).collect()),
+            Expression::Object(entries) => {
+                Form::Object(entries.iter().map(|(key, value)| (self.key(key), expr(value.expr()))).collect())
+            }
+            Expression::Parenthesis(inside) => return expr(inside.inner()),
+            Expression::Variable(name) => Form::Name(name.as_str().to_owned()),
+            Expression::Traversal(path) => {
+                let steps = path.operators.iter().map(|operator| self.step(operator));
+                Form::Path(Box::new(expr(&path.expr)), steps.collect())
+            }
+            Expression::FuncCall(call) => {
+                let names = call.name.namespace.iter().chain([&call.name.name]).map(|name| name.as_str());
+                Form::Call {
+                    name: names.collect::<Vec<_>>().join("::"),
+                    arguments: call.args.iter().map(expr).collect(),
+                    spreads: call.args.expand_final(),
+                }
+            }
+            Expression::UnaryOp(op) => Form::Unary(*op.operator.value(), Box::new(expr(&op.expr))),
+            Expression::BinaryOp(op) => {
+                Form::Binary(*op.operator.value(), Box::new([&op.lhs_expr, &op.rhs_expr].map(expr)))
+            }
+            Expression::Conditional(choice) => {
+                Form::Conditional(Box::new([&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(expr)))
+            }
+            Expression::ForExpr(each) => Form::For(Box::new(For {
+                over: Loop {
+                    key: each.intro.key_var.as_ref().map(|name| name.as_str().to_owned()),
+                    value: each.intro.value_var.as_str().to_owned(),
+                    collection: expr(&each.intro.collection_expr),
+                },
+                key: each.key_expr.as_ref().map(expr),
+                value: expr(&each.value_expr),
+                groups: each.grouping,
+                condition: each.cond.as_ref().map(|condition| expr(&condition.expr)),
+            })),
+        };
+        Expr { form, place: self.place(expression.span()) }
+    }
+
+    fn key(self, key: &ObjectKey) -> Expr {
+        match key {
+            ObjectKey::Ident(name) => Expr { form: Form::Text(name.as_str().into()), place: self.place(name.span()) },
+            ObjectKey::Expression(expression) => self.expr(expression),
+        }
+    }
+
+    fn step(self, operator: &TraversalOperator) -> Step {
+        match operator {
+            TraversalOperator::GetAttr(name) => Step::Attribute(name.as_str().to_owned()),
+            TraversalOperator::Index(index) => Step::Index(self.expr(index)),
+            TraversalOperator::LegacyIndex(index) => Step::Attribute(index.value().to_string()),
+            TraversalOperator::FullSplat(_) => Step::Splat,
+            TraversalOperator::AttrSplat(_) => Step::AttributeSplat,
+        }
+    }
+
+    /// The flags say whether a `~` of the directive around the template strips its start and its end.
+    fn parts(self, template: &Template, strips_start: bool, strips_end: bool) -> Vec<Part> {
+        let part = |(at, element): (usize, &Element)| match element {
+            Element::Literal(text) => {
+                let before = at.checked_sub(1).and_then(|before| template.get(before));
+                let start = before.map_or(strips_start, |before| outer_marks(before).1.strip_end());
+                let end = template.get(at + 1).map_or(strips_end, |after| outer_marks(after).0.strip_start());
+                Part::Literal(stripped(text, start, end), self.place(element.span()))
+            }
+            Element::Interpolation(value) => Part::Value(self.expr(&value.expr)),
+            Element::Directive(directive) => self.directive(directive),
+        };
+        template.iter().enumerate().map(part).collect()
+    }
+
+    fn directive(self, directive: &Directive) -> Part {
+        let between = |template, open: Strip, close: Strip| self.parts(template, open.strip_end(), close.strip_start());
+        match directive {
+            Directive::If(choice) => {
+                let (then, otherwise, end) = (&choice.if_expr, choice.else_expr.as_ref(), choice.endif_expr.strip);
+                Part::If(
+                    self.expr(&then.cond_expr),
+                    between(&then.template, then.strip, otherwise.map_or(end, |otherwise| otherwise.strip)),
+                    otherwise.map(|otherwise| between(&otherwise.template, otherwise.strip, end)).unwrap_or_default(),
+                )
+            }
+            Directive::For(each) => {
+                let head = &each.for_expr;
+                let over = Loop {
+                    key: head.key_var.as_ref().map(|name| name.as_str().to_owned()),
+                    value: head.value_var.as_str().to_owned(),
+                    collection: self.expr(&head.collection_expr),
+                };
+                Part::For(over, between(&head.template, head.strip, each.endfor_expr.strip))
+            }
+        }
+    }
+}
+
+/// The `~` marks of an element's first and last braces.
+fn outer_marks(element: &Element) -> (Strip, Strip) {
+    match element {
+        Element::Literal(_) => (Strip::None, Strip::None),
+        Element::Interpolation(value) => (value.strip, value.strip),
+        Element::Directive(directive) => match &**directive {
+            Directive::If(choice) => (choice.if_expr.strip, choice.endif_expr.strip),
+            Directive::For(each) => (each.for_expr.strip, each.endfor_expr.strip),
+        },
+    }
+}
+
+/// HCL scans a template by the line, so a `~` strips no further than the line next to it.
+fn stripped(text: &str, start: bool, end: bool) -> String {
+    let mut lines: Vec<&str> = text.split_inclusive('\n').collect();
+    if start && let Some(first) = lines.first_mut() {
+        *first = first.trim_start();
+    }
+    if end && let Some(last) = lines.last_mut() {
+        *last = last.trim_end();
+    }
+    lines.concat()
+}
