@@ -4,4 +4,5 @@
 mod engine;
 mod loops;
 mod pages;
+mod terraform;
 mod tree;

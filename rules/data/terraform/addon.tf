@@ -13,5 +13,5 @@ resource "helm_release" "this" {
   values           = var.values
   set              = var.set
   set_sensitive    = var.set_sensitive
-  ekslint          = { is_unordered = var.version < 1002000 }
+  ekslint          = { is_unordered = var.version < 1003000 }
 }

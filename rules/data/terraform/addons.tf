@@ -41,7 +41,7 @@ locals {
   is_unordered = var.version < 1024000 || local.is_forerunner
   sets_port    = var.version >= 1016001 && !local.is_forerunner
   port         = { name = "webhook.port", value = given(var.enable_eks_fargate, false) ? "9443" : "10250" }
-  port_help    = "add `enable_eks_fargate = true` to the module: from 1.16.1 it sets `webhook.port` itself, so `values` no longer moves the port"
+  port_help    = "from 1.16.1 the module sets `webhook.port` itself, over `values`: add `enable_eks_fargate = true` to it"
 
   releases = {
     for key, row in local.rows : key => {

@@ -45,7 +45,8 @@ resource "aws_eks_cluster" "this" {
 resource "aws_eks_node_group" "this" {
   for_each        = { for key, group in local.groups : key => group if given(group.create, true) }
   cluster_name    = aws_eks_cluster.this[0].name
-  node_group_name = given(each.value.name, each.key)
+  # The real name gets a unique suffix by default, so the key is what tells groups apart.
+  node_group_name = each.key
   version         = given(each.value.kubernetes_version, each.value.cluster_version)
   instance_types  = given(each.value.instance_types)
   capacity_type   = given(each.value.capacity_type)

@@ -15,6 +15,8 @@ pub(in crate::frontend) enum Part {
     FargateProfile,
     Addon,
     AccessEntry,
+    /// One that is a resource of its own, apart from its entry.
+    AccessPolicy,
     PodIdentityAssociation,
 }
 
@@ -74,6 +76,10 @@ pub(in crate::frontend) fn add(
         },
         Part::AccessEntry if possible => cluster.identities.access_entries.push(AccessEntry::default()),
         Part::AccessEntry => cluster.identities.access_entries.push(access_entry(resource, head)),
+        Part::AccessPolicy => {
+            let entry = AccessEntry { place: head, policies: vec![access_policy(resource)], ..AccessEntry::default() };
+            cluster.identities.access_entries.push(entry);
+        }
         Part::PodIdentityAssociation => cluster.identities.accounts.extend(association(resource, head, possible)),
     }
 }
@@ -164,7 +170,7 @@ fn access_entry(entry: Properties<'_>, head: Place) -> AccessEntry {
     }
 }
 
-pub(in crate::frontend) fn access_policy(policy: Properties<'_>) -> AccessPolicy {
+fn access_policy(policy: Properties<'_>) -> AccessPolicy {
     let namespaces = policy.at("accessScope.namespaces");
     AccessPolicy {
         place: policy.at("policyArn").0.place(),

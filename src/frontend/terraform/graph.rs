@@ -92,7 +92,7 @@ impl Graph {
             for edge in component.iter().flat_map(|&vertex| self.needs.edges(vertex)) {
                 let Some(needed) = front_of[edge.target().index()].map(|at| &fronts[at]) else { continue };
                 // What a provider waits for cannot itself wait for that provider's resources.
-                front.hides |= needed.hides && !self.address(edge.target()).contains("provider.");
+                front.hides |= needed.hides && !self.address(edge.target()).starts_with("provider.");
                 for (&step, (place, is_exact)) in &needed.steps {
                     let Need { place: own, is_exact: is_own_exact } = edge.weight();
                     let is_exact = *is_exact && *is_own_exact && component.len() == 1;

@@ -116,9 +116,10 @@ fn report(
                 Retry::Later => (Severity::Warning, "it is refused if it comes first, and must wait for a retry"),
                 Retry::AtOnce => (Severity::Info, "only a retry saves it if it comes first"),
             };
+            let within = if user == unit.name { String::new() } else { format!(" ({})", unit.name) };
             let message = format!(
-                "nothing makes {user} ({}) wait for {}, which creates its namespace `{namespace}`: {outcome}",
-                unit.name, maker.name
+                "nothing makes {user}{within} wait for {}, which creates its namespace `{namespace}`: {outcome}",
+                maker.name
             );
             (severity, message, how_to_order())
         }

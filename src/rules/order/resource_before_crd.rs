@@ -20,6 +20,8 @@ enum Fault {
     Race,
     /// The kind is looked up before anything is sent, the CRD included.
     LookedUpFirst,
+    /// The same, by a step that no edge can hold back.
+    Planned(Slot),
     Late,
 }
 
@@ -76,9 +78,11 @@ fn fault(order: &Order, definer: &Definer, resource: &Object) -> Option<Fault> {
     if is_one_unit && order.unit_at(resource.slot).applier.resolves_kinds_first {
         return Some(Fault::LookedUpFirst);
     }
+    let is_elsewhere = |slot: &Slot| order.step(slot.step).unit != order.step(resource.slot.step).unit;
     let sent = order.relation(definer.slot, resource.slot);
     match resource.handling.resolved_at.map_or(sent, |slot| order.relation(definer.slot, slot)) {
         Relation::Before | Relation::Unrelated => None,
+        _ if let Some(slot) = resource.handling.resolved_at.filter(is_elsewhere) => Some(Fault::Planned(slot)),
         _ if sent == Relation::Before => Some(Fault::LookedUpFirst),
         Relation::Racing => Some(Fault::Race),
         Relation::After => Some(Fault::Late),
@@ -107,6 +111,10 @@ fn report(scope: &Scope<'_>, fault: Fault, definer: &Definer, resources: &[&Obje
         Fault::LookedUpFirst => (
             format!("has its kind looked up when {} starts, before {} brings the CRD", unit.name, maker.name),
             format!("move it out of {}, into a step of its own that waits for {}", unit.name, maker.name),
+        ),
+        Fault::Planned(slot) => (
+            format!("has its kind looked up by {}, before {} brings the CRD", order.unit_at(slot).name, maker.name),
+            (order.unit_at(slot).applier.how_to_order)(order, definer.slot, slot),
         ),
         Fault::Race | Fault::Late => {
             ("can be applied before its CRD".to_owned(), (unit.applier.how_to_order)(order, definer.slot, first.slot))

@@ -1,5 +1,6 @@
 //! Text to HCL's tree, through hcl-edit. No other module knows that parser.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,14 +12,35 @@ use super::{Attribute, Block, Body, Expr, For, Form, Loop, Part, Step};
 use crate::syntax::{Fault, FaultKind, File, Node, Place, Shape, template as marks};
 
 pub(crate) fn body(file: &Arc<File>) -> Result<Body, Fault> {
-    let parsed = parser::parse_body(file.text()).map_err(|error| explain(&error, file.text()))?;
+    let parsed = parse(file.text(), parser::parse_body)?;
     Ok(Reader::File(file).body(&parsed))
 }
 
 /// A whole file as a template.
 pub(crate) fn template(file: &Arc<File>) -> Result<Vec<Part>, Fault> {
-    let parsed = parser::parse_template(file.text()).map_err(|error| explain(&error, file.text()))?;
+    let parsed = parse(file.text(), parser::parse_template)?;
     Ok(Reader::File(file).parts(&parsed, false, false))
+}
+
+/// Terraform lets the last of an object's repeated keys win, and the parser refuses them. So the text is parsed again with
+/// another first letter in that key, and [`Reader::key`] takes the key from the file.
+fn parse<T>(text: &str, parser: fn(&str) -> Result<T, parser::Error>) -> Result<T, Fault> {
+    let mut changed = Cow::Borrowed(text);
+    let mut letters = 'A'..='Z';
+    loop {
+        let error = match parser(&changed) {
+            Err(error) if error.message().contains("redefined object key") => error,
+            outcome => return outcome.map_err(|error| explain(&error, text)),
+        };
+        let key = text.floor_char_boundary(error.location().offset());
+        let at = key + usize::from(text[key..].starts_with('"'));
+        let is_plain =
+            text[at..].starts_with(|first: char| first.is_ascii_alphabetic() || (at > key && first.is_ascii_digit()));
+        match letters.next().filter(|_| is_plain) {
+            Some(letter) => changed.to_mut().replace_range(at..=at, &letter.to_string()),
+            None => return Err(Fault::new(FaultKind::Limit, key..key, "HCL with repeated keys in an object")),
+        }
+    }
 }
 
 /// How the strings of a JSON value are read.
@@ -156,10 +178,19 @@ impl Reader<'_> {
     }
 
     fn key(self, key: &ObjectKey) -> Expr {
-        match key {
+        let mut key = match key {
             ObjectKey::Ident(name) => Expr { form: Form::Text(name.as_str().into()), place: self.place(name.span()) },
             ObjectKey::Expression(expression) => self.expr(expression),
+        };
+        let written =
+            key.place.span().filter(|_| matches!(self, Self::File(_))).map(|span| span.text().trim_matches('"'));
+        if let Some((written, parsed)) = written.zip(key.literal())
+            && written != parsed
+            && written.len() == parsed.len()
+        {
+            key.form = Form::Text(written.into());
         }
+        key
     }
 
     fn step(self, operator: &TraversalOperator) -> Step {

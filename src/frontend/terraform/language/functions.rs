@@ -11,6 +11,9 @@ use crate::syntax::hcl::Expr;
 /// These look at no more of an argument than its top.
 const SHALLOW: [&str; 8] = ["coalesce", "concat", "element", "keys", "length", "merge", "one", "values"];
 
+/// What these pick from an unknown list still belongs to the resource that the list does.
+const SELECTING: [&str; 7] = ["distinct", "element", "one", "reverse", "slice", "sort", "values"];
+
 impl Scope<'_> {
     pub(super) fn call(&mut self, name: &str, written: &[Expr], spreads: bool, place: &Place) -> Outcome {
         let name = name.strip_prefix("core::").unwrap_or(name);
@@ -55,7 +58,10 @@ impl Scope<'_> {
         let value = collections::call(name, &arguments, place)
             .or_else(|| encoding::call(name, &arguments, place))
             .or_else(|| strings::call(name, &arguments, place))
-            .unwrap_or_else(|| Ok(Data::Unknown.at(place)))?;
+            .unwrap_or_else(|| {
+                let origin = arguments.first().filter(|_| SELECTING.contains(&name)).and_then(|list| list.origin);
+                Ok(Val { origin, ..Data::Unknown.at(place) })
+            })?;
         let made = if is_shallow { value.items().len() + value.entries().count() } else { value.size().parts };
         self.spend(made, place)?;
         Ok(value)

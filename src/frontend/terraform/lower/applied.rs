@@ -21,6 +21,17 @@ static TERRAFORM: Applier = applier(Retry::Never);
 /// The kubectl provider, with `apply_retry_count`.
 static RETRYING: Applier = applier(Retry::AtOnce);
 
+/// The plan, which asks the API server for the schema of each `kubernetes_manifest`.
+static PLANNING: Applier = Applier {
+    how_to_order: |order, first, _| {
+        let first = &order.unit_at(first).name;
+        format!(
+            "use `kubectl_manifest` with `depends_on`, or apply {first} in an earlier run: `depends_on` does not hold back a plan"
+        )
+    },
+    ..applier(Retry::Never)
+};
+
 fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     let [first, then] = [first, then].map(|slot| order.unit_at(slot).name.as_str());
     if first == then {
@@ -36,7 +47,7 @@ fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
         Some((first, then)) => {
             format!("add `depends_on = [{first}]` to {then}, or take the value from an attribute of {first}")
         }
-        None => "the module does not order its releases: move the later one to a `helm_release` with `depends_on`"
+        None => "the module installs its releases in no order: give this one `create_namespace = true`, or make it a `helm_release` that depends on the module"
             .to_owned(),
     }
 }
@@ -98,7 +109,17 @@ impl Pending {
             }
             pending.add(survey, program, resource, step, inputs);
         }
-        let Applied { order, unread, .. } = &mut pending.applied;
+        let Applied { order, unread, objects, .. } = &mut pending.applied;
+        let mut planning = None;
+        for object in objects.iter_mut().filter(|object| object.handling.must_be_new && !object.handling.is_translated)
+        {
+            let step = *planning.get_or_insert_with(|| {
+                let id = order.add_unit(Unit { applier: &PLANNING, ..unit("`terraform plan`", &Place::default()) });
+                order.add_step(id, "terraform plan")
+            });
+            order.add_edge(step, object.slot.step, Place::default());
+            object.handling.resolved_at = Some(step.at(0));
+        }
         for opaque in &program.unread {
             let id = *units.entry(&opaque.name).or_insert_with(|| order.add_unit(unit(&opaque.name, &opaque.head)));
             let step = order.add_step(id, &opaque.name);

@@ -107,6 +107,7 @@ impl<'a> Clusters<'a> {
 
     fn add_part(&mut self, resource: &Resource) {
         let part = match resource.kind.as_str() {
+            "aws_eks_access_policy_association" if !resource.possible => Part::AccessPolicy,
             "aws_eks_node_group" => Part::NodeGroup,
             "aws_eks_fargate_profile" => Part::FargateProfile,
             "aws_eks_addon" => Part::Addon,

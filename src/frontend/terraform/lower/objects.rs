@@ -34,6 +34,7 @@ pub(super) fn of(resource: &Resource, slot: Slot, findings: &mut Findings) -> Re
     };
     if value.node().get("kind").str() == Some("Secret") {
         ["data", "stringData"].iter().for_each(|name| conceal(value.node().get(name)));
+        ["data", "stringData"].iter().for_each(|name| values.get("manifest").get(name).conceal());
     }
     let Some(mut object) = Object::new(value, slot).filter(|object| !object.kind().ends_with("List")) else {
         if !resource.possible {
@@ -61,12 +62,13 @@ pub(super) fn document(text: &Val, head: &Place, findings: &mut Findings) -> Val
         _ => return unknown(),
     };
     let file = written.parse(&text.place);
+    for span in file.secrets().iter().filter_map(|secret| file.place(secret.clone()).span().cloned()) {
+        span.file.source.conceal(span.range());
+    }
     if file.faults.is_empty() {
         return file.documents(Dialect::Kubectl).next().map_or_else(|| Value::null(text.place.clone()), Node::to_value);
     }
-    if ["Secret", "assword"].iter().any(|word| written.as_str().contains(word)) {
-        text.conceal();
-    }
+
     if !written.as_str().contains(HOLE) {
         manifest::report_faults(&file, Dialect::Kubectl, findings);
     }

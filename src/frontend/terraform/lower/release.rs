@@ -123,6 +123,9 @@ fn values(arguments: &Val, head: &Place, findings: &mut Findings) -> Value {
     for kind in ["set", "set_list", "set_sensitive", "set_wo"] {
         for set in arguments.get(kind).each() {
             let (name, given) = (set.get("name"), set.get("value"));
+            if name.masked().is_some_and(|name| name.to_ascii_lowercase().ends_with("password")) {
+                given.conceal();
+            }
             let rival = name
                 .str()
                 .filter(|_| is_unordered && kind == "set")

@@ -36,6 +36,16 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
             file.source.conceal(0..text.len());
             file.source.mark_generated();
             manifest::report_faults(&file, Dialect::Kubectl, &mut survey.findings);
+            if plan.is_some_and(|plan| {
+                plan.get("resource_changes").is_absent()
+                    && plan.at("planned_values.root_module").entries().next().is_some()
+            }) {
+                survey.findings.unchecked_file(
+                    &entry.path,
+                    "a plan without `resource_changes`",
+                    "save all that `terraform show -json` prints",
+                );
+            }
             programs.extend(plan.map(|plan| program(entry, plan)));
         }
     }

@@ -15,6 +15,7 @@ use crate::project::{Entry, Project};
 
 pub(super) type Folders<'p> = BTreeMap<&'p Path, Vec<&'p Entry>>;
 
+const TERRAGRUNT: &str = "terragrunt.hcl";
 const ENDINGS: [&str; 4] = [".tf", ".tofu", ".tf.json", ".tofu.json"];
 
 /// Terraform passes over hidden files, and OpenTofu over a `.tf` file that has a `.tofu` twin.
@@ -71,6 +72,15 @@ pub(super) fn about_clusters<'p>(
         let callees: Vec<_> = written.filter_map(|found| called(project, folders, folder, &found[1])).collect();
         (folder, sources.iter().any(|source| SUBJECT.is_match(&source.text)), callees, findings)
     };
+    for entry in project.entries().iter().filter(|entry| entry.name() == TERRAGRUNT) {
+        if project.source(entry).is_ok_and(|source| SUBJECT.is_match(&source.text)) {
+            findings.unchecked_file(
+                &entry.path,
+                "Terragrunt's inputs are not read: state `region` and `kubernetes-version`",
+                "put those in .ekslint.yaml, or check a plan: `terragrunt show -json PLAN > plan.json`",
+            );
+        }
+    }
     let mut callers: HashMap<&Path, Vec<&Path>> = HashMap::new();
     let mut pending = Vec::new();
     for (folder, is_about, callees, skips) in folders.par_iter().map(scan).collect::<Vec<_>>() {
@@ -102,7 +112,7 @@ impl<'p> Modules<'p> {
         first: &BTreeSet<&'p Path>,
         findings: &mut Findings,
     ) -> Self {
-        let has_terragrunt = project.entries().iter().any(|entry| entry.name() == "terragrunt.hcl");
+        let has_terragrunt = project.entries().iter().any(|entry| entry.name() == TERRAGRUNT);
         let mut modules = Self {
             by_folder: BTreeMap::new(),
             callees: HashMap::new(),

@@ -11,6 +11,10 @@ use crate::project::{Entry, Mark, Project};
 use crate::syntax::hcl::{self, Block, Body, Expr};
 use crate::syntax::{self, Dialect, File};
 
+/// A file that has one of these and does not parse is not shown.
+const SECRET_WORDS: [&str; 6] =
+    ["kubernetes_secret", "kind: secret", "\"secret\"", "password", "secret_key", "sensitive"];
+
 #[derive(Default)]
 pub(super) struct Module {
     pub(super) variables: BTreeMap<String, Block>,
@@ -43,7 +47,7 @@ pub(super) fn parse(
     let file = File::unparsed(source);
     let report = |fault: syntax::Fault| {
         let text = file.text().to_ascii_lowercase();
-        if ["secret", "password"].iter().any(|word| text.contains(word)) || entry.extension() == "tfvars" {
+        if SECRET_WORDS.iter().any(|word| text.contains(word)) || entry.extension() == "tfvars" {
             file.source.conceal(0..text.len());
         }
         manifest::report_fault(&file, &fault, findings);

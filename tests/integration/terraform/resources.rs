@@ -1,0 +1,130 @@
+//! What the kubernetes, kubectl and helm providers apply.
+
+use super::FARGATE;
+use crate::tree::{NONE, tree};
+
+fn port_clash(arguments: &str) -> Vec<String> {
+    let release = format!(
+        "resource \"helm_release\" \"a\" {{\nchart = \"external-secrets\"\nversion = \"0.9.13\"\n{arguments}\n}}"
+    );
+    tree(&format!("-- eks.tf --\n{FARGATE}\n-- main.tf --\n{release}\n-- values.yaml --\nwebhook:\n  port: 10250"))
+        .found("webhook-port-clash")
+}
+
+#[test]
+fn values_merge_in_order_and_set_beats_them() {
+    let set = |port| format!("{{ name = \"webhook.port\", value = {port} }}");
+    let block = |port| format!("set {{\nname = \"webhook.port\"\nvalue = {port}\n}}\n");
+    assert_eq!(port_clash(""), ["error main.tf:1"]);
+    assert_eq!(
+        port_clash(r#"values = ["webhook: {port: 1}", file("${path.module}/values.yaml")]"#),
+        ["error values.yaml:2"]
+    );
+    assert_eq!(
+        port_clash(r#"values = [file("values.yaml"), yamlencode({ webhook = { port = 9443, a = var.unset } })]"#),
+        NONE
+    );
+    assert_eq!(port_clash(r#"values = [file("values.yaml"), var.unset]"#), NONE);
+    assert_eq!(port_clash(&format!("values = [file(\"values.yaml\")]\nset = [{}]", set(9443))), NONE);
+    assert_eq!(port_clash(&format!("set = [{}, {}]", set(10250), set(9443))), NONE);
+    assert_eq!(port_clash(&(block(10250) + &block(9443))), ["warning main.tf:6"]);
+    assert_eq!(port_clash("dynamic \"set\" {\nfor_each = var.unset\ncontent {}\n}"), NONE);
+}
+
+#[test]
+fn blocks_become_the_lists_and_numbers_of_kubernetes() {
+    let tree = tree(&format!(
+        r#"-- eks.tf --
+{FARGATE}
+-- main.tf --
+resource "kubernetes_deployment_v1" "api" {{
+  metadata {{ name = "api" }}
+  spec {{
+    replicas = "2"
+    selector {{ match_labels = {{ app_name = "api" }} }}
+    template {{
+      metadata {{ labels = {{ app_name = "api" }} }}
+      spec {{
+        dynamic "init_container" {{
+          for_each = {{ setup = "us-west-2" }}
+          content {{
+            name  = init_container.key
+            image = "${{var.account}}.dkr.ecr.${{init_container.value}}.amazonaws.com/a:1"
+          }}
+        }}
+        container {{
+          name  = "api"
+          image = "api:1"
+        }}
+      }}
+    }}
+  }}
+}}
+resource "kubernetes_pod_disruption_budget_v1" "api" {{
+  metadata {{ name = "api" }}
+  spec {{
+    min_available = "2"
+    selector {{ match_labels = {{ app_name = "api" }} }}
+  }}
+}}"#
+    ));
+    assert_eq!(tree.found("image-region-mismatch"), ["warning main.tf:13"]);
+    assert_eq!(tree.found("drain-blocked").len(), 1);
+    tree.edit("main.tf", "replicas = \"2\"", "replicas = 3").edit("main.tf", "us-west-2", "eu-west-2");
+    let report = tree.check(&[]);
+    assert!(
+        report.findings().iter().all(|finding| finding["file"] != "main.tf" || finding["severity"] == "info"),
+        "{}",
+        report.0
+    );
+}
+
+#[test]
+fn documents_in_files_are_terraforms_and_keep_their_lines() {
+    let tree = tree(
+        r#"-- main.tf --
+data "kubectl_path_documents" "all" {
+  pattern = "${path.module}/manifests/*.yaml"
+  vars    = { name = "a" }
+}
+resource "kubectl_manifest" "all" {
+  for_each  = data.kubectl_path_documents.all.manifests
+  yaml_body = each.value
+}
+-- manifests/all.yaml --
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: shop
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: ${name}
+  namespace: shop"#,
+    );
+    assert_eq!(tree.found("namespace-before-use"), ["warning manifests/all.yaml:10"]);
+    tree.write("provider.tf", "provider \"kubectl\" { apply_retry_count = 5 }");
+    assert_eq!(tree.found("namespace-before-use"), ["info manifests/all.yaml:10"]);
+}
+
+#[test]
+fn a_secrets_data_is_never_shown() {
+    for resource in [
+        r#"resource "kubernetes_manifest" "a" {
+  manifest = { apiVersion = "v1", kind = "Secret", metadata = { name = "a", namespace = "shop" }, stringData = { a = "hunter2" } }
+}"#,
+        r#"resource "kubectl_manifest" "a" {
+  yaml_body = "{apiVersion: v1, kind: Secret, metadata: {name: a, namespace: shop}, stringData: {a: hunter2}}"
+}"#,
+        r#"locals { both = { namespace = "shop", key = "hunter2" } }
+resource "kubernetes_secret" "a" {
+  metadata { namespace = local.both.namespace }
+  data = { a = local.both.key }
+}"#,
+        "resource \"kubernetes_secret\" \"a\" {\n  data = { a = \"hunter2\" ] }\n}",
+    ] {
+        let shown = tree(&format!("-- main.tf --\n{resource}")).run(&["check"]).stdout;
+        assert!(shown.contains("****") && !shown.contains("hunter2"), "{shown}");
+    }
+}
