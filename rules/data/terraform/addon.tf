@@ -11,7 +11,7 @@ resource "helm_release" "this" {
   create_namespace = var.create_namespace
   skip_crds        = var.skip_crds
   values           = var.values
-  set              = var.set
+  set              = concat(given(var.set, []), [for name in given(var.set_irsa_names, []) : { name = name, value = computed.arn } if given(var.create_role, false)])
   set_sensitive    = var.set_sensitive
   ekslint          = { is_unordered = var.version < 1003000 }
 }

@@ -15,7 +15,7 @@ locals {
     aws_for_fluentbit                     = { namespace = "kube-system", chart = "aws-for-fluent-bit" }
     aws_fsx_csi_driver                    = { namespace = "kube-system" }
     aws_gateway_api_controller            = { namespace = "aws-application-networking-system", chart = "aws-gateway-controller-chart", name = "aws-gateway-api-controller" }
-    aws_load_balancer_controller          = { namespace = "kube-system" }
+    aws_load_balancer_controller          = { namespace = "kube-system", set = [{ name = "clusterName", value = var.cluster_name }] }
     aws_node_termination_handler          = {}
     aws_privateca_issuer                  = { namespace = given(var.cert_manager.namespace, "cert-manager"), creates = false }
     bottlerocket_update_operator          = { namespace = "brupop-bottlerocket-aws", name = "brupop-operator" }
@@ -26,13 +26,31 @@ locals {
     external_secrets                      = { version = "0.9.13", set = local.sets_port ? [local.port] : [] }
     gatekeeper                            = { namespace = "gatekeeper-system" }
     ingress_nginx                         = {}
-    karpenter                             = {}
+    karpenter                             = { set = [for name in ["clusterName", "clusterEndpoint", "interruptionQueue", "aws"] : { name = "settings.${name}", value = computed.value }] }
     kube_prometheus_stack                 = { version = "48.2.3" }
     metrics_server                        = { namespace = "kube-system", version = local.is_forerunner ? "3.8.2" : "3.12.0" }
     secrets_store_csi_driver              = { namespace = "kube-system" }
     secrets_store_csi_driver_provider_aws = { namespace = "kube-system" }
     velero                                = {}
     vpa                                   = {}
+  }
+
+  # Where the module annotates a service account with the role that it makes.
+  accounts = {
+    aws_cloudwatch_metrics       = ["serviceAccount"]
+    aws_efs_csi_driver           = ["controller.serviceAccount", "node.serviceAccount"]
+    aws_for_fluentbit            = ["serviceAccount"]
+    aws_fsx_csi_driver           = ["controller.serviceAccount", "node.serviceAccount"]
+    aws_gateway_api_controller   = ["serviceAccount"]
+    aws_load_balancer_controller = ["serviceAccount"]
+    aws_node_termination_handler = ["serviceAccount"]
+    aws_privateca_issuer         = ["serviceAccount"]
+    cert_manager                 = ["serviceAccount"]
+    cluster_autoscaler           = ["rbac.serviceAccount"]
+    external_dns                 = ["serviceAccount"]
+    external_secrets             = ["serviceAccount"]
+    karpenter                    = ["serviceAccount"]
+    velero                       = ["serviceAccount.server"]
   }
 
   is_forerunner = var.version >= 4000000
@@ -63,8 +81,16 @@ resource "helm_release" "addon" {
   create_namespace = local.is_forerunner || given(each.value.own.create_namespace, each.value.row.creates, given(each.value.row.namespace, "") != "kube-system")
   skip_crds        = given(each.value.own.skip_crds)
   values           = given(each.value.own.values)
-  set              = concat(given(each.value.row.set, []), given(each.value.own.set, []))
-  set_sensitive    = given(each.value.own.set_sensitive)
+  set = concat(
+    given(each.value.row.set, []),
+    [for account in given(local.accounts[each.key], []) : { name = "${account}.name", value = computed.name }],
+    [
+      for account in given(local.accounts[each.key], []) :
+      { name = "${account}.annotations.eks\\.amazonaws\\.com/role-arn", value = computed.arn } if given(each.value.own.create_role, true)
+    ],
+    given(each.value.own.set, []),
+  )
+  set_sensitive = given(each.value.own.set_sensitive)
   ekslint = {
     part         = each.key
     switch       = local.installs ? var["enable_${each.key}"] : false

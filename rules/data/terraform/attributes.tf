@@ -26,3 +26,8 @@ data "kubectl_path_documents" "derived" {
   ])
   manifests = { for at, text in self.documents : "document ${at}" => text }
 }
+
+resource "aws_iam_role" "derived" {
+  path = "/"
+  arn  = "arn:${computed.partition}:iam::${computed.account}:role${self.path}${self.name}"
+}

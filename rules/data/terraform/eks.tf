@@ -43,8 +43,8 @@ resource "aws_eks_cluster" "this" {
 }
 
 resource "aws_eks_node_group" "this" {
-  for_each        = { for key, group in local.groups : key => group if given(group.create, true) }
-  cluster_name    = aws_eks_cluster.this[0].name
+  for_each     = { for key, group in local.groups : key => group if given(group.create, true) }
+  cluster_name = aws_eks_cluster.this[0].name
   # The real name gets a unique suffix by default, so the key is what tells groups apart.
   node_group_name = each.key
   version         = given(each.value.kubernetes_version, each.value.cluster_version)
@@ -56,6 +56,13 @@ resource "aws_eks_node_group" "this" {
   ami_type = given(each.value.ami_id, "") != "" ? "CUSTOM" : given(
     each.value.ami_type, var.version >= 21000000 ? "AL2023_x86_64_STANDARD" : null,
   )
+
+  ekslint = {
+    hop_limit = var.version >= 19000000 && given(each.value.use_custom_launch_template, true) && given(each.value.create_launch_template, true) ? given(
+      each.value.metadata_options.http_put_response_hop_limit, var.version >= 21000000 ? 1 : null,
+      given(each.value.metadata_options) == null ? 2 : null,
+    ) : null
+  }
 
   scaling_config {
     min_size     = given(each.value.min_size, each.value.min_capacity, var.version >= 18000000 ? 1 : null)

@@ -14,7 +14,7 @@ pub(super) struct Program {
     pub(super) stated: Option<String>,
     /// Every file that it was read from.
     pub(super) inputs: Vec<PathBuf>,
-    /// Only those of the kinds that [`is_read`].
+    /// Only those of the kinds that [`is_read`] or [`is_consulted`].
     pub(super) resources: BTreeMap<ResourceId, Resource>,
     pub(super) providers: Vec<Provider>,
     pub(super) unread: Vec<Opaque>,
@@ -66,10 +66,16 @@ pub(super) fn is_read(kind: &str) -> bool {
                 | "aws_vpc"
                 | "aws_vpc_ipv4_cidr_block_association"
                 | "aws_subnet"
+                | "aws_iam_role"
                 | "aws_autoscaling_group"
                 | "data.aws_eks_cluster"
                 | "data.aws_eks_cluster_auth"
         )
+}
+
+/// Whether resources of this kind matter once one that [`is_read`] refers to them.
+pub(super) fn is_consulted(kind: &str) -> bool {
+    matches!(kind, "aws_launch_template" | "data.aws_iam_policy_document")
 }
 
 impl Program {

@@ -1,5 +1,7 @@
 //! To and from YAML and JSON.
 
+use std::collections::BTreeMap;
+
 use super::{Data, Keys, Outcome, Text, Val};
 use crate::syntax::{Dialect, HOLE, Node, Place, Shape};
 
@@ -13,7 +15,7 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
         }
         "yamlencode" | "provider::kubernetes::manifest_encode" => Data::Text(Text::encoding(value, &HOLE.to_string())),
         "yamldecode" | "jsondecode" | "provider::kubernetes::manifest_decode" => {
-            return <[Val; 1]>::try_from(decode(value)?).ok().map(|[only]| Ok(only));
+            return decoded(value).map(Ok);
         }
         "provider::kubernetes::manifest_decode_multi" => Data::list(decode(value)?),
         _ => return None,
@@ -35,6 +37,11 @@ fn json(value: &Val) -> serde_json::Value {
 /// As Go writes JSON.
 fn escaped(json: &str) -> String {
     json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
+}
+
+/// The only document in a string.
+pub(crate) fn decoded(value: &Val) -> Option<Val> {
+    <[Val; 1]>::try_from(decode(value)?).ok().map(|[only]| only)
 }
 
 /// The documents in a string. `None` if they are not known.
@@ -80,8 +87,9 @@ impl Val {
             Shape::List => Data::list(node.items().map(inner).collect()),
             Shape::Map => {
                 let entries = node.entries().filter_map(|(key, value)| Some((key.written()?.to_owned(), inner(value))));
-                let keys = if node.is_open() { Keys::Open } else { Keys::Closed };
-                Data::map(entries.filter(|(key, _)| !key.contains(HOLE)).collect(), keys)
+                let entries: BTreeMap<_, _> = entries.collect();
+                let is_open = node.is_open() || entries.keys().any(|key| key.contains(HOLE));
+                Data::map(entries, if is_open { Keys::Open } else { Keys::Closed })
             }
         };
         data.at(&node.place())

@@ -84,9 +84,11 @@ impl<'a> Scope<'a> {
         for (key, value) in written {
             let (key, value) = (self.evaluate(key)?, self.evaluate(value)?);
             self.spend(key.size().parts, &key.place)?;
-            match key.str() {
-                Some(key) => drop(entries.insert(key.into_owned(), value)),
-                None => keys = Keys::Open,
+            if key.str().is_none() {
+                keys = Keys::Open;
+            }
+            if let Some(key) = key.masked().filter(|_| !key.is_unknown()) {
+                entries.insert(key.into_owned(), value);
             }
         }
         Ok(Data::map(entries, keys))

@@ -15,6 +15,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(super) use convert::convert;
+pub(super) use encoding::decoded;
 pub(super) use expression::Scope;
 pub(super) use text::Text;
 pub(super) use val::{Data, Keys, ResourceId, Val};

@@ -57,7 +57,7 @@ pub(crate) struct Map {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Keys {
     Closed,
-    /// There may be further, unknown ones.
+    /// There may be further, unknown ones, and those that are there may have holes.
     Open,
     /// The arguments of a block. One that is left out is not set, but the provider may give it a value.
     Block,

@@ -1,7 +1,7 @@
 //! From Terraform's values to the trees that rules read.
 
 use super::{Data, Keys, Val};
-use crate::syntax::{Place, Value};
+use crate::syntax::{HOLE, Place, Value};
 
 impl Val {
     /// `head` is the resource that it ends up in.
@@ -19,7 +19,8 @@ impl Val {
             Data::List(list) => Value::list(list.items.iter().map(|item| item.to_value(head)).collect(), place),
             Data::Map(map) => {
                 let entry = |(key, value): (&String, &Self)| (value.key(key), value.to_value(head));
-                Value::map(map.entries.iter().map(entry).collect(), map.keys == Keys::Open, place)
+                let known = map.entries.iter().filter(|(key, _)| !key.contains(HOLE));
+                Value::map(known.map(entry).collect(), map.keys == Keys::Open, place)
             }
         }
     }

@@ -67,6 +67,8 @@ impl<'a> Clusters<'a> {
             list_unknown_facts(project, program, &clusters.all[at], resource, findings);
         }
         program.resources.values().for_each(|resource| clusters.add_part(resource));
+        let trusts = super::trust::all(program);
+        clusters.all.iter_mut().for_each(|cluster| cluster.identities.trusts.clone_from(&trusts));
         for (_, bootstrap) in program.of_kind("flux_bootstrap_git") {
             let folder =
                 bootstrap.values.get("path").str().and_then(|path| synced_folder(project, &program.folder, &path));
@@ -122,6 +124,9 @@ impl<'a> Clusters<'a> {
             .unwrap_or_else(|| self.outside(&name, resource));
         let cluster = &mut self.all[at];
         eks::add(cluster, part, Properties(properties(resource).node()), resource.head.clone(), resource.possible);
+        if let Some(group) = cluster.node_groups.last_mut().filter(|_| part == Part::NodeGroup && !resource.possible) {
+            group.metadata_hop_limit = hop_limit(self.program, &resource.values);
+        }
         let addon = resource.values.get("addon_name");
         let made = ADDON_NAMESPACES.iter().filter(|(name, _)| addon.str().as_deref() == Some(name));
         cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
@@ -158,6 +163,14 @@ impl<'a> Clusters<'a> {
         );
         self.by_name.insert(key, at);
         at
+    }
+}
+
+fn hop_limit(program: &Program, group: &Val) -> Option<Fact<i64>> {
+    let names = ["launch_template.id", "launch_template.name"].map(|path| group.at(path));
+    match names.iter().find_map(|name| program.origin(name, "aws_launch_template")) {
+        Some((_, template)) => template.values.at("metadata_options.http_put_response_hop_limit").fact(),
+        None => group.at("ekslint.hop_limit").fact(),
     }
 }
 

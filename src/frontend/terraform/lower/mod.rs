@@ -4,6 +4,7 @@ mod applied;
 mod clusters;
 mod objects;
 mod release;
+mod trust;
 mod typed;
 
 use std::collections::BTreeMap;

@@ -52,6 +52,8 @@ impl Chart {
         let folder =
             chart.str().filter(|_| text("repository").is_none()).map(|path| program.folder.join(&*path).clean());
         let folder = folder.filter(|folder| project.entry(&folder.join("Chart.yaml")).is_ok());
+        // A post-renderer is a program, and may change any object.
+        let folder = folder.filter(|_| arguments.get("postrender").each().is_empty());
         // `oci://host/charts/NAME`, or `REPOSITORY/NAME`.
         let (source, name) = match chart.masked().as_deref().and_then(|path| path.rsplit_once('/')) {
             Some((source, name)) => (Value::text(source, chart.trail()), Value::text(name, chart.trail())),

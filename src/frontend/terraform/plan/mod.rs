@@ -30,7 +30,7 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
         let plan = file.documents(Dialect::Kubectl).find(is_plan);
         let text = file.text();
         let is_broken =
-            !file.faults.is_empty() && text.trim_start().starts_with('{') && text.contains("\"terraform_version\"");
+            !file.faults.is_empty() && entry.extension() == "json" && text.contains("\"terraform_version\"");
         if plan.is_some() || is_broken {
             survey.claim(&entry.path);
             file.source.conceal(0..text.len());

@@ -84,8 +84,11 @@ pub(super) fn run(
         at += 1;
     }
     let mut providers = HashMap::new();
-    for id in (0..evaluator.resources.len()).map(ResourceId) {
-        evaluator.collect(id, calls, &mut providers, &mut program);
+    // Reading one resource may make the instances of another.
+    let mut at = 0;
+    while at < evaluator.resources.len() {
+        evaluator.collect(ResourceId(at), calls, &mut providers, &mut program);
+        at += 1;
     }
     for (limit, place) in &evaluator.budget.exceeded {
         let reason = match limit {
@@ -178,7 +181,7 @@ impl<'m> Evaluator<'m> {
         if runs_script(block) {
             program.unread.push(Opaque { name: whole.clone(), head: head.clone(), vertex });
         }
-        if !program::is_read(kind_of(name)) {
+        if !program::is_read(kind_of(name)) && !program::is_consulted(kind_of(name)) {
             return;
         }
         let names = block.body.attributes.iter().map(|attribute| attribute.name.as_str());

@@ -28,7 +28,7 @@ macro_rules! row {
     };
 }
 
-static TABLE: [Row; 6] = [
+static TABLE: [Row; 8] = [
     row!(
         "eks.tf",
         ["terraform-aws-modules/eks/aws", "terraform-aws-modules/terraform-aws-eks"],
@@ -57,6 +57,21 @@ static TABLE: [Row; 6] = [
         ["aws-ia/eks-blueprints-addon/aws", "aws-ia/terraform-aws-eks-blueprints-addon"],
         [1, 0, 0],
         [1, 3, 0]
+    ),
+    row!(
+        "karpenter.tf",
+        [
+            "terraform-aws-modules/eks/aws//modules/karpenter",
+            "terraform-aws-modules/terraform-aws-eks//modules/karpenter"
+        ],
+        [18, 0, 0],
+        [21, 19, 0]
+    ),
+    row!(
+        "pod-identity.tf",
+        ["terraform-aws-modules/eks-pod-identity/aws", "terraform-aws-modules/terraform-aws-eks-pod-identity"],
+        [1, 0, 0],
+        [2, 0, 0]
     ),
 ];
 
