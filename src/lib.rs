@@ -10,6 +10,7 @@
 mod cli;
 mod engine;
 mod error;
+mod expression;
 mod fields;
 mod finding;
 mod fix;

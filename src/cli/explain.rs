@@ -11,7 +11,10 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
-    let page = rules::find(&args.rule)?.page();
-    super::print(|out| out.write_all(page.markdown(&args.rule).as_bytes()))?;
+    let page = match args.rule.strip_prefix(rules::POLICY) {
+        Some(name) => crate::engine::policies::page(name)?,
+        None => rules::find(&args.rule)?.page().markdown(&args.rule),
+    };
+    super::print(|out| out.write_all(page.as_bytes()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -4,6 +4,8 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
+use crate::engine::policies;
+use crate::finding::Severity;
 use crate::{Error, rules};
 
 #[derive(clap::Args)]
@@ -21,19 +23,21 @@ enum Format {
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
-    let mut pages: Vec<_> = rules::all().map(|rule| (rule.name, rule.page())).collect();
-    pages.sort_by_key(|(name, _)| *name);
+    let built_in = rules::all().map(|rule| (rule.name, rule.page()));
+    let mut rows: Vec<_> = built_in.map(|(name, page)| (name.to_owned(), page.severity, page.summary)).collect();
+    rows.sort();
+    rows.extend(policies::list().into_iter().map(|(name, summary)| (name, Severity::Error, summary)));
     super::print(|out| match args.format {
         Format::Text => {
-            let width = pages.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-            pages.iter().try_for_each(|(name, page)| {
-                writeln!(out, "{name:width$}  {:7}  {}", page.severity.as_str(), page.summary)
+            let width = rows.iter().map(|(name, ..)| name.len()).max().unwrap_or(0);
+            rows.iter().try_for_each(|(name, severity, summary)| {
+                writeln!(out, "{name:width$}  {:7}  {summary}", severity.as_str())
             })
         }
         Format::Json => {
-            let rules = pages
+            let rules = rows
                 .iter()
-                .map(|(name, page)| json!({"name": name, "severity": page.severity, "summary": page.summary}));
+                .map(|(name, severity, summary)| json!({"name": name, "severity": severity, "summary": summary}));
             writeln!(out, "{:#}", rules.collect::<serde_json::Value>())
         }
     })?;

@@ -11,7 +11,7 @@ use super::sites::{Planned, Site, Sites};
 use super::verdicts::{MadeFor, Verdicts};
 use crate::error::working_on;
 use crate::finding::{self, Finding, Findings};
-use crate::frontend::Survey;
+use crate::frontend::{Shelves, Survey};
 use crate::model::{Applied, Cluster, Defined, Neighbourhood, Neighbours, Scope, Session};
 use crate::progress;
 use crate::project::Project;
@@ -36,22 +36,28 @@ struct Judge<'a> {
     project: &'a Project,
     options: &'a Options,
     sites: &'a Sites<'a>,
+    shelves: &'a Shelves<'a>,
     named: Focus<'a>,
-    /// A configuration file is named, and that may bear on anything.
+    /// A configuration file is named, or one under `schemas` or `policies`, and that may bear on anything.
     takes_all: bool,
 }
 
 /// The findings that have a place in a named path, merged, and the names of the project's clusters.
-pub(super) fn project(survey: Survey<'_>, past: &[Cluster], options: &Options) -> (Verdicts, Vec<String>) {
+pub(super) fn project(
+    survey: Survey<'_>,
+    shelves: &Shelves<'_>,
+    past: &[Cluster],
+    options: &Options,
+) -> (Verdicts, Vec<String>) {
     let project = survey.project;
     let mut sites = Sites::new(project, &survey.roots, &survey.clusters);
     super::base::pair(&mut sites.definitions, past);
     let is_named = |finding: &Finding| finding.locations().any(|location| project.extent.names(&location.path));
 
     let named = Focus(project.extent.named.iter().map(|path| path.as_path()).collect());
-    let takes_all = project.settings.files().any(|config| named.touches(config));
+    let takes_all = project.settings.files().chain(shelves.paths()).any(|config| named.touches(config));
     let wanted: Vec<bool> = sites.bound.iter().map(|site| takes_all || named.bears_on(site)).collect();
-    let judge = Judge { project, options, sites: &sites, named, takes_all };
+    let judge = Judge { project, options, sites: &sites, shelves, named, takes_all };
     let mut verdicts = judge.sites(&wanted);
     // A file that other clusters share may have the same finding for them, and that is all one finding.
     let shared = Focus(
@@ -124,7 +130,7 @@ impl Judge<'_> {
         };
         let (mut verdicts, mut summaries) = judge_bound(&|wanted| wanted || takes_unbound);
         if !takes_unbound {
-            // A finding of an unbound scope may point at a Namespace or a CRD in a named file.
+            // A finding of an unbound scope may point at a Namespace, a CRD or a policy in a named file.
             let mut summarised = summaries.iter().flat_map(|summary| &summary.objects);
             if !summarised.any(|object| object.place().path().is_some_and(|path| named.touches(path))) {
                 return verdicts;
@@ -152,8 +158,13 @@ impl Judge<'_> {
         let judged = scopes.map(|((planned, applied), mut findings)| {
             progress::advance();
             let facts = planned.facts(self.project);
-            let scope =
-                Scope { applied, facts: &facts, clusters: &planned.clusters, neighbours: Neighbours([&own, beyond]) };
+            let scope = Scope {
+                applied,
+                facts: &facts,
+                clusters: &planned.clusters,
+                neighbours: Neighbours([&own, beyond]),
+                library: self.shelves,
+            };
             working_on(planned.folder(), || {
                 for (name, check) in self.checks() {
                     if let Check::Scope(check) = check {

@@ -5,6 +5,7 @@ mod hints;
 mod judge;
 mod options;
 mod overview;
+pub(crate) mod policies;
 mod sites;
 mod staged;
 mod unused_ignores;
@@ -84,16 +85,21 @@ pub(crate) fn open(options: &Options, store: impl FnOnce(Disk) -> Arc<dyn Store>
 pub(crate) fn check_project(project: &Project, options: &Options, report: &mut Report) -> Result<Vec<String>, Error> {
     refuse_unreadable(project)?;
     let mut survey = frontend::survey(project);
-    options.select.iter().chain(&options.ignore).try_for_each(|name| rules::check_name(name))?;
-    project.settings.check_rule_names(rules::check_name)?;
+    let shelves = frontend::Shelves::new(project);
+    let names = policies::Names { shelves: &shelves, policies: Default::default() };
+    options.select.iter().chain(&options.ignore).try_for_each(|name| names.check(name))?;
+    // A run on the named paths alone may not see the file that holds a policy.
+    let is_unseen = |name: &str| project.extent.reach == Reach::Named && name.starts_with(rules::POLICY);
+    project.settings.check_rule_names(|name| if is_unseen(name) { Ok(()) } else { names.check(name) })?;
     if project.extent.reach != Reach::Named {
+        project.settings.check_library(|path| project.kind(path).err())?;
         project.settings.check_roots(|root| project.kind(root) == Err(Unreadable::Missing))?;
     }
     let past = options.base.as_deref().map(|revision| base::definitions(project, revision, &mut survey.findings));
     if options.verbose {
         report.overviews.extend(overview::of(&survey, options));
     }
-    let (verdicts, clusters) = judge::project(survey, &past.transpose()?.unwrap_or_default(), options);
+    let (verdicts, clusters) = judge::project(survey, &shelves, &past.transpose()?.unwrap_or_default(), options);
     report.has_judged |= verdicts.has_judged;
     report.add(verdicts.findings, verdicts.unchecked, project.parsed());
     Ok(clusters)

@@ -62,7 +62,7 @@ impl Search<'_> {
                     "this comment names no rule, so it silences nothing".to_owned(),
                     "write `# ekslint: ignore[rule-name] reason`".to_owned(),
                 ),
-                Err(unknown) if !rule.starts_with("policy/") => {
+                Err(unknown) if !rule.starts_with(rules::POLICY) => {
                     ("this comment silences nothing".to_owned(), unknown.to_string())
                 }
                 _ if !self.ran(&rule, &entry.path) => continue,

@@ -11,14 +11,14 @@ use crate::spelling;
 use crate::syntax::{Node, Place, Shape};
 
 /// A scalar as it is written, unless it is a secret or too long to quote.
-fn quotable(node: Node<'_>) -> Option<String> {
+pub(super) fn quotable(node: Node<'_>) -> Option<String> {
     const LONGEST: usize = 80;
     let is_secret = node.place().span().is_some_and(|span| span.is_secret());
     node.scalar().filter(|text| !is_secret && text.len() <= LONGEST && !text.contains('\n')).map(String::from)
 }
 
 /// A list or a map is pointed at by its key.
-fn place(node: Node<'_>) -> Place {
+pub(super) fn place(node: Node<'_>) -> Place {
     if matches!(node.literal_shape(), Shape::List | Shape::Map) { node.key_place() } else { node.place() }
 }
 
@@ -139,7 +139,7 @@ impl Walk<'_> {
         self.findings
             .under("missing-field")
             .report(severity, empty.unwrap_or(map).key_place(), format!("{trail} has no `{name}`: {outcome}"))
-            .label(if empty.is_some() { "has no value".to_owned() } else { format!("needs `{name}`") })
+            .label(if empty.is_some() { "is empty".to_owned() } else { format!("needs `{name}`") })
             .discriminator(&**name)
             .help(format!("set `{name}` to {expected}"));
     }

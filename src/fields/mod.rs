@@ -1,18 +1,23 @@
 //! The one field checker: a value against a [`Type`], as a given [`Reader`] takes it.
 //!
 //! Types come from a [`Table`] under `rules/data/`, or from a CRD through [`Type::of_custom_resource`]. One walk reports
-//! under five rules: `unknown-field`, `repeated-key`, `wrong-type`, `missing-field` and `invalid-value`.
+//! under several rules, from `unknown-field` and `wrong-type` to `conflicting-fields` and `crd-rule-failed`.
 
+mod constraint;
+mod cron;
+mod demands;
 mod faults;
 mod format;
 mod openapi;
 mod reader;
+mod stored;
 mod table;
 mod types;
 mod unknown;
+mod validations;
 mod walk;
 
-pub(crate) use reader::{Case, Reader, Response};
+pub(crate) use reader::{Case, Reader, Response, Zero};
 pub(crate) use table::Table;
 pub(crate) use types::Type;
 

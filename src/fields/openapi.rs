@@ -2,13 +2,16 @@
 
 use std::collections::HashSet;
 
-use super::types::{ALL_VERSIONS, Field, Limited, Name, Pattern, Record, Type};
+use super::constraint::{Constraint, Demand};
+use super::format;
+use super::types::{Field, Limited, Name, Pattern, Record, Type};
+use super::validations::{COMBINATORS, Validation};
 use crate::syntax::Node;
 
 impl Type {
     /// `metadata` makes the type of that field, which a CRD leaves to the API server.
     pub(crate) fn of_custom_resource(schema: Node<'_>, metadata: &dyn Fn() -> Self) -> Self {
-        Conversion { metadata }.object(schema, true)
+        validated(Conversion { metadata }.object(schema, true), schema)
     }
 }
 
@@ -39,27 +42,33 @@ impl Conversion<'_> {
             }
             _ => Type::Any,
         };
-        // The API server puts the default in place of a null.
-        match is_on(schema, "nullable") || schema.get("default").is_set() {
+        let converted = validated(converted, schema);
+        match is_on(schema, "nullable") {
             true => Type::Either(vec![converted, Type::Null]),
             false => converted,
         }
     }
 
     fn object(&self, schema: Node<'_>, is_resource: bool) -> Type {
-        let field = |name: Name, expected, is_required| Field { name, expected, is_required, versions: ALL_VERSIONS };
         let required: HashSet<_> = schema.get("required").items().filter_map(Node::str).collect();
         let properties = schema.get("properties");
         let named = properties.entries().filter_map(|(key, property)| Some((key.written()?, property)));
         let own = named.filter(|(name, _)| !(is_resource && matches!(*name, "apiVersion" | "kind" | "metadata")));
         let converted = own.map(|(name, property)| {
             let may_lack = is_on(property, "nullable") || !property.get("default").is_absent();
-            field(name.to_owned().into(), self.convert(property), required.contains(name) && !may_lack)
+            // The API server drops the `status` of a new object.
+            let expected = if is_resource && name == "status" { Type::Any } else { self.convert(property) };
+            Field {
+                is_required: required.contains(name) && !may_lack,
+                default: Some(property.get("default")).filter(|own| !own.is_absent()).map(Node::to_value),
+                ..Field::new(name.to_owned().into(), expected)
+            }
         });
         let mut fields: Vec<_> = converted.collect();
         if is_resource {
             let head = [("apiVersion", Type::Text), ("kind", Type::Text), ("metadata", (self.metadata)())];
-            fields.extend(head.map(|(name, expected)| field(name.into(), expected, false)));
+            fields.extend(head.map(|(name, expected)| Field::new(name.into(), expected)));
+            fields.push(Field::new("sops".into(), Type::Any));
         }
         let others = schema.get("additionalProperties");
         let rest = if is_on(schema, "additionalProperties") {
@@ -67,8 +76,28 @@ impl Conversion<'_> {
         } else {
             (is_on(schema, "x-kubernetes-preserve-unknown-fields") || properties.is_open()).then_some(Type::Any)
         };
-        Type::Record(Box::new(Record::new(fields, rest)))
+        let mut record = Record::new(fields, rest);
+        record.constraints = properties.entries().filter_map(|(key, list)| uniqueness(key.str()?, list)).collect();
+        Type::Record(Box::new(record))
     }
+}
+
+fn uniqueness(name: &str, list: Node<'_>) -> Option<Constraint> {
+    let keys = list.get("x-kubernetes-list-map-keys").items().map(|key| Some(key.str()?.to_owned().into()));
+    list.get("x-kubernetes-list-type").str().filter(|kind| matches!(*kind, "set" | "map"))?;
+    Some(Constraint::always(Demand::Unique(name.to_owned().into(), keys.collect::<Option<_>>()?)))
+}
+
+fn validated(inner: Type, schema: Node<'_>) -> Type {
+    let validations: Vec<_> = schema.get("x-kubernetes-validations").items().map(Validation::new).collect();
+    // A default may supply a field that a choice requires.
+    let has_defaults = || schema.get("properties").entries().any(|(_, own)| !own.get("default").is_absent());
+    let is_combined = COMBINATORS.iter().any(|word| schema.get(word).is_set()) && !has_defaults();
+    if validations.is_empty() && !is_combined {
+        return inner;
+    }
+    let combined = is_combined.then(|| schema.to_value());
+    Type::Limited(Box::new(Limited { validations, combined, ..Limited::new(inner) }))
 }
 
 fn text(schema: Node<'_>) -> Type {
@@ -76,7 +105,17 @@ fn text(schema: Node<'_>) -> Type {
         schema.get("enum").items().map(|value| Some(value.scalar()?.into_owned().into())).collect();
     match values.filter(|values| !values.is_empty()) {
         Some(values) => Type::Enum { values, may_grow: true },
-        None => limit(Type::Text, schema, ["minLength", "maxLength"]),
+        None => {
+            let format = schema.get("format").str().and_then(|name| match name {
+                "byte" => format::named("bytes"),
+                "duration" => format::named("any-duration"),
+                "cidr" => format::named("range"),
+                "ipv4" | "ipv6" => format::named("ip"),
+                "date" | "date-time" | "uri" | "uuid" => format::named(name),
+                _ => None,
+            });
+            limit(format.map_or(Type::Text, Type::Formatted), schema, ["minLength", "maxLength"])
+        }
     }
 }
 
@@ -88,8 +127,10 @@ fn limit(inner: Type, schema: Node<'_>, [low, high]: [&str; 2]) -> Type {
     let (low, high) = (bound(low, "exclusiveMinimum", f64::next_up), bound(high, "exclusiveMaximum", f64::next_down));
     // A pattern's `$` and braces are its own, and no holes.
     let pattern = schema.get("pattern").written().map(Pattern::new);
-    if low.is_none() && high.is_none() && pattern.is_none() {
+    let multiple_of = schema.get("multipleOf").int().filter(|step| *step > 0);
+    if low.is_none() && high.is_none() && pattern.is_none() && multiple_of.is_none() {
         return inner;
     }
-    Type::Limited(Box::new(Limited { inner, bounds: low.unwrap_or(f64::MIN)..=high.unwrap_or(f64::MAX), pattern }))
+    let bounds = low.unwrap_or(f64::MIN)..=high.unwrap_or(f64::MAX);
+    Type::Limited(Box::new(Limited { bounds, pattern, multiple_of, ..Limited::new(inner) }))
 }

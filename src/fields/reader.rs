@@ -21,6 +21,17 @@ pub(crate) enum Case {
     Matters(Response),
 }
 
+/// What becomes of `""`, `0`, `false`, `[]` and a null item, which Go cannot tell from no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Zero {
+    /// They are values like any other.
+    Judged,
+    /// A null item passes, and so does `""` for an enum or a format.
+    Passed,
+    /// They stand for no value: a field takes its default, or is missing.
+    Unset,
+}
+
 /// A program that reads objects. Every one refuses a value of the wrong shape, outside its enum or past its bounds.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Reader {
@@ -35,12 +46,11 @@ pub(crate) struct Reader {
     /// A number or a boolean where text belongs.
     pub(crate) scalar_for_text: Response,
     pub(crate) missing_field: Response,
-    /// It decodes into Go structs first, so a null item passes, and so does `""` for an enum or a format.
-    pub(crate) takes_zero_values: bool,
+    pub(crate) zero_values: Zero,
 }
 
 impl Reader {
-    /// kubectl's strict field validation of a built-in kind. A custom resource differs in `takes_zero_values`.
+    /// kubectl's strict field validation of a built-in kind. A custom resource differs in `zero_values`.
     pub(crate) const API_SERVER: Self = Self {
         name: "the API server",
         unknown_field: Response::Refuses,
@@ -49,7 +59,7 @@ impl Reader {
         merged_keys_repeat: false,
         scalar_for_text: Response::Refuses,
         missing_field: Response::Refuses,
-        takes_zero_values: true,
+        zero_values: Zero::Unset,
     };
 
     /// The severity of a fault, and the words that end its message. `None` if it is no fault for this reader.

@@ -10,23 +10,29 @@
 //!   resources:{quantity}
 //! ```
 //!
-//! `NAME = TYPE` gives a type a name. Any other definition is a record, and each of its words is one of these:
+//! `NAME = TYPE` gives a type a name, and `NAME =~ REGEX` a pattern. Any other definition is a record, and each of its words is one of these:
 //!
 //! | word | meaning |
 //! | --- | --- |
 //! | `key:TYPE` | a field |
 //! | `key!:TYPE` | one that is required |
-//! | `key:TYPE@28-`, `@-31`, `@28-31` | one that exists since 1.28, until 1.31 inclusive, or both. A key may be listed once for each span, the oldest first |
+//! | `key:TYPE@28-`, `@-31`, `@28-31` | one that exists since 1.28, until 1.31 inclusive, or both. |
+//! | `key?:TYPE` | one whose zero value (`""`, `0`) is a value, as behind a pointer in Go |
+//! | `key:TYPE=1`, `={}`, `=?` | one with a default; one whose default is not known |
 //! | `*:TYPE` | any other key |
 //! | `+NAME` | the words of another record |
 //! | `~` | it has a decoder of its own, which drops unknown keys and ignores letter case |
+//! | `needs(a)`, `if(a)bans(b)`, … | a [constraint](super::constraint) |
+//!
+//! A later word for a key adds to an earlier one, and may leave the type out. A table may have several texts: a record in a
+//! later one goes on from that of the same name, and any other definition replaces it.
 //!
 //! | type | meaning |
 //! | --- | --- |
 //! | `str`, `bool`, `int`, `int32`, `num`, `any` | the scalars, and anything at all |
-//! | `quantity`, `bytes`, `time`, `duration`, `cidr`, `arn` | a string in a format of `format.rs`; a quantity may be a number |
+//! | `quantity`, `duration`, `label`, … | a string in a format of `format.rs`; a quantity may be a number |
 //! | `NAME` | a definition of the same table, which may refer to itself |
-//! | `[TYPE]`, `{TYPE}` | a list; a map with free keys |
+//! | `[TYPE]`, `{TYPE}`, `{KEY:TYPE}` | a list; a map with free keys; one with keys of a type |
 //! | `(a\|b)`, `(a\|b\|...)` | an enum; one to which a newer release may add |
 //! | `TYPE\|TYPE` | the first that has the value's shape: `int\|str` |
 //! | `TYPE<1..8>`, `<1..>`, `<..8>` | bounds of a number, or of the length of a string, list or map |
@@ -36,23 +42,26 @@ use std::ops::RangeInclusive;
 use std::str::FromStr;
 use std::sync::OnceLock;
 
+use super::constraint::Constraint;
 use super::format;
-use super::types::{ALL_VERSIONS, Field, Name, Record, Type};
+use super::types::{ALL_VERSIONS, Field, Limited, Name, Pattern, Record, Type};
+use crate::syntax::{Place, Value};
 
 pub(crate) struct Table {
-    text: &'static str,
+    texts: &'static [&'static str],
     index: OnceLock<HashMap<&'static str, Definition>>,
 }
 
 pub(crate) struct Definition {
     table: &'static Table,
-    text: &'static str,
+    /// As the first text has it, and as a later one refines it.
+    texts: [&'static str; 2],
     parsed: OnceLock<Type>,
 }
 
 impl Table {
-    pub(crate) const fn new(text: &'static str) -> Self {
-        Self { text, index: OnceLock::new() }
+    pub(crate) const fn new(texts: &'static [&'static str]) -> Self {
+        Self { texts, index: OnceLock::new() }
     }
 
     pub(crate) fn get(&'static self, name: &str) -> Option<&'static Type> {
@@ -66,13 +75,12 @@ impl Table {
 
     fn index(&'static self) -> &'static HashMap<&'static str, Definition> {
         self.index.get_or_init(|| {
-            let text = self.text;
-            let ends = memchr::memchr_iter(b'\n', text.as_bytes()).filter(|&end| !text[end + 1..].starts_with(' '));
-            let mut start = 0;
-            let blocks = ends.chain([text.len()]).map(|end| &text[std::mem::replace(&mut start, end)..end]);
-            let named = blocks.map(str::trim_ascii).filter(|block| !block.is_empty() && !block.starts_with('#'));
-            let split = named.map(|block| block.split_once([' ', '\r', '\n']).unwrap_or((block, "")));
-            split.map(|(name, text)| (name, Definition { table: self, text, parsed: OnceLock::new() })).collect()
+            let mut index = HashMap::with_capacity(self.texts.iter().map(|text| text.len() / 100).sum());
+            for (name, text) in self.texts.iter().flat_map(|text| definitions(text)) {
+                let new = Definition { table: self, texts: [text, ""], parsed: OnceLock::new() };
+                index.entry(name).and_modify(|known: &mut Definition| known.texts[1] = text).or_insert(new);
+            }
+            index
         })
     }
 
@@ -99,7 +107,9 @@ impl Table {
         let parsed = if skip(text, '[').is_some() {
             Type::List(Box::new(self.parse(text).filter(|_| skip(text, ']').is_some())?))
         } else if skip(text, '{').is_some() {
-            Type::map_of(self.parse(text).filter(|_| skip(text, '}').is_some())?)
+            let first = self.parse(text)?;
+            let (keys, rest) = if skip(text, ':').is_some() { (Some(first), self.parse(text)?) } else { (None, first) };
+            skip(text, '}').map(|()| Type::map_of(keys, rest))?
         } else if let Some(values) = enclosed(text, '(', ')') {
             let closed = values.strip_suffix("|...");
             Type::Enum {
@@ -108,7 +118,7 @@ impl Table {
             }
         } else {
             let name;
-            (name, *text) = text.split_at(text.find([']', '}', '|', '<']).unwrap_or(text.len()));
+            (name, *text) = text.split_at(text.find([']', '}', '|', '<', ':']).unwrap_or(text.len()));
             self.parse_name(name)?
         };
         match enclosed(text, '<', '>') {
@@ -137,38 +147,79 @@ impl Definition {
     }
 
     fn parse(&self) -> Option<Type> {
-        if let Some(aliased) = self.text.strip_prefix("= ") {
+        let last = if self.texts[1].is_empty() { self.texts[0] } else { self.texts[1] };
+        if let Some(aliased) = last.strip_prefix("= ") {
             return self.table.parse_whole(aliased);
         }
-        let (mut fields, mut rest, mut is_lenient) = (Vec::new(), None, false);
-        let mut pending = vec![self.text];
-        while let Some(words) = pending.pop() {
-            for word in words.split_ascii_whitespace() {
-                if let Some(included) = word.strip_prefix('+') {
-                    pending.push(self.table.index().get(included)?.text);
-                } else if let Some(other) = word.strip_prefix("*:") {
-                    rest = Some(self.table.parse_whole(other)?);
-                } else if word == "~" {
-                    is_lenient = true;
-                } else {
-                    fields.push(self.parse_field(word)?);
-                }
-            }
+        if let Some(pattern) = last.strip_prefix("=~ ") {
+            let pattern = Some(Pattern::new(pattern));
+            return Some(Type::Limited(Box::new(Limited { pattern, ..Limited::new(Type::Text) })));
         }
-        let mut record = Record::new(fields, rest);
-        record.is_lenient = is_lenient;
+        let (mut fields, mut others) = (Vec::new(), Record::default());
+        self.add_words(&mut fields, &mut others)?;
+        let mut record = Record::new(fields, others.rest);
+        (record.is_lenient, record.constraints) = (others.is_lenient, others.constraints);
         Some(Type::Record(Box::new(record)))
     }
 
-    fn parse_field(&self, word: &'static str) -> Option<Field> {
-        let (key, expected) = word.split_once(':')?;
-        let (expected, versions) = expected.split_once('@').unwrap_or((expected, "-"));
-        Some(Field {
-            name: key.trim_end_matches('!').into(),
-            expected: self.table.parse_whole(expected)?,
-            is_required: key.ends_with('!'),
-            versions: span(versions, "-", ALL_VERSIONS)?,
-        })
+    fn add_words(&self, fields: &mut Vec<Field>, others: &mut Record) -> Option<()> {
+        for word in self.texts.into_iter().flat_map(str::split_ascii_whitespace) {
+            if let Some(included) = word.strip_prefix('+') {
+                self.table.index().get(included)?.add_words(fields, others)?;
+            } else if let Some(other) = word.strip_prefix("*:") {
+                others.rest = Some(self.table.parse_whole(other)?);
+            } else if word == "~" {
+                others.is_lenient = true;
+            } else if Constraint::is_one(word) {
+                others.constraints.push(Constraint::parse(word, |text| self.table.parse_whole(text))?);
+            } else {
+                self.add_field(word, fields)?;
+            }
+        }
+        Some(())
+    }
+
+    fn add_field(&self, word: &'static str, fields: &mut Vec<Field>) -> Option<()> {
+        let split =
+            |text: &'static str, mark| text.split_once(mark).map_or((text, None), |(own, end)| (own, Some(end)));
+        let (word, versions) = split(word, '@');
+        let (word, default) = split(word, '=');
+        let (key, expected) = split(word, ':');
+        let name = key.trim_end_matches(['!', '?']);
+        let field = match fields.iter().position(|field| field.name == name) {
+            Some(known) => &mut fields[known],
+            None => fields.push_mut(Field::new(name.into(), expected.map(|_| Type::Any)?)),
+        };
+        field.is_required |= key.contains('!');
+        field.keeps_zero |= key.contains('?');
+        if let Some(expected) = expected {
+            field.expected = self.table.parse_whole(expected)?;
+        }
+        if let Some(versions) = versions {
+            field.versions = span(versions, "-", ALL_VERSIONS)?;
+        }
+        field.default = default.map(default_value).or(field.default.take());
+        Some(())
+    }
+}
+
+/// The names and bodies of a text's definitions.
+fn definitions(text: &'static str) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).filter(|&end| !text[end + 1..].starts_with(' '));
+    let mut start = 0;
+    let blocks = ends.chain([text.len()]).map(move |end| &text[std::mem::replace(&mut start, end)..end]);
+    let named = blocks.map(str::trim_ascii).filter(|block| !block.is_empty() && !block.starts_with('#'));
+    named.map(|block| block.split_once([' ', '\r', '\n']).unwrap_or((block, "")))
+}
+
+fn default_value(text: &str) -> Value {
+    let nowhere = Place::default();
+    match text {
+        "?" => Value::unknown(nowhere),
+        "{}" => Value::map(Vec::new(), false, nowhere),
+        _ if let Ok(value) = text.parse() => Value::bool(value, nowhere),
+        _ if let Ok(value) = text.parse() => Value::int(value, nowhere),
+        _ => Value::text(text, nowhere),
     }
 }
 
@@ -183,7 +234,11 @@ fn enclosed<'t>(text: &mut &'t str, open: char, close: char) -> Option<&'t str> 
 }
 
 /// An end that is left out is that of `widest`.
-fn span<T: FromStr + Copy>(text: &str, separator: &str, widest: RangeInclusive<T>) -> Option<RangeInclusive<T>> {
+pub(super) fn span<T: FromStr + Copy>(
+    text: &str,
+    separator: &str,
+    widest: RangeInclusive<T>,
+) -> Option<RangeInclusive<T>> {
     let (low, high) = text.split_once(separator)?;
     let end = |written: &str, open: &T| if written.is_empty() { Some(*open) } else { written.parse().ok() };
     Some(end(low, widest.start())?..=end(high, widest.end())?)

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::demands::Subject;
 use super::types::{Field, Limited, Record, Type};
-use super::{Case, Reading, Response};
+use super::{Case, Reading, Response, Zero};
 use crate::finding::Findings;
 use crate::syntax::{Node, Shape};
 
@@ -23,15 +24,17 @@ pub(super) struct Trail<'a> {
 }
 
 #[derive(Clone, Copy)]
-enum Step<'a> {
+pub(super) enum Step<'a> {
     Key(&'a str),
     Item(usize),
+    /// To a key of a map, and not to its value.
+    KeyItself,
 }
 
 impl<'a> Trail<'a> {
     pub(super) const ROOT: Self = Self { above: None, step: Step::Key(""), parent: None };
 
-    fn then(&'a self, step: Step<'a>) -> Self {
+    pub(super) fn then(&'a self, step: Step<'a>) -> Self {
         Self { above: Some(self), step, parent: self.parent }
     }
 
@@ -41,6 +44,7 @@ impl<'a> Trail<'a> {
         match self.step {
             Step::Key(key) => write!(f, "{}{key}", if above.above.is_some() { "." } else { "" }),
             Step::Item(position) => write!(f, "[{position}]"),
+            Step::KeyItself => Ok(()),
         }
     }
 }
@@ -50,7 +54,7 @@ impl fmt::Display for Trail<'_> {
         if self.above.is_none() {
             return f.write_str("the top level");
         }
-        f.write_str("`")?;
+        f.write_str(if matches!(self.step, Step::KeyItself) { "a key of `" } else { "`" })?;
         self.write_path(f)?;
         f.write_str("`")
     }
@@ -79,11 +83,22 @@ impl Walk<'_> {
         if has_shape(node, shape, expected) {
             self.shaped(node, shape, expected, trail);
         } else if shape == Shape::Null {
-            if matches!(trail.step, Step::Item(_)) && !self.reading.reader.takes_zero_values {
-                self.wrong_type(node, expected, trail);
+            match (trail.step, self.reading.reader.zero_values) {
+                (Step::Item(_), Zero::Judged) => self.wrong_type(node, expected, trail),
+                (Step::Item(_), Zero::Unset) => self.null_item(node, expected, trail),
+                _ => {}
             }
         } else if !node.is_unknown() {
             self.wrong_type(node, expected, trail);
+        }
+    }
+
+    /// Go makes it the zero value of its type.
+    fn null_item(&mut self, node: Node<'_>, expected: &Type, trail: &Trail<'_>) {
+        match expected.bare() {
+            Type::Record(record) => self.record(node, record, trail),
+            Type::Text | Type::Enum { .. } | Type::Formatted(_) => self.shaped(node, Shape::Text(""), expected, trail),
+            _ => {}
         }
     }
 
@@ -96,18 +111,30 @@ impl Walk<'_> {
                     self.shaped(node, shape, choice, trail);
                 }
             }
-            (_, Shape::Text("")) if self.reading.reader.takes_zero_values => {}
+            (_, Shape::Text("")) if self.reading.reader.zero_values == Zero::Passed => {}
             (Type::Limited(limited), _) => {
+                let before = self.findings.drafts.len();
                 self.limits(node, shape, limited, trail);
                 self.shaped(node, shape, &limited.inner, trail);
+                if self.findings.drafts[before..]
+                    .iter()
+                    .all(|draft| matches!(&*draft.rule, "crd-rule-failed" | "repeated-key"))
+                {
+                    self.validations(node, limited, trail);
+                }
             }
             (Type::Enum { values, may_grow }, Shape::Text(text))
                 if !values.iter().any(|value| value == text) && !node.is_unknown() =>
             {
                 self.not_in_enum(node, values, *may_grow, trail);
             }
-            (Type::Formatted(format), Shape::Text(text)) if !(format.fits)(text) && !node.is_unknown() => {
-                self.invalid(node, trail, &format!("is not {}", format.what)).help(format.help);
+            (Type::Formatted(format), Shape::Text(text)) if !(format.form.fits)(text) && !node.is_unknown() => {
+                self.invalid(node, trail, &format!("is not {}", format.form.what)).help(format.form.help);
+            }
+            (Type::Formatted(format), Shape::Int(..=0))
+                if node.scalar().is_some_and(|text| !(format.form.fits)(&text)) =>
+            {
+                self.invalid(node, trail, &format!("is not {}", format.form.what)).help("write a larger number");
             }
             (Type::List(item), _) => self.items(node, item, trail),
             (Type::Record(record), _) => self.record(node, record, trail),
@@ -142,6 +169,10 @@ impl Walk<'_> {
             && !node.is_unknown()
         {
             self.invalid(node, trail, &format!("does not match `{}`", pattern.text));
+        } else if let (Some(step), Shape::Int(value)) = (limited.multiple_of, shape)
+            && value % step != 0
+        {
+            self.invalid(node, trail, &format!("is no multiple of {step}"));
         }
     }
 
@@ -149,14 +180,25 @@ impl Walk<'_> {
         self.repeated_keys(map);
         // The fields that unknown keys stand for. They are not also reported as missing.
         let mut meant = Vec::new();
+        let (before, drops_zeros) = (self.findings.drafts.len(), self.reading.reader.zero_values == Zero::Unset);
         for (key, value) in map.entries() {
             let name = key.written().unwrap_or_default();
             let below = trail.then(Step::Key(name));
             match (self.field(record, name), &record.rest) {
+                (Some(field), _) if drops_zeros && field.is_unset_by(value) => {
+                    if field.is_required {
+                        self.missing_field(map, field, trail);
+                    }
+                }
                 (Some(field), _) => {
                     self.value(value, &field.expected, &Trail { parent: Some((record, trail)), ..below })
                 }
-                (None, Some(rest)) => self.value(value, rest, &below),
+                (None, Some(rest)) => {
+                    if let (Some(keys), Shape::Text(_)) = (&record.keys, key.literal_shape()) {
+                        self.value(key, keys, &trail.then(Step::KeyItself));
+                    }
+                    self.value(value, rest, &below);
+                }
                 (None, None) if key.is_unknown() => {}
                 (None, None) => meant.extend(self.unknown_field(map, key, record, trail)),
             }
@@ -165,6 +207,11 @@ impl Walk<'_> {
             if map.get(&field.name).is_absent() && !meant.contains(&&*field.name) {
                 self.missing_field(map, field, trail);
             }
+        }
+        let is_misread = |rule: &str| matches!(rule, "unknown-field" | "wrong-type" | "missing-field");
+        let is_whole = !self.findings.drafts[before..].iter().any(|draft| is_misread(&draft.rule));
+        for constraint in &record.constraints {
+            self.constraint(constraint, Subject { map, record, trail }, is_whole);
         }
     }
 

@@ -5,11 +5,13 @@ mod eksctl;
 mod helm;
 mod infrastructure;
 mod kubectl;
+mod library;
 mod manifest;
 mod pipeline;
 mod survey;
 mod terraform;
 
+pub(crate) use library::Shelves;
 pub(crate) use survey::{Root, Survey};
 
 use crate::project::Project;
@@ -29,6 +31,7 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     pipeline::survey(&mut survey);
 
     // Whatever is left is applied as it stands.
+    library::survey(&mut survey);
     kubectl::survey(&mut survey);
     survey
 }

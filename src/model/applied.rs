@@ -1,5 +1,6 @@
 //! All that one root applies, as a front end builds it.
 
+use std::any::Any;
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
@@ -55,6 +56,7 @@ pub(super) struct Indexes {
     by_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
     by_name: OnceLock<Vec<u32>>,
     pods: OnceLock<PodIndex>,
+    derived: OnceLock<Vec<OnceLock<Box<dyn Any + Send + Sync>>>>,
     after_unread: OnceLock<Vec<bool>>,
     beyond_unread: OnceLock<Vec<bool>>,
     rendered_steps: OnceLock<HashSet<StepId>>,
@@ -119,6 +121,12 @@ impl Applied {
             .map(|&position| &self.objects[position as usize])
     }
 
+    /// What `derive` makes of one of its objects, such as a CRD's types. It is made once, for all the scopes that ask.
+    pub(crate) fn derived<T: Any + Send + Sync>(&self, object: &Object, derive: fn(&Object) -> T) -> Option<&T> {
+        let cells = self.indexes.derived.get_or_init(|| self.objects.iter().map(|_| OnceLock::new()).collect());
+        cells.get(self.objects.element_offset(object)?)?.get_or_init(|| Box::new(derive(object))).downcast_ref()
+    }
+
     /// The workloads whose pods `selector` selects, or might, in the namespace of `owner`.
     pub(crate) fn selected<'a>(&'a self, owner: &Object, selector: Selector<'_>) -> Vec<(Workload<'a>, Truth)> {
         let index = self.indexes.pods.get_or_init(|| PodIndex::new(&self.objects));
@@ -174,7 +182,10 @@ impl Applied {
     /// Drops all but what scopes of other clusters' sites may ask about, and with it most of the trees.
     pub(crate) fn summary(mut self) -> Self {
         self.made_namespaces();
-        self.objects.retain(|object| matches!(object.kind(), "Namespace" | "CustomResourceDefinition"));
+        self.objects.retain(|object| {
+            matches!(object.kind(), "Namespace" | "CustomResourceDefinition")
+                || object.kind().starts_with("ValidatingAdmissionPolicy")
+        });
         self.objects.shrink_to_fit();
         self.loose_images = Vec::new();
         self.indexes = Indexes { namespaces: self.indexes.namespaces, ..Indexes::default() };

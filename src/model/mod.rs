@@ -3,6 +3,7 @@
 
 mod address;
 pub(crate) mod anywhere;
+mod api;
 mod applied;
 mod arn;
 mod cluster;
@@ -13,6 +14,7 @@ mod identity;
 mod image_family;
 mod instance_type;
 mod kinds;
+mod library;
 pub(crate) mod names;
 mod namespace;
 mod neighbours;
@@ -35,6 +37,7 @@ mod webhook;
 mod workload;
 
 pub(crate) use address::{AddressRange, is_private};
+pub(crate) use api::Api;
 pub(crate) use applied::{Applied, LooseImage, UnknownDependency, Unread};
 pub(crate) use arn::Arn;
 pub(crate) use cluster::{Addon, Cluster, Defined, Definition, EndpointAccess};
@@ -44,6 +47,7 @@ pub(crate) use identity::{AccessEntry, AccessPolicy, AccountRole, Identities, Ro
 pub(crate) use image_family::{ImageFamily, Os};
 pub(crate) use instance_type::{Accelerator, Architecture, InstanceType};
 pub(crate) use kinds::is_namespaced;
+pub(crate) use library::Library;
 pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
 pub(crate) use neighbours::{Neighbourhood, Neighbours};
 pub(crate) use network::{Address, AddressRole, ClusterNetwork, Network, Range, RangeRole};

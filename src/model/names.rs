@@ -51,6 +51,17 @@ pub(crate) const LABEL_KEY: Form = Form {
     help: "write `name` or `domain/name`, where the name has at most 63 letters, digits, and inner `-`, `_` and `.`",
 };
 
+pub(crate) const PATH_SEGMENT: Form = Form {
+    fits: |text| !matches!(text, "." | "..") && !text.contains(['/', '%']),
+    what: "fit for a URL's path",
+    help: "remove any `/` and `%`",
+};
+
+/// Whether `text` has this form once letters are put after it, as they are after a `generateName`.
+pub(crate) fn begins(text: &str, form: Form) -> bool {
+    (form.fits)(text) || text.strip_suffix('-').is_some_and(|start| (form.fits)(&format!("{start}a")))
+}
+
 pub(crate) const ADDRESS: Form = Form {
     fits: |text| text.parse::<std::net::IpAddr>().is_ok(),
     what: "an IP address",

@@ -87,6 +87,11 @@ impl<'a> Neighbours<'a> {
         self.0.into_iter().flat_map(|part| part.scopes.iter().copied())
     }
 
+    /// Whether a scope is of the same site.
+    pub(crate) fn is_in_site(self, scope: &Applied) -> bool {
+        self.0[0].scopes.iter().any(|own| std::ptr::eq(*own, scope))
+    }
+
     pub(crate) fn has_unread(self) -> bool {
         self.0.iter().any(|part| part.with_unread > 0)
     }

@@ -6,6 +6,13 @@ use std::str::FromStr;
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub(crate) struct Quantity(pub(crate) f64);
 
+impl Quantity {
+    /// By more than a float's error: `0.3` is `300m`.
+    pub(crate) fn exceeds(self, other: Self) -> bool {
+        self.0 - other.0 > self.0.abs() * 1e-14
+    }
+}
+
 impl FromStr for Quantity {
     type Err = ();
 

@@ -1,7 +1,11 @@
 //! What a rule about objects reads: objects that are known to be applied together, and their cluster.
 
+use std::path::PathBuf;
+
 use super::neighbours::Found;
 use super::{Applied, Cluster, Facts, FargateSelector, Neighbours, Object, Workload};
+use super::{Library, Version};
+use crate::syntax::Fact;
 use crate::syntax::Truth;
 
 pub(crate) struct Scope<'a> {
@@ -11,6 +15,7 @@ pub(crate) struct Scope<'a> {
     /// The definitions that could be its cluster's. A fact holds only if it holds for each.
     pub(crate) clusters: &'a [&'a Cluster],
     pub(crate) neighbours: Neighbours<'a>,
+    pub(crate) library: &'a dyn Library,
 }
 
 impl<'a> Scope<'a> {
@@ -27,10 +32,42 @@ impl<'a> Scope<'a> {
         found.filter(|(_, object)| !object.possible)
     }
 
+    pub(crate) fn version(&self) -> Option<Version> {
+        self.facts.version.as_ref().map(|version| version.value)
+    }
+
+    /// What the paths of `schemas` or of `policies` hold.
+    pub(crate) fn shelves(&self, paths: &'a Option<Vec<Fact<PathBuf>>>) -> impl Iterator<Item = &'a Applied> + use<'a> {
+        let library = self.library;
+        paths.iter().flatten().filter_map(move |path| library.at(&path.value))
+    }
+
+    /// The CRDs that might define an object's kind: this scope's own, else those under `schemas`, else the neighbours'.
+    pub(crate) fn definitions(&self, object: &'a Object) -> Vec<Found<'a>> {
+        /// More than this are copies of each other, and the time must stay linear.
+        const MOST: usize = 8;
+        let (group, kind) = (object.group(), object.kind());
+        let within = |home: &'a Applied| {
+            let all = home.of_kind("apiextensions.k8s.io", "CustomResourceDefinition");
+            let defines = move |own: &&Object| {
+                own.spec().at("names.kind").str() == Some(kind) && own.spec().get("group").str() == Some(group)
+            };
+            all.filter(defines).map(move |definition| (home, definition))
+        };
+        let mut found: Vec<_> = within(self.applied).take(MOST).collect();
+        if found.is_empty() && group.contains('.') {
+            found.extend(self.shelves(&self.facts.schemas).flat_map(within).take(MOST));
+        }
+        if found.is_empty() {
+            found.extend(self.neighbours.definitions(group, kind).filter(|(_, own)| !own.possible).take(MOST));
+        }
+        found
+    }
+
     /// Whether the object's kind lives in a namespace. `None` if neither a table nor a CRD says.
     pub(crate) fn is_namespaced(&self, object: &'a Object) -> Option<bool> {
         object.is_namespaced().or_else(|| {
-            let (_, definition) = self.neighbours.definitions(object.group(), object.kind()).next()?;
+            let (_, definition) = self.definitions(object).into_iter().next()?;
             definition.spec().get("scope").str().map(|scope| scope == "Namespaced")
         })
     }

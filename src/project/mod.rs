@@ -172,6 +172,18 @@ impl Project {
         if self.may_reach(path) { self.store.kind(&path.clean()) } else { Err(Unreadable::Outside) }
     }
 
+    /// The files at or below a path that the configuration names, even those that it excludes or git ignores.
+    pub(crate) fn files_at(&self, path: &Path) -> Vec<Arc<Entry>> {
+        let paths = match self.kind(path) {
+            Ok(PathKind::Folder) => {
+                let extent = Extent { root: path.to_owned(), reach: Reach::Bounded, named: vec![path.to_owned()] };
+                self.store.list(&extent).files
+            }
+            _ => vec![path.to_owned()],
+        };
+        paths.iter().filter_map(|path| self.entry(path).ok()).collect()
+    }
+
     /// The file at a path that another file names, even if the walk passed over it.
     pub(crate) fn entry(&self, path: &Path) -> Result<Arc<Entry>, Unreadable> {
         let path = path.clean();

@@ -9,7 +9,7 @@ use super::{CONFIG_NAME, Extent, StatedCluster, Store};
 use crate::Error;
 use crate::finding::Level;
 use crate::model::Facts;
-use crate::syntax::Place;
+use crate::syntax::{Fact, Place};
 
 pub(crate) struct Settings {
     flags: Facts,
@@ -79,6 +79,18 @@ impl Settings {
         let nearer = self.chain(folder).filter(|config| !farther.iter().any(|other| other.path == config.path));
         let layers = nearer.map(|config| &config.facts).chain(cluster.map(|cluster| &cluster.facts));
         layers.chain(farther.iter().map(|config| &config.facts)).fold(self.flags.clone(), Facts::over)
+    }
+
+    /// Every path of `schemas` and `policies`.
+    pub(crate) fn library_paths(&self) -> impl Iterator<Item = &Fact<PathBuf>> {
+        let facts = self.all().map(|config| &config.facts).chain(self.clusters().map(|cluster| &cluster.facts));
+        facts.flat_map(|facts| [&facts.schemas, &facts.policies]).flatten().flatten()
+    }
+
+    /// Refuses one of those that cannot be read, since the tree would pass unjudged.
+    pub(crate) fn check_library(&self, failure: impl Fn(&Path) -> Option<super::Unreadable>) -> Result<(), Error> {
+        let failed = self.library_paths().find_map(|path| Some((path, failure(&path.value)?)));
+        failed.map_or(Ok(()), |(path, cause)| Err(error_at(&path.place, format!("this path cannot be used: {cause}"))))
     }
 
     pub(crate) fn placeholders(&self, path: &Path) -> Arc<[String]> {

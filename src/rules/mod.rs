@@ -21,9 +21,11 @@ mod fields;
 mod images;
 mod naming;
 mod network;
+mod objects;
 mod operations;
 mod order;
 mod page;
+mod policies;
 mod upgrade;
 mod vsphere;
 
@@ -43,6 +45,7 @@ const SUBJECTS: &[&[Rule]] = &[
     images::RULES,
     naming::RULES,
     network::RULES,
+    objects::RULES,
     operations::RULES,
     order::RULES,
     upgrade::RULES,
@@ -67,6 +70,9 @@ pub(crate) enum Check {
 
 /// Checks that serve several rules in one pass, and name the rule of each finding themselves.
 pub(crate) const WALKS: &[Check] = fields::WALKS;
+
+/// What the name of a team's own policy starts with, as a rule.
+pub(crate) const POLICY: &str = "policy/";
 
 pub(crate) struct Rule {
     pub(crate) name: &'static str,

@@ -1,15 +1,15 @@
 //! EKS Anywhere's objects, as the CLI or the API server reads them.
 
-use crate::fields::{self, Case, Reader, Reading, Response, Table};
+use crate::fields::{self, Case, Reader, Reading, Response, Table, Zero};
 use crate::finding::Findings;
 use crate::model::Defined;
 use crate::model::anywhere::Route;
 
-static TABLE: Table = Table::new(include_str!("../../../rules/data/anywhere-fields.txt"));
+static TABLE: Table = Table::new(&[include_str!("../../../rules/data/anywhere-fields.txt")]);
 /// The release line that the table is of.
 const TABLE_RELEASE: &str = "0.26.";
 
-const APPLIED: Reader = Reader { takes_zero_values: false, ..Reader::API_SERVER };
+const APPLIED: Reader = Reader { zero_values: Zero::Judged, ..Reader::API_SERVER };
 
 const STRICT_CLI: Reader = Reader {
     name: "the CLI",
@@ -19,7 +19,7 @@ const STRICT_CLI: Reader = Reader {
     merged_keys_repeat: true,
     scalar_for_text: Response::Accepts,
     missing_field: Response::Accepts,
-    takes_zero_values: true,
+    zero_values: Zero::Passed,
 };
 
 const LENIENT_CLI: Reader =

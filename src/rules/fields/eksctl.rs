@@ -1,6 +1,6 @@
 //! A `ClusterConfig`, as eksctl reads it.
 
-use crate::fields::{self, Case, Reader, Reading, Response, Table};
+use crate::fields::{self, Case, Reader, Reading, Response, Table, Zero};
 use crate::finding::Findings;
 use crate::model::Defined;
 use crate::model::eksctl::is_blank;
@@ -9,7 +9,7 @@ use crate::rules::eksctl::{EKSCTL, MAY_BE_NEW};
 use crate::rules::faults::Faults;
 use crate::syntax::{Fact, Value};
 
-static TABLE: Table = Table::new(include_str!("../../../rules/data/eksctl-fields.txt"));
+static TABLE: Table = Table::new(&[include_str!("../../../rules/data/eksctl-fields.txt")]);
 
 const READER: Reader = Reader {
     name: "eksctl",
@@ -19,7 +19,7 @@ const READER: Reader = Reader {
     merged_keys_repeat: true,
     scalar_for_text: Response::Refuses,
     missing_field: Response::Refuses,
-    takes_zero_values: false,
+    zero_values: Zero::Judged,
 };
 const RETENTION_DAYS: &str = "0 1 3 5 7 14 30 60 90 120 150 180 365 400 545 731 1827 3653";
 

@@ -17,4 +17,6 @@ pub(super) const WALKS: &[Check] = &[
     // A walk a line.
     Check::Cluster(anywhere::check),
     Check::Cluster(eksctl::check),
+    Check::Scope(super::objects::walk),
+    Check::Scope(super::policies::check),
 ];

@@ -1,0 +1,88 @@
+//! What the API server says to one object, whatever else is applied with it.
+
+mod deprecated_api;
+mod identity;
+mod kinds;
+mod pods;
+mod removed_api;
+pub(super) mod schemas;
+mod selector_mismatch;
+mod silent_conversion;
+mod undeclared_volume;
+mod unknown_api;
+
+use super::faults::{Faults, Outcome};
+use super::{Check, Rule};
+use crate::fields;
+use crate::finding::Findings;
+use crate::model::{Api, Object, Scope, Workload};
+use schemas::Schemas;
+
+pub(super) const RULES: &[Rule] = &[
+    rule!("conflicting-fields", Check::InWalk),
+    rule!("crd-rule-failed", Check::InWalk),
+    rule!("deprecated-api", Check::Scope(deprecated_api::check)),
+    rule!("duplicate-entry", Check::InWalk),
+    rule!("removed-api", Check::Scope(removed_api::check)),
+    rule!("selector-mismatch", Check::Scope(selector_mismatch::check)),
+    rule!("silent-conversion", Check::Scope(silent_conversion::check)),
+    rule!("undeclared-volume", Check::Scope(undeclared_volume::check)),
+    rule!("unknown-api", Check::Scope(unknown_api::check)),
+];
+
+const REFUSED: Outcome<'static> = Outcome::error("the API server refuses it");
+
+/// The objects that reach the API server as they are written, and are certain to.
+fn manifests<'a>(scope: &Scope<'a>) -> impl Iterator<Item = &'a Object> + use<'a> {
+    scope.sent_objects().filter(|object| !object.handling.is_translated)
+}
+
+/// The workloads of built-in kinds.
+fn workloads<'a>(scope: &Scope<'a>) -> impl Iterator<Item = Workload<'a>> + use<'a> {
+    manifests(scope).filter_map(Workload::of).filter(|workload| Api::of(workload.object).is_some())
+}
+
+/// Runs a check, and names the object in what it finds.
+fn about(object: &Object, findings: &mut Findings, check: impl FnOnce(&mut Findings)) {
+    let before = findings.drafts.len();
+    check(findings);
+    for draft in &mut findings.drafts[before..] {
+        draft.object(object.label());
+    }
+}
+
+fn refused<'f>(findings: &'f mut Findings, rule: &'static str) -> Faults<'f> {
+    Faults::new(findings.under(rule), REFUSED)
+}
+
+/// Holds each object to its schema, and to what no table can say.
+pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
+    let mut schemas = Schemas::new(scope);
+    // EKS Anywhere's objects are judged with their cluster.
+    for object in manifests(scope).filter(|object| object.group() != "anywhere.eks.amazonaws.com") {
+        let api = Api::of(object);
+        let Some((first, others)) = schemas.of(object).split_first() else {
+            if api.is_none_or(|api| api.removed.is_none()) {
+                let reason = format!("no schema for {} of {}", object.kind(), object.api_version());
+                findings.unchecked(&object.place(), reason, "put its CRD under a path of `schemas`");
+            }
+            continue;
+        };
+        // Of several CRDs, any might be the one that is installed.
+        let is_taken = |schema: &schemas::Schema<'_>| {
+            let mut trial = Findings::default();
+            fields::check(object.node(), schema.expected, schema.reading, &mut trial);
+            trial.drafts.is_empty()
+        };
+        if !others.iter().any(is_taken) {
+            fields::check(object.node(), first.expected, first.reading, findings);
+        }
+        about(object, findings, |findings| {
+            identity::check(scope, object, findings);
+            if api.is_some() {
+                kinds::check(object, findings);
+                Workload::of(object).into_iter().for_each(|workload| pods::check(workload, findings));
+            }
+        });
+    }
+}

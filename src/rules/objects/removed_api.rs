@@ -1,0 +1,58 @@
+//! An API that the cluster no longer serves.
+
+use crate::finding::{Draft, Findings, Repair, Severity};
+use crate::model::{Api, Object, Scope, Version};
+
+/// Kinds whose successor takes the same fields with the same meaning.
+const ALIKE: [&str; 10] = [
+    "ClusterRole",
+    "ClusterRoleBinding",
+    "CronJob",
+    "FlowSchema",
+    "IngressClass",
+    "Lease",
+    "PriorityClass",
+    "Role",
+    "RoleBinding",
+    "StorageClass",
+];
+
+pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    for object in super::manifests(scope) {
+        let Some((api, removed)) = Api::of(object).and_then(|api| Some((api, api.removed?))) else { continue };
+        let (is_proven, outcome) = match scope.version() {
+            Some(version) if version < removed => continue,
+            Some(version) => (true, format!("and the cluster runs {version}")),
+            None if removed <= *Api::known_versions().start() => (true, "so no supported cluster has it".to_owned()),
+            None => (false, "so it is refused unless the cluster is older".to_owned()),
+        };
+        let message = format!("Kubernetes {removed} removed {} from `{}`, {outcome}", api.kind, api.api_version);
+        let finding = findings.report(Severity::error_if(is_proven), object.node().get("apiVersion").place(), message);
+        if let Some(version) = &scope.facts.version {
+            finding.related(version.place.clone(), "the cluster's version");
+        }
+        advise(finding, object, api, scope.version());
+    }
+}
+
+/// Names the API to move to.
+pub(super) fn advise(finding: &mut Draft, object: &Object, api: &Api, version: Option<Version>) {
+    finding.object(object.label());
+    let Some(best) = Api::best_for(api.kind, version).filter(|best| best.title != api.title) else {
+        finding.help(match api.kind {
+            "PodSecurityPolicy" => "remove it, and label the namespace for Pod Security admission instead",
+            _ => "this cluster has no successor to it: remove it, or move it once the cluster is upgraded",
+        });
+        return;
+    };
+    let is_alike = ALIKE.contains(&api.kind) || api.api_version == "autoscaling/v2beta2";
+    let repair = Repair::safe(format!("Write `{}`", best.api_version));
+    let place = object.node().get("apiVersion").place();
+    finding
+        .help(format!(
+            "write `{}`{}",
+            best.api_version,
+            if is_alike { "" } else { ", whose fields or defaults differ" }
+        ))
+        .repair(repair.replace(&place, api.api_version, best.api_version).filter(|_| is_alike));
+}

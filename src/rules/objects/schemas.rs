@@ -1,0 +1,87 @@
+//! Which schema an object is held to: a built-in one, a CRD of the project's, or a table of widespread CRDs.
+
+use std::collections::HashMap;
+
+use crate::fields::{Reader, Reading, Table, Type, Zero};
+use crate::model::{Api, Applied, Object, Scope};
+
+const FIELDS: &str = include_str!("../../../rules/data/kubernetes-fields.txt");
+const LIMITS: &str = include_str!("../../../rules/data/kubernetes-limits.txt");
+static BUILT_IN: Table = Table::new(&[FIELDS, LIMITS]);
+static ADD_ONS: Table = Table::new(&[
+    FIELDS,
+    LIMITS,
+    include_str!("../../../rules/data/addon-fields.txt"),
+    include_str!("../../../rules/data/addon-limits.txt"),
+]);
+
+const CUSTOM: Reader = Reader { zero_values: Zero::Judged, ..Reader::API_SERVER };
+
+#[derive(Clone, Copy)]
+pub(in crate::rules) struct Schema<'a> {
+    pub(in crate::rules) expected: &'a Type,
+    pub(in crate::rules) reading: Reading<'static>,
+}
+
+pub(in crate::rules) struct Schemas<'s, 'a> {
+    scope: &'s Scope<'a>,
+    /// By API version and kind.
+    found: HashMap<(&'a str, &'a str), Vec<Schema<'a>>>,
+}
+
+/// The types of a CRD's served versions, by their names.
+struct Versions(Vec<(String, Type)>);
+
+impl Versions {
+    fn of(definition: &Object) -> Self {
+        let metadata = || BUILT_IN.reference("ObjectMetadata").unwrap_or(Type::Any);
+        let versions = definition.spec().get("versions").items().filter_map(|version| {
+            let schema = Some(version.at("schema.openAPIV3Schema")).filter(|schema| schema.is_set())?;
+            Some((version.get("name").str()?.to_owned(), Type::of_custom_resource(schema, &metadata)))
+        });
+        // Before `v1`, a CRD took unknown fields.
+        Self(versions.filter(|_| definition.api_version() == "apiextensions.k8s.io/v1").collect())
+    }
+}
+
+impl<'s, 'a> Schemas<'s, 'a> {
+    pub(in crate::rules) fn new(scope: &'s Scope<'a>) -> Self {
+        Self { scope, found: HashMap::new() }
+    }
+
+    pub(in crate::rules) fn unknown() -> Schema<'static> {
+        Schema { expected: &Type::Any, reading: Reading { reader: &CUSTOM, version: None, is_exact: false } }
+    }
+
+    /// Several only if the project has several CRDs that might be in force.
+    pub(in crate::rules) fn of(&mut self, object: &'a Object) -> &[Schema<'a>] {
+        self.found.entry((object.api_version(), object.kind())).or_insert_with(|| find(self.scope, object))
+    }
+}
+
+fn find<'a>(scope: &Scope<'a>, object: &'a Object) -> Vec<Schema<'a>> {
+    let version = scope.version();
+    if let Some(api) = Api::of(object) {
+        let known = Api::known_versions();
+        let is_exact = version.is_some_and(|version| known.contains(&version));
+        let reading = Reading { reader: &Reader::API_SERVER, version, is_exact };
+        return BUILT_IN.get(api.title).map(|expected| Schema { expected, reading }).into_iter().collect();
+    }
+    let name = object.api_version().rsplit('/').next().unwrap_or_default();
+    let typed = |(home, definition): (&'a Applied, &'a Object)| {
+        home.derived(definition, Versions::of)?.0.iter().find(|(own, _)| own == name).map(|(_, expected)| expected)
+    };
+    let reading = |is_exact| Reading { reader: &CUSTOM, version, is_exact };
+    let defined = scope.definitions(object).into_iter().filter_map(typed);
+    let defined: Vec<_> = defined.map(|expected| Schema { expected, reading: reading(true) }).collect();
+    if !defined.is_empty() {
+        return defined;
+    }
+    let listed = ADD_ONS.get(&format!("{}/{}", object.api_version(), object.kind()));
+    listed.map(|expected| Schema { expected, reading: reading(false) }).into_iter().collect()
+}
+
+#[test]
+fn the_tables_parse() {
+    assert_eq!(ADD_ONS.malformed(), [""; 0]);
+}

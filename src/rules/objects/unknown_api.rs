@@ -1,0 +1,94 @@
+//! An `apiVersion` and `kind` that the cluster has never served.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use crate::finding::{Draft, Findings, Repair, Severity};
+use crate::model::{Api, Object, Scope};
+use crate::spelling;
+use crate::syntax::HOLE;
+
+static GROUPS: LazyLock<HashSet<&str>> = LazyLock::new(|| Api::all().map(Api::group).collect());
+
+pub(super) fn check<'a>(scope: &Scope<'a>, findings: &mut Findings) {
+    for object in super::manifests(scope).filter(|object| !object.api_version().contains(HOLE)) {
+        super::about(object, findings, |findings| match Api::of(object) {
+            Some(api) => too_new(scope, object, api, findings),
+            None => match scope.definitions(object).as_slice() {
+                [] => not_built_in(scope, object, findings),
+                definitions => not_served(object, definitions.iter().map(|(_, definition)| *definition), findings),
+            },
+        });
+    }
+}
+
+fn rewrite(finding: &mut Draft, object: &Object, key: &str, right: &str) {
+    let written = object.node().get(key);
+    let repair = Repair::risky(format!("Write `{right}`"));
+    finding.help(format!("write `{key}: {right}`"));
+    finding.repair(written.str().and_then(|wrong| repair.replace(&written.place(), wrong, right)));
+}
+
+fn too_new(scope: &Scope<'_>, object: &Object, api: &Api, findings: &mut Findings) {
+    let Some((since, version)) = api.since.zip(scope.facts.version.as_ref()) else { return };
+    if version.value < since {
+        let message = format!(
+            "{} comes to `{}` with Kubernetes {since}, and the cluster runs {}",
+            api.kind, api.api_version, version.value
+        );
+        findings
+            .error(object.node().get("apiVersion").place(), message)
+            .related(version.place.clone(), "the cluster's version")
+            .help(format!("upgrade the cluster to {since} first"));
+    }
+}
+
+fn not_served<'a>(object: &Object, mut definitions: impl Iterator<Item = &'a Object> + Clone, findings: &mut Findings) {
+    let wanted = object.api_version().rsplit('/').next().unwrap_or_default();
+    let served = |definition: &'a Object| {
+        let versions = definition.spec().get("versions").items();
+        versions.filter(|own| own.get("served").bool() != Some(false)).map(|own| own.get("name"))
+    };
+    let lacks_it = |own: &'a Object| served(own).next().is_some() && served(own).all(|name| name.is(wanted).is_no());
+    let Some(definition) = definitions.clone().next().filter(|_| definitions.all(lacks_it)) else { return };
+    let names: Vec<_> = served(definition).filter_map(|name| name.written()).collect();
+    findings
+        .error(
+            object.node().get("apiVersion").place(),
+            format!("the CRD of {} does not serve `{wanted}`", object.kind()),
+        )
+        .related(definition.spec().get("versions").key_place(), "its versions")
+        .help(format!("write a version that it serves: `{}`", names.join("`, `")));
+}
+
+fn not_built_in(scope: &Scope<'_>, object: &Object, findings: &mut Findings) {
+    let (group, kind, api_version) = (object.group(), object.kind(), object.api_version());
+    let is_exact = scope.version().is_some_and(|version| Api::known_versions().contains(&version));
+    let report = |findings: &mut Findings, key: &str, is_proven: bool, right: Option<&str>| {
+        let condition =
+            if is_proven { "" } else { ", unless it is newer than ekslint's tables or an add-on serves it" };
+        let message = format!("`{api_version}` has no kind {kind}: the API server refuses it{condition}");
+        let finding = findings.report(Severity::error_if(is_proven), object.node().get(key).place(), message);
+        finding.help("correct `apiVersion` and `kind`; `kubectl api-resources` lists them");
+        right.into_iter().for_each(|right| rewrite(finding, object, key, right));
+    };
+    // A CRD's group has a dot, so any other group is Kubernetes' own or a slip.
+    let is_reserved = !group.contains('.') || GROUPS.contains(group);
+    if let Some(best) = Api::best_for(kind, scope.version()) {
+        let is_slip = spelling::nearest(group, [best.group()]).is_some_and(|(_, edits)| edits <= 1);
+        if is_reserved || is_slip {
+            let is_in_group = Api::with_kind(kind).iter().any(|api| api.group() == group);
+            let level = api_version.rsplit('/').next().unwrap_or_default().trim_start_matches('v');
+            let may_be_new = is_in_group && !is_exact && level.starts_with(['2', '3']);
+            let may_be_custom = !is_in_group && group.contains('.') && is_reserved && !is_exact;
+            report(findings, "apiVersion", !may_be_new && !may_be_custom, Some(best.api_version));
+        }
+    } else if is_reserved && object.node().get("metadata").is_set() && !kind.ends_with("List") {
+        let mut kinds: Vec<_> = Api::all().filter(|api| api.api_version == api_version).map(|api| api.kind).collect();
+        kinds.sort_unstable();
+        let slip = spelling::nearest(kind, kinds.iter().copied()).filter(|(_, edits)| *edits <= 2);
+        if !kinds.is_empty() {
+            report(findings, "kind", slip.is_some(), slip.map(|(right, _)| right));
+        }
+    }
+}
