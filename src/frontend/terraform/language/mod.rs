@@ -87,6 +87,13 @@ impl Budget {
         Ok(())
     }
 
+    /// Pays for a value that the model will copy, however much of it is shared.
+    pub(super) fn keep(&mut self, value: &Val, place: &Place) -> Outcome<()> {
+        /// A part in the model costs as much as this many steps.
+        const WEIGHT: usize = 4;
+        self.spend(value.size().parts.saturating_mul(WEIGHT), place)
+    }
+
     pub(super) fn refuse(&mut self, limit: Limit, place: &Place) -> Failure {
         /// Once the whole root's steps are spent, every further value ends here.
         const MOST_LISTED: usize = 20;

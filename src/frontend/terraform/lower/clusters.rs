@@ -51,16 +51,18 @@ fn properties(resource: &Resource) -> Value {
 impl<'a> Clusters<'a> {
     pub(super) fn new(project: &Project, program: &'a Program, findings: &mut Findings) -> Self {
         let mut clusters = Self { program, all: Vec::new(), by_id: HashMap::new(), by_name: HashMap::new() };
-        for (id, resource) in program.of_kind("aws_eks_cluster") {
+        let has_own_nodes = program.of_kind("aws_autoscaling_group").next().is_some();
+let blocks = vpc_blocks(program);
+for (id, resource) in program.of_kind("aws_eks_cluster") {
             if resource.possible {
                 super::applied::list_as_possible(resource, findings);
                 continue;
             }
             let mut cluster = eks::cluster(Properties(properties(resource).node()), resource.head.clone());
-            cluster.network.ranges.extend(vpc_ranges(program, &resource.values.block("vpc_config")));
+            cluster.network.ranges.extend(vpc_ranges(program, &blocks, &resource.values.block("vpc_config")));
             cluster.has_unknown_nodes =
-                !program.unread.is_empty() || program.of_kind("aws_autoscaling_group").next().is_some();
-            cluster.has_unknown_addons = !program.unread.is_empty();
+                !program.unread.is_empty() || has_own_nodes;
+cluster.has_unknown_addons = !program.unread.is_empty();
             cluster.lends_to = vec![program.folder.clone()];
             let at = clusters.push(cluster, resource);
             clusters.by_id.insert(id, at);
@@ -174,19 +176,25 @@ fn hop_limit(program: &Program, group: &Val) -> Option<Fact<i64>> {
     }
 }
 
+/// The known ranges of each VPC, secondary ones too.
+fn vpc_blocks(program: &Program) -> HashMap<ResourceId, Vec<Range>> {
+    let further = program.of_kind("aws_vpc_ipv4_cidr_block_association");
+    let further = further.filter_map(|(_, block)| Some((block.values.get("vpc_id").origin?, block)));
+    let mut blocks: HashMap<_, Vec<_>> = HashMap::new();
+    for (vpc, block) in program.of_kind("aws_vpc").chain(further).filter(|(_, block)| !block.possible) {
+        let net = block.values.get("cidr_block").fact();
+        blocks.entry(vpc).or_default().extend(net.map(|net| Range::new(RangeRole::Vpc, net)));
+    }
+    blocks
+}
+
 /// The blocks of the VPC that a cluster's subnets are in.
-fn vpc_ranges(program: &Program, config: &Val) -> Vec<Range> {
+fn vpc_ranges(program: &Program, blocks: &HashMap<ResourceId, Vec<Range>>, config: &Val) -> Vec<Range> {
     let subnets = config.get("subnet_ids");
     let subnets = subnets.each().iter().filter_map(|id| program.origin(id, "aws_subnet"));
     let ids = subnets.map(|(_, subnet)| subnet.values.get("vpc_id")).chain([config.get("vpc_id")]);
     let vpcs: BTreeSet<_> = ids.filter_map(|id| Some(program.origin(&id, "aws_vpc")?.0)).collect();
-    let further = program.of_kind("aws_vpc_ipv4_cidr_block_association").map(|(_, block)| block);
-    let further = further.filter(|block| block.values.get("vpc_id").origin.is_some_and(|id| vpcs.contains(&id)));
-    let blocks = vpcs.iter().map(|id| &program.resources[id]).chain(further).filter(|block| !block.possible);
-    blocks
-        .filter_map(|block| block.values.get("cidr_block").fact())
-        .map(|net| Range::new(RangeRole::Vpc, net))
-        .collect()
+vpcs.iter().filter_map(|id| blocks.get(id)).flatten().cloned().collect()
 }
 
 /// Flux's path starts at the top of a repository, which is some folder above the root.

@@ -16,6 +16,9 @@ use crate::syntax::{Fact, Place, Truth, Value};
 /// Of two values for one name, provider 2 has been seen to keep this one over 9443 and 8443.
 const KUBELET_PORT: &str = "10250";
 
+/// Each one copies the maps on its path.
+const MAX_SETS: usize = 500;
+
 #[derive(Clone)]
 pub(super) struct Chart {
     pub(super) release: Release,
@@ -123,7 +126,12 @@ fn values(arguments: &Val, head: &Place, findings: &mut Findings) -> Value {
     let is_unordered = is_unordered(arguments);
     let mut earlier: HashMap<String, Val> = HashMap::new();
     for kind in ["set", "set_list", "set_sensitive", "set_wo"] {
-        for set in arguments.get(kind).each() {
+        let sets = arguments.get(kind);
+        if sets.each().len() > MAX_SETS {
+            findings.unchecked(&sets.place, format!("a release with more than {MAX_SETS} of `{kind}`"), "move them to `values`");
+            return Value::unknown(sets.place);
+        }
+        for set in sets.each() {
             let (name, given) = (set.get("name"), set.get("value"));
             if name.masked().is_some_and(|name| name.to_ascii_lowercase().ends_with("password")) {
                 given.conceal();
