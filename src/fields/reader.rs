@@ -45,6 +45,8 @@ pub(crate) struct Reader {
     pub(crate) merged_keys_repeat: bool,
     /// A number or a boolean where text belongs.
     pub(crate) scalar_for_text: Response,
+    /// Text, numbers and booleans are turned into each other first.
+    pub(crate) converts_scalars: bool,
     pub(crate) missing_field: Response,
     pub(crate) zero_values: Zero,
 }
@@ -58,6 +60,7 @@ impl Reader {
         repeated_key: Response::Drops,
         merged_keys_repeat: false,
         scalar_for_text: Response::Refuses,
+        converts_scalars: false,
         missing_field: Response::Refuses,
         zero_values: Zero::Unset,
     };

@@ -77,6 +77,21 @@ fn has_shape(node: Node<'_>, shape: Shape<'_>, expected: &Type) -> bool {
     }
 }
 
+/// Whether a scalar of another type can be turned into what is expected.
+fn converts(node: Node<'_>, shape: Shape<'_>, expected: &Type) -> bool {
+    let converted = match shape {
+        Shape::Text(text) => text
+            .parse()
+            .map(Shape::Int)
+            .ok()
+            .or(text.parse().map(Shape::Bool).ok())
+            .or(text.parse().map(Shape::Float).ok()),
+        Shape::Bool(_) | Shape::Int(_) | Shape::Float(_) => Some(Shape::Text("")),
+        _ => None,
+    };
+    converted.is_some_and(|shape| has_shape(node, shape, expected))
+}
+
 impl Walk<'_> {
     pub(super) fn value(&mut self, node: Node<'_>, expected: &Type, trail: &Trail<'_>) {
         let shape = node.literal_shape();
@@ -88,7 +103,7 @@ impl Walk<'_> {
                 (Step::Item(_), Zero::Unset) => self.null_item(node, expected, trail),
                 _ => {}
             }
-        } else if !node.is_unknown() {
+        } else if !(node.is_unknown() || (self.reading.reader.converts_scalars && converts(node, shape, expected))) {
             self.wrong_type(node, expected, trail);
         }
     }

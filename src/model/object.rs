@@ -30,6 +30,8 @@ pub(crate) struct Handling {
     pub(crate) is_hook: bool,
     /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
     pub(crate) is_translated: bool,
+    /// Its applier turns text, numbers and booleans into each other as the schema asks.
+    pub(crate) converts_scalars: bool,
 }
 
 impl Handling {

@@ -18,6 +18,7 @@ const STRICT_CLI: Reader = Reader {
     repeated_key: Response::Refuses,
     merged_keys_repeat: true,
     scalar_for_text: Response::Accepts,
+    converts_scalars: false,
     missing_field: Response::Accepts,
     zero_values: Zero::Passed,
 };

@@ -18,6 +18,7 @@ const READER: Reader = Reader {
     repeated_key: Response::Refuses,
     merged_keys_repeat: true,
     scalar_for_text: Response::Refuses,
+    converts_scalars: false,
     missing_field: Response::Refuses,
     zero_values: Zero::Judged,
 };

@@ -7,7 +7,7 @@ use crate::model::{Api, Scope};
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let Some(stated) = &scope.facts.version else { return };
     let version = stated.value;
-    for object in super::manifests(scope) {
+    for object in scope.sent_objects() {
         let Some(api) = Api::of(object).filter(|api| api.is_served_by(version)) else { continue };
         let place = || object.node().get("apiVersion").place();
         let subject = || format!("{} of `{}`", api.kind, api.api_version);

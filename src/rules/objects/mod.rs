@@ -39,7 +39,7 @@ fn manifests<'a>(scope: &Scope<'a>) -> impl Iterator<Item = &'a Object> + use<'a
 
 /// The workloads of built-in kinds.
 fn workloads<'a>(scope: &Scope<'a>) -> impl Iterator<Item = Workload<'a>> + use<'a> {
-    manifests(scope).filter_map(Workload::of).filter(|workload| Api::of(workload.object).is_some())
+    scope.sent_objects().filter_map(Workload::of).filter(|workload| Api::of(workload.object).is_some())
 }
 
 /// Runs a check, and names the object in what it finds.
@@ -68,14 +68,19 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
             }
             continue;
         };
+        let check = |schema: &schemas::Schema<'_>, findings: &mut Findings| {
+            let reader =
+                &fields::Reader { converts_scalars: object.handling.converts_scalars, ..*schema.reading.reader };
+            fields::check(object.node(), schema.expected, fields::Reading { reader, ..schema.reading }, findings);
+        };
         // Of several CRDs, any might be the one that is installed.
         let is_taken = |schema: &schemas::Schema<'_>| {
             let mut trial = Findings::default();
-            fields::check(object.node(), schema.expected, schema.reading, &mut trial);
+            check(schema, &mut trial);
             trial.drafts.is_empty()
         };
         if !others.iter().any(is_taken) {
-            fields::check(object.node(), first.expected, first.reading, findings);
+            check(first, findings);
         }
         about(object, findings, |findings| {
             identity::check(scope, object, findings);

@@ -18,7 +18,7 @@ const ALIKE: [&str; 10] = [
 ];
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for object in super::manifests(scope) {
+    for object in scope.sent_objects() {
         let Some((api, removed)) = Api::of(object).and_then(|api| Some((api, api.removed?))) else { continue };
         let (is_proven, outcome) = match scope.version() {
             Some(version) if version < removed => continue,
@@ -45,6 +45,13 @@ pub(super) fn advise(finding: &mut Draft, object: &Object, api: &Api, version: O
         });
         return;
     };
+    if object.handling.is_translated {
+        finding.help(format!(
+            "use the type of resource that stands for `{}`; its name ends in the version",
+            best.api_version
+        ));
+        return;
+    }
     let is_alike = ALIKE.contains(&api.kind) || api.api_version == "autoscaling/v2beta2";
     let repair = Repair::safe(format!("Write `{}`", best.api_version));
     let place = object.node().get("apiVersion").place();

@@ -52,8 +52,10 @@ fn doubling_chains_and_counts_end() {
     };
     let nested =
         format!("locals {{\n  a = {}{}\n}}\n{}", "[".repeat(5000), "]".repeat(5000), config_map("\"default\"", ""));
-    let shared = "locals { big = [for a in range(300) : range(300)] }\n".to_owned() + &config_map("var.unset", "count = 19000\n  data = { a = local.big }");
-for text in [shared, 
+    let shared = "locals { big = [for a in range(300) : range(300)] }\n".to_owned()
+        + &config_map("var.unset", "count = 19000\n  data = { a = local.big }");
+    for text in [
+        shared,
         chain("\"${@}${@}\"", 60),
         chain("[@, @]", 60),
         chain("@", 3000),

@@ -128,3 +128,27 @@ resource "kubernetes_secret" "a" {
         assert!(shown.contains("****") && !shown.contains("hunter2"), "{shown}");
     }
 }
+
+#[test]
+fn a_type_for_a_removed_api_is_refused() {
+    let tree = tree("-- main.tf --\nresource \"kubernetes_ingress\" \"a\" {\n  metadata { name = \"a\" }\n}");
+    assert_eq!(tree.found("removed-api"), ["error main.tf:1"]);
+    assert_eq!(tree.edit("main.tf", "ingress", "ingress_v1").found("removed-api"), NONE);
+}
+
+#[test]
+fn the_provider_converts_the_scalars_of_a_manifest() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "kubernetes_manifest" "a" {
+  manifest = {
+    apiVersion = "v1"
+    kind       = "Service"
+    metadata   = { name = "a", namespace = "default", labels = { version = 1 } }
+    spec       = { publishNotReadyAddresses = "true", ports = [{ port = "80", targetPort = "8080" }] }
+  }
+}"#,
+    );
+    assert_eq!(tree.check(&[]).0["summary"]["errors"], 0);
+    assert_eq!(tree.edit("main.tf", "\"80\"", "\"eighty\"").found("wrong-type"), ["error main.tf:6"]);
+}

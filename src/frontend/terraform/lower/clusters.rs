@@ -52,17 +52,16 @@ impl<'a> Clusters<'a> {
     pub(super) fn new(project: &Project, program: &'a Program, findings: &mut Findings) -> Self {
         let mut clusters = Self { program, all: Vec::new(), by_id: HashMap::new(), by_name: HashMap::new() };
         let has_own_nodes = program.of_kind("aws_autoscaling_group").next().is_some();
-let blocks = vpc_blocks(program);
-for (id, resource) in program.of_kind("aws_eks_cluster") {
+        let blocks = vpc_blocks(program);
+        for (id, resource) in program.of_kind("aws_eks_cluster") {
             if resource.possible {
                 super::applied::list_as_possible(resource, findings);
                 continue;
             }
             let mut cluster = eks::cluster(Properties(properties(resource).node()), resource.head.clone());
             cluster.network.ranges.extend(vpc_ranges(program, &blocks, &resource.values.block("vpc_config")));
-            cluster.has_unknown_nodes =
-                !program.unread.is_empty() || has_own_nodes;
-cluster.has_unknown_addons = !program.unread.is_empty();
+            cluster.has_unknown_nodes = !program.unread.is_empty() || has_own_nodes;
+            cluster.has_unknown_addons = !program.unread.is_empty();
             cluster.lends_to = vec![program.folder.clone()];
             let at = clusters.push(cluster, resource);
             clusters.by_id.insert(id, at);
@@ -194,7 +193,7 @@ fn vpc_ranges(program: &Program, blocks: &HashMap<ResourceId, Vec<Range>>, confi
     let subnets = subnets.each().iter().filter_map(|id| program.origin(id, "aws_subnet"));
     let ids = subnets.map(|(_, subnet)| subnet.values.get("vpc_id")).chain([config.get("vpc_id")]);
     let vpcs: BTreeSet<_> = ids.filter_map(|id| Some(program.origin(&id, "aws_vpc")?.0)).collect();
-vpcs.iter().filter_map(|id| blocks.get(id)).flatten().cloned().collect()
+    vpcs.iter().filter_map(|id| blocks.get(id)).flatten().cloned().collect()
 }
 
 /// Flux's path starts at the top of a repository, which is some folder above the root.

@@ -20,7 +20,7 @@ pub(super) fn of(resource: &Resource, slot: Slot, findings: &mut Findings) -> Re
     let value = match resource.kind.as_str() {
         // It applies whatever its repository holds.
         "flux_bootstrap_git" => return Err(NotKnown),
-        "kubernetes_manifest" => values.get("manifest").to_value(head),
+        "kubernetes_manifest" => values.get("manifest").map_parts(&with_numbers).to_value(head),
         "kubectl_manifest" => {
             let (document, namespace) =
                 (document(&values.get("yaml_body"), head, findings), values.get("override_namespace"));
@@ -48,8 +48,20 @@ pub(super) fn of(resource: &Resource, slot: Slot, findings: &mut Findings) -> Re
     };
     object.handling.must_be_new = resource.kind != "kubectl_manifest" && !resource.exists;
     object.handling.is_translated = !resource.kind.ends_with("_manifest");
+    object.handling.converts_scalars = resource.kind == "kubernetes_manifest";
     object.possible = resource.possible;
     Ok(Some(object))
+}
+
+/// Where Kubernetes takes a number or a name, the provider sends digits as a number.
+fn with_numbers(part: Val) -> Val {
+    const KEYS: [&str; 5] = ["port", "targetPort", "minAvailable", "maxUnavailable", "maxSurge"];
+    let Data::Map(map) = &part.data else { return part };
+    let entry = |(key, value): (&String, &Val)| match value.int().filter(|_| KEYS.contains(&key.as_str())) {
+        Some(number) => (key.clone(), value.with(Data::Number(number as f64))),
+        None => (key.clone(), value.clone()),
+    };
+    part.with(Data::map(map.entries.iter().map(entry).collect(), map.keys))
 }
 
 /// The first document of some YAML text. Null if it is empty.

@@ -128,7 +128,11 @@ fn values(arguments: &Val, head: &Place, findings: &mut Findings) -> Value {
     for kind in ["set", "set_list", "set_sensitive", "set_wo"] {
         let sets = arguments.get(kind);
         if sets.each().len() > MAX_SETS {
-            findings.unchecked(&sets.place, format!("a release with more than {MAX_SETS} of `{kind}`"), "move them to `values`");
+            findings.unchecked(
+                &sets.place,
+                format!("a release with more than {MAX_SETS} of `{kind}`"),
+                "move them to `values`",
+            );
             return Value::unknown(sets.place);
         }
         for set in sets.each() {

@@ -81,7 +81,17 @@ fn block(parent: &str, value: &Val, head: &Place) -> Value {
             _ if is_block => Value::unknown(inner.trail_to(head)),
             _ => inner.map_parts(&as_switch).to_value(head),
         };
-        let key = renamed.map_or_else(|| camel_case(name), str::to_owned);
+        if role == "inline" {
+            let inner = converted
+                .node()
+                .entries()
+                .filter_map(|(key, value)| Some((key.written()?.to_owned(), (key.to_value(), value.to_value()))));
+            entries.extend(inner);
+            continue;
+        }
+        let key = renamed
+            .filter(|_| role != "list" || is_block || inner.is_unknown())
+            .map_or_else(|| camel_case(name), str::to_owned);
         entries.insert(key.clone(), (inner.key(&key), converted));
     }
     let is_open = value.keys() == Some(Keys::Open) || entries.remove("dynamic").is_some();

@@ -230,12 +230,12 @@ impl<'m> Evaluator<'m> {
         let mut blocks = block.body.blocks.iter().filter(|block| made_by(block) == name).peekable();
         let place = self.place(instance, written.map(|expr| &expr.place).or_else(|| Some(&blocks.peek()?.header))?);
         Some(self.once(Owner::Resource(id), name.to_owned(), &place, |this| {
-let value =             this.within(instance, this.resources[id.0].repeat.bound.clone(), |scope| match written {
+            let value = this.within(instance, this.resources[id.0].repeat.bound.clone(), |scope| match written {
                 Some(expr) => scope.evaluate(expr),
                 None => Ok(scope.blocks(blocks)?.remove(name).unwrap_or_else(|| Data::Null.at(&place))),
             })?;
-this.budget.keep(&value, &place)?;
-Ok(value)
+            this.budget.keep(&value, &place)?;
+            Ok(value)
         }))
     }
 }
