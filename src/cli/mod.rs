@@ -5,6 +5,8 @@ mod explain;
 mod init;
 mod input;
 mod manual;
+mod plan;
+mod render;
 mod repair;
 mod rules;
 
@@ -33,6 +35,10 @@ enum Command {
     Rules(rules::Args),
     /// Write a starter .ekslint.yaml from what the tree shows
     Init(init::Args),
+    /// Show what is applied to which cluster, in what order
+    Plan(Box<plan::Args>),
+    /// Print the objects that applying a folder yields
+    Render(render::Args),
     /// Run the language server on standard input and output
     Server {
         /// Editors pass this, and there is no other way
@@ -56,6 +62,8 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(*args),
         Command::Explain(args) => explain::run(&args),
         Command::Rules(args) => rules::run(&args),
+        Command::Plan(args) => plan::run(*args),
+        Command::Render(args) => render::run(&args),
         Command::Init(args) => init::run(&args),
         Command::Server { .. } => crate::server::serve().map(|is_orderly| ExitCode::from(u8::from(!is_orderly))),
         Command::Completions(args) => manual::completions(&args),

@@ -235,7 +235,7 @@ impl Judge<'_> {
     }
 }
 
-fn build(site: &Site<'_>) -> (Vec<Applied>, Vec<Findings>) {
+pub(super) fn build(site: &Site<'_>) -> (Vec<Applied>, Vec<Findings>) {
     let built = site.par_iter().map(|planned| {
         let mut findings = Findings::default();
         (planned.build(&mut findings), findings)

@@ -6,6 +6,7 @@ mod judge;
 mod options;
 mod overview;
 pub(crate) mod policies;
+mod plan;
 mod sites;
 mod staged;
 mod unused_ignores;
@@ -14,6 +15,7 @@ mod verdicts;
 use std::sync::Arc;
 
 pub use options::Options;
+pub(crate) use plan::plan;
 
 use crate::finding::{Finding, Severity};
 use crate::project::{Disk, Extent, Project, Reach, Settings, Store, Unreadable};

@@ -9,6 +9,7 @@ use crate::syntax::{HOLE, Place};
 /// A message or a label quotes the user's values, which may be of any length.
 const LONGEST_MESSAGE: usize = 1000;
 
+#[derive(Clone)]
 pub(crate) struct Draft {
     pub(crate) rule: Cow<'static, str>,
     pub(crate) severity: Severity,
@@ -25,7 +26,7 @@ pub(crate) struct Draft {
     repair: Option<Repair>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Findings {
     rule: Cow<'static, str>,
     pub(crate) drafts: Vec<Draft>,
@@ -83,6 +84,19 @@ impl Findings {
 
     pub(crate) fn unchecked_file(&mut self, path: &Path, reason: impl Into<String>, remedy: impl Into<String>) {
         self.unchecked.push(Unchecked { path: path.to_owned(), line: 1, reason: reason.into(), remedy: remedy.into() });
+    }
+
+    /// Copies those that it does not have yet.
+    pub(crate) fn append_distinct(&mut self, other: &Self) {
+        if other.drafts.is_empty() && other.unchecked.is_empty() {
+            return;
+        }
+        let key = |draft: &Draft| (draft.place.span().map(|span| (span.path().to_owned(), span.range())), draft.message.clone());
+        let mut seen: std::collections::HashSet<_> = self.drafts.iter().map(key).collect();
+        self.drafts.extend(other.drafts.iter().filter(|draft| seen.insert(key(draft))).cloned());
+        self.unchecked.extend_from_slice(&other.unchecked);
+        self.unchecked.sort();
+        self.unchecked.dedup();
     }
 
     pub(crate) fn append(&mut self, mut other: Self) {

@@ -54,7 +54,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         let inputs = files.iter().map(|entry| entry.path.clone()).collect();
         survey
             .roots
-            .push(Root { anchor, ..Root::new(folder, inputs, move |findings| build(project, &files, findings)) });
+            .push(Root { anchor, is_plain: true, ..Root::new(folder, inputs, move |findings| build(project, &files, findings)) });
     }
 }
 
@@ -76,7 +76,7 @@ fn may_hold_manifests(project: &Project, entry: &Entry) -> bool {
             && project.source(entry).is_ok_and(|source| opens_as_manifest(&source.text)))
 }
 
-fn build(project: &Project, files: &[&Entry], findings: &mut Findings) -> Applied {
+pub(super) fn build(project: &Project, files: &[&Entry], findings: &mut Findings) -> Applied {
     let read = files.par_iter().map(|entry| {
         let mut findings = Findings::default();
         (manifest::read_if_manifests(project, entry, Dialect::Kubectl, &mut findings), findings)
@@ -141,7 +141,7 @@ pub(super) fn add_tool_input<'p>(
         add_in_sequence(&mut applied, manifest::read(project, entry, dialect, findings), step);
         applied
     });
-    survey.roots.push(Root { anchor: entry.path.clone(), ..root });
+    survey.roots.push(Root { anchor: entry.path.clone(), is_plain: true, ..root });
 }
 
 /// The traits of a tool that reads its file as a whole, and sends none of it to an API server as it stands.

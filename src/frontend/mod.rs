@@ -2,7 +2,12 @@
 
 mod anywhere;
 mod eksctl;
+mod gitops;
 mod helm;
+mod helmfile;
+mod kustomize;
+mod paths;
+mod render;
 mod infrastructure;
 mod kubectl;
 mod library;
@@ -12,6 +17,7 @@ mod survey;
 mod terraform;
 
 pub(crate) use library::Shelves;
+pub(crate) use render::render;
 pub(crate) use survey::{Root, Survey};
 
 use crate::project::Project;
@@ -21,6 +27,8 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     let mut survey = Survey::new(project);
     // Appliers that own other files.
     helm::claim_charts(&mut survey);
+    kustomize::survey(&mut survey);
+    helmfile::survey(&mut survey);
 
     // Infrastructure as code.
     terraform::survey(&mut survey);
@@ -28,10 +36,13 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     // Cluster definitions.
     eksctl::survey(&mut survey);
     anywhere::survey(&mut survey);
-    pipeline::survey(&mut survey);
 
     // Whatever is left is applied as it stands.
     library::survey(&mut survey);
+    helm::survey(&mut survey);
     kubectl::survey(&mut survey);
+    gitops::survey(&mut survey);
+    anywhere::survey_applied(&mut survey);
+    pipeline::survey(&mut survey);
     survey
 }

@@ -2,6 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
+
+use super::kustomize::Builder;
 use crate::finding::Findings;
 use crate::model::{Applied, Cluster, Region, Session};
 use crate::project::{Entry, Mark, Project};
@@ -24,6 +27,8 @@ pub(crate) struct Root<'p> {
     pub(crate) region: Option<Fact<Region>>,
     /// Every file and folder that it reads. `check FILE` builds only the roots that the file feeds.
     pub(crate) inputs: Vec<PathBuf>,
+    /// kubectl or a cluster tool reads its files as they stand.
+    pub(crate) is_plain: bool,
     pub(crate) build: Build<'p>,
 }
 
@@ -40,6 +45,7 @@ impl<'p> Root<'p> {
             definition: None,
             region: None,
             inputs,
+            is_plain: false,
             build: Box::new(build),
         }
     }
@@ -52,6 +58,7 @@ pub(crate) struct Survey<'p> {
     pub(crate) sessions: Vec<Session>,
     /// Faults and skips that belong to no one root.
     pub(crate) findings: Findings,
+    pub(super) kustomize: Arc<Builder<'p>>,
     /// By position among the project's entries.
     claimed: Vec<bool>,
 }
@@ -65,6 +72,7 @@ impl<'p> Survey<'p> {
             clusters: Vec::new(),
             sessions: Vec::new(),
             findings: Findings::default(),
+            kustomize: Arc::new(Builder::new(project)),
             claimed,
         }
     }

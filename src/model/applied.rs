@@ -1,7 +1,7 @@
 //! All that one root applies, as a front end builds it.
 
 use std::any::Any;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::selector::PodIndex;
@@ -45,6 +45,8 @@ pub(crate) struct Applied {
     pub(crate) releases: Vec<Release>,
     /// Namespaces that an applier makes by itself, with no Namespace object.
     pub(crate) implicit_namespaces: Vec<NamespaceCreator>,
+    /// Those of the controllers that apply all this, which a bootstrap has made.
+    pub(crate) given_namespaces: BTreeSet<String>,
     pub(crate) unread: Vec<Unread>,
     pub(crate) loose_images: Vec<LooseImage>,
     pub(crate) unknown_dependencies: Vec<UnknownDependency>,
@@ -173,6 +175,7 @@ impl Applied {
         self.objects.append(&mut other.objects);
         self.releases.append(&mut other.releases);
         self.implicit_namespaces.append(&mut other.implicit_namespaces);
+        self.given_namespaces.append(&mut other.given_namespaces);
         self.unread.append(&mut other.unread);
         self.loose_images.append(&mut other.loose_images);
         self.unknown_dependencies.append(&mut other.unknown_dependencies);

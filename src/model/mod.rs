@@ -48,6 +48,7 @@ pub(crate) use image_family::{ImageFamily, Os};
 pub(crate) use instance_type::{Accelerator, Architecture, InstanceType};
 pub(crate) use kinds::is_namespaced;
 pub(crate) use library::Library;
+pub(crate) use order::RunId;
 pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
 pub(crate) use neighbours::{Neighbourhood, Neighbours};
 pub(crate) use network::{Address, AddressRole, ClusterNetwork, Network, Range, RangeRole};

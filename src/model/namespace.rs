@@ -126,6 +126,7 @@ impl<'a> Scope<'a> {
     pub(crate) fn has_namespace_already(&self, name: &str) -> bool {
         let with_cluster = self.clusters.iter().flat_map(|cluster| &cluster.namespaces);
         BUILT_IN.contains(&name)
+            || self.applied.given_namespaces.contains(name)
             || self.facts.lists_namespace(name)
             || Truth::any(with_cluster.map(|made| could_be(made, name))) != Truth::No
     }

@@ -28,6 +28,8 @@ pub(crate) struct Handling {
     pub(crate) must_be_new: bool,
     /// It is run for its effect, and the applier does not keep it as its own.
     pub(crate) is_hook: bool,
+    /// Its kind is one of the controller that applies it, so the CRD is there.
+    pub(crate) is_of_known_kind: bool,
     /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
     pub(crate) is_translated: bool,
     /// Its applier turns text, numbers and booleans into each other as the schema asks.

@@ -34,7 +34,7 @@ pub(crate) struct Applier {
 pub(crate) struct RunId(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct UnitId(u32);
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Default)]
 pub(crate) struct StepId(u32);
 
 /// What one command, one controller object or one resource applies.
@@ -70,7 +70,7 @@ pub(crate) struct Edge {
 }
 
 /// A moment within a step. Lower ranks are sent first, and equal ranks at once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Default)]
 pub(crate) struct Slot {
     pub(crate) step: StepId,
     pub(crate) rank: u32,
@@ -202,6 +202,17 @@ impl Order {
             (false, _) if self.unit_at(first).run == self.unit_at(second).run && !after_unknown() => Relation::Racing,
             _ => Relation::Unrelated,
         }
+    }
+
+    /// For each step, by its index: the length of the longest way to it. The steps of a cycle share one.
+    pub(crate) fn ranks(&self) -> Vec<usize> {
+        let component = |step: StepId| self.reachability().component(step.0);
+        let mut edges: Vec<_> = self.edges.iter().map(|edge| (component(edge.from), component(edge.to))).collect();
+        // Components are numbered last first.
+        edges.sort_unstable_by(|a, b| b.cmp(a));
+        let mut ranks = vec![0; self.steps.len()];
+        edges.into_iter().filter(|(from, to)| from != to).for_each(|(from, to)| ranks[to] = ranks[to].max(ranks[from] + 1));
+        self.steps().map(|(id, _)| ranks[component(id)]).collect()
     }
 
     /// For each step, by its index: whether it is one of `starts` or comes after one.

@@ -206,6 +206,22 @@ impl Project {
         })
     }
 
+    /// A file as it is saved, for one that may not be text.
+    pub(crate) fn bytes(&self, path: &Path) -> Result<Vec<u8>, Unreadable> {
+        self.store.read(&self.entry(path)?.path, &self.extent)
+    }
+
+    /// The files in a folder that another file refers to, and below it.
+    pub(crate) fn even_if_ignored(&self, folder: &Path) -> Vec<PathBuf> {
+        let extent = Extent { root: folder.to_owned(), reach: Reach::Bounded, named: Vec::new() };
+        if self.kind(folder) == Ok(PathKind::Folder) { self.store.list(&extent).files } else { Vec::new() }
+    }
+
+    /// Whether a path that is not there is one that a checkout lacks by design.
+    pub(crate) fn may_be_made(&self, path: &Path) -> bool {
+        walk::is_left_out(&self.extent.root, path)
+    }
+
     /// Parses YAML or JSON, and keeps the tree for whoever asks next.
     pub(crate) fn parse(&self, entry: &Entry) -> Result<Arc<File>, Unreadable> {
         entry.keep(|| self.parse_anew(entry))

@@ -45,11 +45,14 @@ pub(crate) trait Store: Send + Sync {
 #[derive(Default)]
 pub(crate) struct Disk {
     pub(crate) unsaved: BTreeMap<PathBuf, Vec<u8>>,
+    /// The rest of the project is read only where a file refers to it.
+    pub(crate) lists_only_named: bool,
 }
 
 impl Store for Disk {
     fn list(&self, extent: &Extent) -> Listing {
-        let mut listing = walk::list(extent);
+        let named = Extent { reach: super::Reach::Named, ..extent.clone() };
+        let mut listing = walk::list(if self.lists_only_named { &named } else { extent });
         listing.files.extend(self.unsaved.keys().filter(|path| extent.holds(path)).cloned());
         listing.files.sort();
         listing.files.dedup();

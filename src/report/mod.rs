@@ -7,6 +7,7 @@ mod human;
 mod json;
 mod junit;
 mod overview;
+pub(crate) mod plan;
 mod sarif;
 
 use std::borrow::Cow;

@@ -13,6 +13,7 @@ macro_rules! rule {
 
 mod admission;
 mod anywhere;
+mod building;
 mod cluster;
 mod disruption;
 mod eksctl;
@@ -38,6 +39,7 @@ const SUBJECTS: &[&[Rule]] = &[
     &[rule!("syntax", Check::WhileReading), rule!("unused-ignore", Check::WhileReading)],
     admission::RULES,
     anywhere::RULES,
+    building::RULES,
     cluster::RULES,
     disruption::RULES,
     eksctl::RULES,

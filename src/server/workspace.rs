@@ -94,7 +94,7 @@ impl Workspace {
 
     /// What `ekslint check` would say of the open files, and why it would fail.
     pub(super) fn check(&mut self) -> (Vec<Finding>, Vec<Error>) {
-        let store: Arc<dyn Store> = Arc::new(Disk { unsaved: self.texts.clone() });
+        let store: Arc<dyn Store> = Arc::new(Disk { unsaved: self.texts.clone(), ..Disk::default() });
         let mut by_folder: BTreeMap<_, Vec<PathBuf>> = BTreeMap::new();
         for path in self.texts.keys() {
             let folder = self.folders.iter().filter(|folder| path.starts_with(folder)).max();

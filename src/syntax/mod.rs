@@ -1,5 +1,6 @@
 //! Text to a tree with spans, and the accessors that read it as each real tool does.
 
+mod change;
 mod comments;
 mod documents;
 mod fault;

@@ -22,9 +22,6 @@ const NAMESPACES: [&str; 3] = ["eksa-system", "eksa-packages", "cert-manager"];
 
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
-    if project.marked(Mark::Anywhere).any(|entry| survey.is_claimed(&entry.path)) {
-        read_applied(survey);
-    }
     let files = survey
         .unclaimed_with(Mark::Anywhere)
         .into_par_iter()
@@ -85,19 +82,30 @@ fn read_inventories(survey: &mut Survey<'_>) {
     }
 }
 
-/// The objects as kustomize, Flux or Argo CD would apply them.
-fn read_applied(survey: &mut Survey<'_>) {
+/// The objects as kustomize, Flux or Argo CD would apply them, once the roots are settled.
+pub(super) fn survey_applied(survey: &mut Survey<'_>) {
     let project = survey.project;
-    let is_fed = |input: &Path| project.below(input).iter().any(|entry| entry.has(Mark::Anywhere));
+    // A folder of plain manifests has been read already, unless a controller has turned out to apply it.
+    let plain: HashSet<_> = survey.roots.iter().filter(|root| root.is_plain).flat_map(|root| &root.inputs).collect();
+    let applied: HashSet<_> = project.marked(Mark::Anywhere).map(|entry| &entry.path).filter(|path| !plain.contains(path)).collect();
+    if applied.is_empty() {
+        return;
+    }
+    let is_fed = |input: &Path| project.below(input).iter().any(|entry| applied.contains(&entry.path));
     let roots = survey.roots.par_iter().filter(|root| root.inputs.iter().any(|input| is_fed(input)));
     let found = roots.flat_map_iter(|root| {
         // The engine builds the root again, and reports its faults then.
-        let applied = (root.build)(&mut Findings::default());
-        let objects: Vec<_> =
-            applied.objects().filter(|object| object.group() == GROUP).map(|object| object.value.clone()).collect();
-        clusters(&objects, Route::Applied)
+        let built = (root.build)(&mut Findings::default());
+        let objects = built.objects().filter(|object| object.group() == GROUP).map(|object| object.value.clone());
+        clusters(&objects.collect::<Vec<_>>(), Route::Applied)
     });
-    survey.clusters.par_extend(found);
+    let found: Vec<_> = found.collect();
+    let taken: HashSet<_> = found.iter().flat_map(|cluster| &cluster.inputs).collect();
+    // Roots refer to definitions by position, so one that is read anew is emptied and not removed.
+    for earlier in survey.clusters.iter_mut().filter(|own| own.anywhere().is_some() && own.inputs.iter().any(|input| taken.contains(input))) {
+        *earlier = definition(Anywhere::new(Route::Applied, None, Vec::new()));
+    }
+    survey.clusters.extend(found);
 }
 
 fn is_anywhere(document: Node<'_>) -> bool {

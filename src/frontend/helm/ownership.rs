@@ -3,9 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::frontend::Survey;
+use crate::model::names::DNS_LABEL;
 use crate::project::{Entry, Project};
+use crate::syntax::Dialect;
 
-pub(super) const CHART_FILE: &str = "Chart.yaml";
+pub(in crate::frontend) const CHART_FILE: &str = "Chart.yaml";
 
 /// Takes each chart's parts from the other front ends, and leaves its `Chart.yaml` for whatever installs it.
 /// Other files in its folder, such as the Application that deploys it, stay free.
@@ -49,5 +51,37 @@ fn named_files(project: &Project, chart: &Path) -> Vec<String> {
 /// Notes that something installs the chart in `folder`. Returns what rendering it reads, for the root's `inputs`.
 pub(in crate::frontend) fn adopt(survey: &mut Survey<'_>, folder: &Path) -> Vec<PathBuf> {
     survey.claim(&folder.join(CHART_FILE));
-    vec![folder.to_owned()]
+    inputs(survey.project, folder)
+}
+
+pub(in crate::frontend) fn inputs(project: &Project, chart: &Path) -> Vec<PathBuf> {
+    parts(project, chart).into_iter().map(|(_, folder)| folder).collect()
+}
+
+/// The chart's folder and those of its `file://` dependencies, each after its place within the chart.
+fn parts(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
+    const MAX_PARTS: usize = 100;
+    let (mut parts, mut done) = (vec![(PathBuf::new(), chart.to_owned())], 0);
+    while let Some((within, folder)) = parts.get(done).cloned().filter(|_| done < MAX_PARTS) {
+        done += 1;
+        let Ok(file) = project.entry(&folder.join(CHART_FILE)).and_then(|entry| project.parse(&entry)) else { continue };
+        for dependency in file.documents(Dialect::Kubectl).flat_map(|chart| chart.get("dependencies").items()) {
+            let source = dependency.get("repository").str().and_then(|url| url.strip_prefix("file://")).map(|path| path_clean::clean(folder.join(path)));
+            let name = dependency.get("name").str().filter(|name| (DNS_LABEL.fits)(&name.to_lowercase().replace('_', "-")));
+            if let Some((source, name)) = source.zip(name).filter(|(source, _)| !source.starts_with(&folder) && !parts.iter().any(|(_, own)| own == source)) {
+                parts.push((within.join("charts").join(name), source));
+            }
+        }
+    }
+    parts
+}
+
+/// Each file of the chart: its path within it, and in the project. git commonly ignores the packed dependencies.
+pub(super) fn files(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
+    let files = parts(project, chart).into_iter().flat_map(|(within, folder)| {
+        let listed = project.below(&folder).iter().map(|entry| entry.path.clone());
+        let all: Vec<_> = listed.chain(project.even_if_ignored(&folder.join("charts"))).chain(if project.below(&folder).is_empty() { project.even_if_ignored(&folder) } else { Vec::new() }).collect();
+        all.into_iter().filter_map(move |path| Some((within.join(path.strip_prefix(&folder).ok()?), path)))
+    });
+    files.collect()
 }

@@ -5,6 +5,7 @@ mod recognise;
 use std::sync::Arc;
 
 use crate::finding::{Findings, Severity};
+use crate::model::is_namespaced;
 use crate::project::{Entry, Mark, Project, Unreadable};
 use crate::syntax::{Dialect, Encoding, Fault, FaultKind, File, Node, Shape, Value};
 
@@ -72,11 +73,28 @@ pub(super) fn is_readable(project: &Project, entry: &Entry, findings: &mut Findi
 /// The objects of a parsed file, or of manifests inside a string.
 pub(super) fn of_file(file: &Arc<File>, dialect: Dialect, findings: &mut Findings) -> Manifests {
     report_faults(file, dialect, findings);
+    for (first, second) in file.repeated_keys().filter(|_| dialect == Dialect::Kustomize) {
+        let message = format!("`{}` is set twice in one map: kustomize refuses it", second.written().unwrap_or_default());
+        let finding = findings.under("repeated-key").error(second.place(), message);
+        finding.related(first.place(), "also set here").help("keep one, or join their contents");
+    }
     let is_incomplete =
         file.faults.iter().any(|fault| !matches!(fault.kind, FaultKind::Separator | FaultKind::Dropped));
     let mut manifests = Manifests { objects: Vec::new(), is_incomplete };
     file.documents(dialect).for_each(|document| collect(document, dialect, &mut manifests, findings));
     manifests
+}
+
+/// The object with the namespace that its applier gives one that has none.
+pub(super) fn in_namespace(object: Value, namespace: Node<'_>) -> Value {
+    let (own, node) = (object.node().at("metadata.namespace"), object.node());
+    let group = node.get("apiVersion").written().and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
+    let is_global = is_namespaced(group, node.get("kind").written().unwrap_or_default()) == Some(false);
+    if own.str_or("") != Some("") || namespace.is_absent() || is_global {
+        return object;
+    }
+    let place = namespace.place().via(node.at("metadata.name").place(), "this ends up in that namespace");
+    object.with(&["metadata", "namespace"], Some(namespace.to_value().placed(place)))
 }
 
 fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, findings: &mut Findings) {
@@ -96,7 +114,8 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
             "check the rendered or decrypted text with `ekslint check -`",
         );
     } else if is_object(document) {
-        manifests.objects.extend((!recognise::is_local(document)).then(|| document.to_value()));
+        // Whatever decrypts the file takes SOPS's own key out.
+        manifests.objects.extend((!recognise::is_local(document)).then(|| document.to_value().with(&["sops"], None)));
     } else if dialect != Dialect::AnywhereCli {
         report_stray(document, findings);
     }

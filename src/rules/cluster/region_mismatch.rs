@@ -67,7 +67,7 @@ fn check_arns(node: Node<'_>, region: &Fact<Region>, faults: &mut Faults<'_>) {
         let is_typed =
             matches!(key, "principalARN" | "policyARN" | "keyARN" | "nodeRoleARN" | "controlPlaneOutpostARN");
         let texts = value.items().chain([value]).filter_map(Node::fact::<String>);
-        for text in texts.filter(|text| !text.value.is_empty()) {
+        for text in texts.filter(|text| !text.value.is_empty() && key != "noDuplicateARNs") {
             let partition = region.value.partition().name;
             match Arn::parse(&text.value) {
                 None if !is_typed => {

@@ -1,0 +1,52 @@
+//! `ekslint render`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use crate::finding::{Findings, Severity};
+use crate::project::Disk;
+use crate::report::{Format, Report};
+use crate::{Error, Options, engine, frontend};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// A kustomization, a chart, or a folder of manifests
+    #[arg(value_name = "DIR", required = true)]
+    folders: Vec<PathBuf>,
+}
+
+pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
+    let options = Options::new(&args.folders);
+    let (mut findings, mut text) = (Findings::default(), String::new());
+    for project in engine::open(&options, |disk| Arc::new(Disk { lists_only_named: true, ..disk }))? {
+        for object in frontend::render(&project, project.extent.named.iter().map(PathBuf::as_path), &mut findings) {
+            let mut object = object.node().to_json();
+            mask_secrets(&mut object);
+            text += if text.is_empty() { "" } else { "---\n" };
+            text += &serde_yaml::to_string(&object).map_err(|cause| Error::new(cause.to_string()))?;
+        }
+    }
+    super::print(|out| out.write_all(text.as_bytes()))?;
+    let mut report = Report::new(options.working_dir()?);
+    report.add(findings.drafts.into_iter().filter_map(|draft| draft.finish()).collect(), findings.unchecked, (0, 0));
+    let report = report.sorted();
+    drop(report.write(Format::Concise, false, &mut std::io::stderr()));
+    Ok(ExitCode::from(u8::from(report.count(Severity::Error) > 0)))
+}
+
+fn mask_secrets(object: &mut serde_json::Value) {
+    const MASK: &str = "********";
+    let is_secret = object["kind"] == "Secret";
+    for (key, value) in object.as_object_mut().into_iter().flatten().filter(|_| is_secret) {
+        match (key.as_str(), value) {
+            ("data" | "stringData", serde_json::Value::Object(data)) => data.values_mut().for_each(|datum| *datum = MASK.into()),
+            ("data" | "stringData", other) if !other.is_null() => *other = MASK.into(),
+            ("metadata", metadata) => {
+                let copy = metadata.pointer_mut("/annotations/kubectl.kubernetes.io~1last-applied-configuration");
+                copy.into_iter().for_each(|copy| *copy = MASK.into());
+            }
+            _ => {}
+        }
+    }
+}

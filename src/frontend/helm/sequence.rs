@@ -1,0 +1,56 @@
+//! The order in which Helm installs a chart's objects.
+
+use super::render::Rendered;
+use crate::frontend::manifest;
+use crate::model::{Applied, Object, Release, Slot, Unread};
+use crate::syntax::Node;
+
+const KINDS: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount \
+    Secret ConfigMap StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role \
+    RoleBinding Service DaemonSet Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob \
+    IngressClass Ingress APIService";
+
+/// Argo CD sorts in this order too.
+pub(in crate::frontend) fn kind_rank(kind: &str) -> u32 {
+    KINDS.split(' ').take_while(|known| *known != kind).count() as u32
+}
+
+/// The events that an object is a hook for, and its weight.
+pub(in crate::frontend) fn hooks(object: Node<'_>) -> Option<(Vec<&str>, i64)> {
+    let annotations = object.at("metadata.annotations");
+    let events = annotations.get("helm.sh/hook").written()?.split(',').map(str::trim).collect();
+    Some((events, annotations.get("helm.sh/hook-weight").fact().map_or(0, |weight| weight.value)))
+}
+
+/// The `crds` folder goes in at `start`, and all else after the release is stored.
+pub(super) fn add(applied: &mut Applied, rendered: Rendered, release: &Release, start: Slot) {
+    applied.unread.extend(rendered.is_open.then(|| Unread { step: start.step, place: release.place.clone() }));
+    for mut object in rendered.definitions.into_iter().filter_map(|value| Object::new(value, start)) {
+        // Helm passes over one that exists, and never owns it.
+        (object.possible, object.handling.is_hook) = (release.possible, true);
+        applied.objects.push(object);
+    }
+    let all = rendered.objects.into_iter().map(|value| (value, false)).chain(rendered.doubtful.into_iter().map(|value| (value, true)));
+    let mut sorted: Vec<_> = all.filter_map(|(value, is_doubtful)| {
+        let mut object = Object::new(manifest::in_namespace(value, release.namespace.node()), start)?;
+        object.possible = release.possible || is_doubtful;
+        let name = object.node().at("metadata.name").written().unwrap_or_default().to_owned();
+        let moment = match hooks(object.node()) {
+            None => (1, i64::from(kind_rank(object.kind())), String::new()),
+            Some((events, weight)) if events.contains(&"pre-install") => (0, weight, name),
+            Some((events, weight)) if events.contains(&"post-install") => (2, weight, name),
+            Some(_) => return None,
+        };
+        Some((moment, object))
+    }).collect();
+    sorted.sort_by(|(one, _), (other, _)| one.cmp(other));
+    for (rank, ((phase, ..), mut object)) in (release.slot.rank + 1..).zip(sorted) {
+        let (is_hook, runs) = (phase != 1, matches!(object.kind(), "Job" | "Pod"));
+        object.slot.rank = rank;
+        object.handling.is_hook = is_hook;
+        object.handling.must_be_new = !is_hook;
+        object.handling.resolved_at = (!is_hook).then_some(release.slot);
+        object.handling.awaited_from = (is_hook && runs).then_some(rank + 1);
+        applied.objects.push(object);
+    }
+}

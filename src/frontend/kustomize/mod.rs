@@ -1,0 +1,76 @@
+//! kustomize, re-implemented so that every value keeps its place. The real program is its oracle in the tests.
+
+mod build;
+mod fields;
+mod generators;
+mod json_patch;
+mod merge;
+mod ownership;
+mod patches;
+mod references;
+mod replacements;
+mod resource;
+mod sort;
+mod transformers;
+
+use std::sync::Arc;
+
+pub(super) use build::{Build, Builder, Layer};
+pub(super) use ownership::{Ownership, is_kustomization};
+
+use super::kubectl::KUBECTL;
+use super::{Root, Survey, helm};
+use crate::finding::Findings;
+use crate::model::{Applied, Applier, Object, Order, Slot, StepId, Unit, Unread};
+use crate::project::Project;
+
+static KUSTOMIZE: Applier = Applier { how_to_order, ..KUBECTL };
+
+fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
+    "list it earlier under `resources`, or remove `sortOptions`, so that kustomize sorts by kind".to_owned()
+}
+
+/// Each kustomization that no other refers to is a root, as `kubectl apply -k` applies it.
+pub(super) fn survey(survey: &mut Survey<'_>) {
+    let (project, builder) = (survey.project, Arc::clone(&survey.kustomize));
+    let ownership = builder.ownership();
+    ownership.owned().for_each(|path| survey.claim(path));
+    let stated: Vec<_> = project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value).collect();
+    for (folder, is_top) in ownership.kustomizations() {
+        if is_top || stated.iter().any(|root| *root == folder) {
+            let (builder, home) = (Arc::clone(&builder), folder.to_owned());
+            let build = move |findings: &mut Findings| apply(project, builder.top(&home), &home, findings);
+            survey.roots.push(Root::new(folder, ownership.inputs(folder), build));
+        }
+    }
+}
+
+pub(super) fn apply(project: &Project, build: Build, folder: &std::path::Path, findings: &mut Findings) -> Applied {
+    let mut applied = Applied::default();
+    let (name, run) = (folder.file_name().unwrap_or_default().to_string_lossy().into_owned(), applied.order.add_run());
+    let unit = applied.order.add_unit(Unit { name, place: Default::default(), applier: &KUSTOMIZE, run, condition: None });
+    let step = applied.order.add_step(unit, "kustomize build");
+    let objects = build.finish(project, &mut applied, step, findings);
+    applied.objects.extend((0..).zip(objects).filter_map(|(rank, value)| Object::new(value, step.at(rank))));
+    applied
+}
+
+impl Build {
+    /// The objects in kustomize's order. What else it applies goes into `step`.
+    pub(super) fn finish(mut self, project: &Project, applied: &mut Applied, step: StepId, findings: &mut Findings) -> Vec<crate::syntax::Value> {
+        self.hash_names();
+        self.fix_references();
+        self.resolve_vars();
+        self.sort();
+        findings.append(self.findings);
+        applied.unread.extend(self.unread.into_iter().map(|place| Unread { step, place }));
+        for mut release in self.charts {
+            (release.slot, release.possible) = (step.at(u32::MAX / 2), self.is_patched);
+            helm::install(project, applied, helm::Install::new(release), findings);
+        }
+        let is_local = |resource: &resource::Resource| {
+            resource.node().at("metadata.annotations").get("config.kubernetes.io/local-config").written().is_some_and(|mark| mark != "false")
+        };
+        self.resources.into_iter().filter(|resource| !is_local(resource)).map(|resource| resource.value).collect()
+    }
+}

@@ -1,0 +1,123 @@
+//! Which files each kustomization names, without building anything.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use path_clean::PathClean;
+use rayon::prelude::*;
+
+use crate::project::{Entry, Project};
+use crate::syntax::{Dialect, Node};
+
+pub(super) const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
+
+pub(in crate::frontend) fn is_kustomization(project: &Project, folder: &Path) -> bool {
+    file_in(project, folder).is_some()
+}
+
+pub(super) fn file_in(project: &Project, folder: &Path) -> Option<std::sync::Arc<Entry>> {
+    NAMES.iter().find_map(|name| project.entry(&folder.join(name)).ok())
+}
+
+struct Listed {
+    /// The kustomization itself comes first.
+    files: Vec<PathBuf>,
+    folders: Vec<PathBuf>,
+    is_component: bool,
+}
+
+/// By folder.
+pub(in crate::frontend) struct Ownership(BTreeMap<PathBuf, Listed>);
+
+impl Ownership {
+    pub(super) fn new(project: &Project) -> Self {
+        let in_chart = |entry: &Entry| entry.folder().ancestors().any(|above| above.ends_with("templates") && project.entry(&above.with_file_name("Chart.yaml")).is_ok());
+        let found = project.entries().par_iter().filter(|entry| NAMES.contains(&entry.name()) && !in_chart(entry));
+        let mut all: BTreeMap<_, _> = found.filter_map(|entry| Some((entry.folder().to_owned(), list(project, entry)?))).collect();
+        // A base may be one that git ignores.
+        let mut pending: Vec<_> = all.values().flat_map(|listed: &Listed| listed.folders.clone()).collect();
+        while let Some(folder) = pending.pop() {
+            if let Some(listed) = Some(&folder).filter(|folder| !all.contains_key(*folder)).and_then(|folder| list(project, &*file_in(project, folder)?)) {
+                pending.extend(listed.folders.clone());
+                all.insert(folder, listed);
+            }
+        }
+        Self(all)
+    }
+
+    pub(super) fn owned(&self) -> impl Iterator<Item = &PathBuf> {
+        self.0.values().flat_map(|listed| &listed.files)
+    }
+
+    /// Each with whether it is built for its own sake. Of a cycle that nothing leads into, one is.
+    pub(super) fn kustomizations(&self) -> impl Iterator<Item = (&Path, bool)> {
+        let referred: BTreeSet<_> = self.0.values().flat_map(|listed| &listed.folders).collect();
+        let mut tops: BTreeSet<_> = self.0.keys().filter(|folder| !referred.contains(folder)).collect();
+        let mut reached = self.closure(tops.iter().map(|folder| folder.as_path()), BTreeSet::new());
+        for folder in self.0.keys() {
+            if !reached.contains(folder.as_path()) {
+                reached = self.closure([folder.as_path()], reached);
+                tops.insert(folder);
+            }
+        }
+        self.0.iter().map(move |(folder, listed)| (folder.as_path(), tops.contains(folder) && !listed.is_component))
+    }
+
+    fn closure<'a>(&'a self, starts: impl IntoIterator<Item = &'a Path>, mut reached: BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
+        let mut pending: Vec<_> = starts.into_iter().collect();
+        while let Some(folder) = pending.pop() {
+            if reached.insert(folder) {
+                pending.extend(self.0.get(folder).into_iter().flat_map(|listed| &listed.folders).map(PathBuf::as_path));
+            }
+        }
+        reached
+    }
+
+    /// Every file that building the folder reads.
+    pub(in crate::frontend) fn inputs(&self, folder: &Path) -> Vec<PathBuf> {
+        let folders = self.closure([folder], BTreeSet::new()).into_iter();
+        folders.filter_map(|folder| self.0.get(folder)).flat_map(|listed| listed.files.iter().cloned()).collect()
+    }
+}
+
+/// `None` for an object of Flux's that has this file name.
+fn list(project: &Project, entry: &Entry) -> Option<Listed> {
+    let mut listed = Listed { files: vec![entry.path.clone()], folders: Vec::new(), is_component: false };
+    let Ok(file) = project.parse(entry) else { return Some(listed) };
+    let Some(document) = file.documents(Dialect::Kustomize).next() else { return Some(listed) };
+    if document.get("spec").is_set() && document.get("apiVersion").written().is_some_and(|version| !version.starts_with("kustomize.config")) {
+        return None;
+    }
+    listed.is_component = document.get("kind").is("Component").is_yes();
+    let mut pending: Vec<_> = named_paths(document).into_iter().map(|name| (name, true)).collect();
+    while let Some((name, may_name_more)) = pending.pop() {
+        let path = entry.folder().join(&name).clean();
+        match project.entry(&path) {
+            Err(_) if is_kustomization(project, &path) => listed.folders.push(path),
+            Ok(named) => {
+                // A transformer's file names patches in turn.
+                let is_config = may_name_more && project.source(&named).is_ok_and(|source| source.text.contains(": builtin"));
+                for file in project.parse_once(&named).into_iter().filter(|_| is_config) {
+                    pending.extend(file.documents(Dialect::Kustomize).flat_map(named_paths).map(|name| (name, false)));
+                }
+                listed.files.push(path);
+            }
+            // Its coming changes the build.
+            Err(_) if project.kind(&path).is_err() => listed.files.push(path),
+            Err(_) => {}
+        }
+    }
+    Some(listed)
+}
+
+fn named_paths(document: Node<'_>) -> Vec<String> {
+    let list = |key| document.get(key).items();
+    let direct = ["resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators", "patchesStrategicMerge", "patches", "paths"];
+    let indirect = ["patches", "patchesJson6902", "replacements"].into_iter().flat_map(list).map(|item| item.get("path"));
+    let generators = ["configMapGenerator", "secretGenerator"].into_iter().flat_map(list).chain([document]);
+    let sources = generators.flat_map(|generator| generator.get("files").items().chain(generator.get("envs").items()).chain([generator.get("env")]));
+    let values = list("helmCharts").flat_map(|chart| chart.get("additionalValuesFiles").items().chain([chart.get("valuesFile")]));
+    let names = direct.into_iter().flat_map(list).chain(indirect).chain(values).chain([document.get("path"), document.at("openapi.path")]);
+    let sources = sources.filter_map(Node::written).map(|source| source.split_once('=').map_or(source, |(_, path)| path));
+    names.filter_map(Node::written).chain(sources).filter(|name| !name.contains('\n') && !name.is_empty()).map(str::to_owned).collect()
+}

@@ -1,0 +1,109 @@
+//! Finding a patch's objects.
+
+use super::build::{Build, Layer};
+use super::resource::{Id, select};
+use super::{json_patch, merge};
+use crate::spelling;
+use crate::syntax::{Node, Shape};
+
+const RULE: &str = "patch-not-applicable";
+
+impl Layer<'_> {
+    /// A path, or the text of a merge patch.
+    pub(super) fn patch_by_name(&self, entry: Node<'_>, build: &mut Build) {
+        let is_inline = entry.written().is_some_and(|text| text.contains('\n') || text.starts_with('{'));
+        let patches = if is_inline { self.documents_of(entry.embedded(), build) } else { self.documents(entry, build) };
+        patches.iter().for_each(|patch| build.merge_by_name(patch.node(), entry, Node::unset()));
+    }
+
+    /// An item of `patches`.
+    pub(super) fn patch(&self, entry: Node<'_>, build: &mut Build) {
+        if entry.written().is_some() {
+            return self.patch_by_name(entry, build);
+        }
+        let (target, path) = (entry.get("target"), entry.get("path"));
+        let inline = if entry.get("jsonOp").is_set() { entry.get("jsonOp") } else { entry.get("patch") };
+        let (source, patches) = match (path.is_set(), inline.is_set()) {
+            (true, false) => (path, self.documents(path, build)),
+            (false, true) => (inline, self.documents_of(inline.embedded(), build)),
+            _ => { build.fail(RULE, entry.place(), "a patch needs exactly one of `path` and `patch`", "keep one"); return; }
+        };
+        build.is_patched = true;
+        for patch in patches.iter().map(|patch| patch.node()) {
+            if !target.is_set() && patch.shape() == Shape::List {
+                build.fail(RULE, source.place(), "a JSON patch has no `target`", "add a `target` with the object's `kind` and `name`");
+            } else if !target.is_set() {
+                build.merge_by_name(patch, source, entry.get("options"));
+            } else {
+                for at in select(&build.resources, target).into_iter().rev() {
+                    match patch.shape() {
+                        Shape::List => build.apply_operations(at, patch, source),
+                        _ => build.merge(at, patch, entry.get("options")),
+                    }
+                }
+            }
+        }
+    }
+}
+
+impl Build {
+    fn merge_by_name(&mut self, patch: Node<'_>, entry: Node<'_>, options: Node<'_>) {
+        self.is_patched = true;
+        if patch.get("kind").written().is_some_and(|kind| kind.ends_with("List")) {
+            return patch.get("items").items().for_each(|item| self.merge_by_name(item, entry, options));
+        }
+        let wanted = Id::of(patch);
+        let is_named = |id: &Id| id.name == wanted.name && id.key() == wanted.key();
+        if let Some(at) = self.resources.iter().position(|resource| resource.ids().any(is_named)) {
+            return self.merge(at, patch, options);
+        }
+        let name = patch.at("metadata.name");
+        if self.is_open() || name.is_unknown() || patch.at("metadata.namespace").is_unknown() {
+            return;
+        }
+        let alike = || self.resources.iter().flat_map(|resource| resource.ids()).filter(|id| id.kind == wanted.kind);
+        let help = match (alike().find(|id| id.name == wanted.name), spelling::nearest(&wanted.name, alike().map(|id| id.name.as_str()))) {
+            (Some(id), _) if id.effective_namespace() != wanted.effective_namespace() => format!("the object is in namespace `{}`; say so in the patch", id.effective_namespace()),
+            (Some(id), _) => format!("the object is of version `{}`; give the patch its `apiVersion`", id.version),
+            (None, Some((nearest, _))) => format!("the nearest {} is `{nearest}`", wanted.kind),
+            (None, None) => "add the object under `resources`, or remove the patch".to_owned(),
+        };
+        let fault = format!("the patch is for {}/{}, which the build does not have", wanted.kind, wanted.name);
+        self.fail(RULE, entry.place(), fault, help).related(name.place(), "the name that it looks for").discriminator(format!("{}/{}", wanted.kind, wanted.name));
+    }
+
+    fn merge(&mut self, at: usize, patch: Node<'_>, options: Node<'_>) {
+        let resource = &mut self.resources[at];
+        let Some(mut merged) = merge::object(resource.node(), patch, &resource.id, self.has_own_schema) else {
+            self.resources.remove(at);
+            return;
+        };
+        let [name, kind] = ["allowNameChange", "allowKindChange"].map(|key| options.get(key).bool() == Some(true));
+        let kept: [(&[&str], bool); 4] = [(&["metadata", "name"], !name), (&["kind"], !kind), (&["metadata", "namespace"], true), (&["apiVersion"], true)];
+        for (path, _) in kept.into_iter().filter(|(_, is_kept)| *is_kept) {
+            let [old, new] = [resource.node(), merged.node()].map(|object| path.iter().fold(object, |node, key| node.get(key)));
+            if old.written() != new.written() {
+                merged = merged.with(path, old.is_set().then(|| old.to_value()));
+            }
+        }
+        if name || kind { resource.rename(merged) } else { resource.value = merged }
+    }
+
+    fn apply_operations(&mut self, at: usize, patch: Node<'_>, entry: Node<'_>) {
+        let mut value = self.resources[at].value.clone();
+        for operation in patch.items() {
+            match json_patch::apply(&value, operation) {
+                Ok(changed) => value = changed,
+                // Something unread may have made the field.
+                Err(_) if !self.unread.is_empty() => {}
+                Err((fault, help)) => {
+                    let (label, place) = (self.resources[at].label(), self.resources[at].node().at("metadata.name").place());
+                    let finding = self.fail(RULE, operation.get("path").place(), format!("{fault} in {label}"), help);
+                    finding.related(entry.key_place(), "the patch").related(place, "its object").object(label);
+                    break;
+                }
+            }
+        }
+        self.resources[at].rename(value);
+    }
+}
