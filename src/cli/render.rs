@@ -40,7 +40,9 @@ fn mask_secrets(object: &mut serde_json::Value) {
     let is_secret = object["kind"] == "Secret";
     for (key, value) in object.as_object_mut().into_iter().flatten().filter(|_| is_secret) {
         match (key.as_str(), value) {
-            ("data" | "stringData", serde_json::Value::Object(data)) => data.values_mut().for_each(|datum| *datum = MASK.into()),
+            ("data" | "stringData", serde_json::Value::Object(data)) => {
+                data.values_mut().for_each(|datum| *datum = MASK.into())
+            }
             ("data" | "stringData", other) if !other.is_null() => *other = MASK.into(),
             ("metadata", metadata) => {
                 let copy = metadata.pointer_mut("/annotations/kubectl.kubernetes.io~1last-applied-configuration");

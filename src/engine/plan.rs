@@ -18,25 +18,48 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
     let (base, mut plans) = (options.working_dir()?, BTreeMap::<Option<String>, ClusterPlan>::new());
     for project in super::open(options, |disk| Arc::new(disk))? {
         let survey = frontend::survey(&project);
+        let shelves = frontend::Shelves::new(&project);
         let sites = Sites::new(&project, &survey.roots, &survey.clusters);
-        let scopes: Vec<_> = sites.bound.iter().chain([&sites.unbound]).map(|site| (site, super::judge::build(site).0)).collect();
+        let scopes: Vec<_> =
+            sites.bound.iter().chain([&sites.unbound]).map(|site| (site, super::judge::build(site).0)).collect();
         let unbound = Neighbourhood::new(scopes.last().iter().flat_map(|(_, applied)| applied).collect());
         let bound = Neighbourhood::new(scopes[..scopes.len() - 1].iter().flat_map(|(_, applied)| applied).collect());
         for (site, all) in &scopes {
-            let (own, beyond) = (Neighbourhood::new(all.iter().collect()), if std::ptr::eq(*site, &sites.unbound) { &bound } else { &unbound });
-            let is_named = |planned: &Planned<'_>| planned.inputs().any(|input| project.extent.names(input) || project.extent.named.iter().any(|named| named.starts_with(input)));
+            let (own, beyond) = (
+                Neighbourhood::new(all.iter().collect()),
+                if std::ptr::eq(*site, &sites.unbound) { &bound } else { &unbound },
+            );
+            let is_named = |planned: &Planned<'_>| {
+                planned.inputs().any(|input| {
+                    project.extent.names(input) || project.extent.named.iter().any(|named| named.starts_with(input))
+                })
+            };
             for (planned, applied) in site.iter().zip(all).filter(|(planned, _)| is_named(planned)) {
                 let facts = planned.facts(&project);
-                let scope = Scope { applied, facts: &facts, clusters: &planned.clusters, neighbours: Neighbours([&own, beyond]) };
+                let scope = Scope {
+                    applied,
+                    facts: &facts,
+                    clusters: &planned.clusters,
+                    neighbours: Neighbours([&own, beyond]),
+                    library: &shelves,
+                };
                 let name = Some(planned.names.join(" or ")).filter(|name| !name.is_empty());
                 let plan = plans.entry(name.clone()).or_insert_with(|| ClusterPlan { name, ..ClusterPlan::default() });
                 plan.facts.extend(known(&facts, &planned.clusters, &base));
                 plan.roots.extend(Some(root(planned.folder(), &scope, &base)).filter(|root| !root.steps.is_empty()));
             }
         }
-        for defined in sites.definitions.iter().filter(|defined| defined.cluster.inputs.iter().any(|input| project.extent.names(input))) {
+        for defined in sites
+            .definitions
+            .iter()
+            .filter(|defined| defined.cluster.inputs.iter().any(|input| project.extent.names(input)))
+        {
             let name = defined.name.map(str::to_owned);
-            let facts = Facts { region: defined.cluster.region.clone(), version: defined.cluster.version.clone(), ..Facts::default() };
+            let facts = Facts {
+                region: defined.cluster.region.clone(),
+                version: defined.cluster.version.clone(),
+                ..Facts::default()
+            };
             let plan = plans.entry(name.clone()).or_insert_with(|| ClusterPlan { name, ..ClusterPlan::default() });
             plan.facts.extend(known(&defined.facts.clone().over(&facts), &[defined.cluster], &base));
         }
@@ -48,7 +71,9 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
 }
 
 fn origin(place: &Place, base: &Path) -> Option<String> {
-    let in_file = place.span().map(|span| format!("{}:{}", relative(span.path(), base), span.file.source.position(span.range().start).line));
+    let in_file = place
+        .span()
+        .map(|span| format!("{}:{}", relative(span.path(), base), span.file.source.position(span.range().start).line));
     in_file.or(place.flag_name().map(str::to_owned))
 }
 
@@ -63,17 +88,47 @@ fn known(facts: &Facts, clusters: &[&Cluster], base: &Path) -> Vec<KnownFact> {
     let all: [(_, Vec<_>); 10] = [
         ("region", facts.region.iter().map(text).collect()),
         ("kubernetes-version", facts.version.iter().map(text).collect()),
-        ("allowed-regions", facts.allowed_regions.iter().map(|fact| list(&fact.clone().map(|all| all.iter().map(ToString::to_string).collect()))).collect()),
+        (
+            "allowed-regions",
+            facts
+                .allowed_regions
+                .iter()
+                .map(|fact| list(&fact.clone().map(|all| all.iter().map(ToString::to_string).collect())))
+                .collect(),
+        ),
         ("existing-namespaces", facts.existing_namespaces.iter().map(list).collect()),
         ("existing-objects", facts.existing_objects.iter().map(list).collect()),
-        ("installed", facts.installed.iter().map(|(name, version)| (format!("{name} {}", version.value), version.place.clone())).collect()),
-        ("dhcp", facts.networks.iter().flatten().flat_map(|network| &network.dhcp).chain(&facts.dhcp_ranges).map(text).collect()),
+        (
+            "installed",
+            facts
+                .installed
+                .iter()
+                .map(|(name, version)| (format!("{name} {}", version.value), version.place.clone()))
+                .collect(),
+        ),
+        (
+            "dhcp",
+            facts
+                .networks
+                .iter()
+                .flatten()
+                .flat_map(|network| &network.dhcp)
+                .chain(&facts.dhcp_ranges)
+                .map(text)
+                .collect(),
+        ),
         ("fargate", selectors.map(|selector| (selector.namespace.clone(), selector.place.clone())).collect()),
         ("range", ranges.map(|range| (range.to_string(), range.place.clone())).collect()),
         ("node-group", groups.filter_map(|group| group.name.as_ref()).map(text).collect()),
     ];
-    let each = all.into_iter().flat_map(|(key, values)| values.into_iter().map(move |(value, place)| (key, value, place)));
-    each.map(|(key, value, place)| KnownFact { key, value, from: origin(&place, base).unwrap_or("a default".to_owned()) }).collect()
+    let each =
+        all.into_iter().flat_map(|(key, values)| values.into_iter().map(move |(value, place)| (key, value, place)));
+    each.map(|(key, value, place)| KnownFact {
+        key,
+        value,
+        from: origin(&place, base).unwrap_or("a default".to_owned()),
+    })
+    .collect()
 }
 
 fn root(folder: &Path, scope: &Scope<'_>, base: &Path) -> RootPlan {
@@ -84,26 +139,52 @@ fn root(folder: &Path, scope: &Scope<'_>, base: &Path) -> RootPlan {
             check(scope, findings.under(rule.name));
         }
     }
-    let mut steps: Vec<_> = order.steps().map(|(id, step)| {
-        let unit = order.unit(step.unit);
-        StepPlan { id: id.index(), unit: unit.name.clone(), name: step.name.clone(), tool: unit.applier.name, from: origin(&unit.place, base), after: Vec::new(), applies: Vec::new() }
-    }).collect();
+    let mut steps: Vec<_> = order
+        .steps()
+        .map(|(id, step)| {
+            let unit = order.unit(step.unit);
+            StepPlan {
+                id: id.index(),
+                unit: unit.name.clone(),
+                name: step.name.clone(),
+                tool: unit.applier.name,
+                from: origin(&unit.place, base),
+                after: Vec::new(),
+                applies: Vec::new(),
+            }
+        })
+        .collect();
     order.edges().iter().for_each(|edge| steps[edge.to.index()].after.push(edge.from.index()));
     contents(applied).into_iter().for_each(|(step, label)| steps[step].applies.push(label));
     let ranks = order.ranks();
     steps.sort_by_key(|step| (ranks[step.id], step.id));
     let faults = findings.drafts.iter().filter(|draft| draft.severity > Severity::Info).flat_map(|draft| {
-        draft.steps.iter().map(|&(first, then)| Fault { rule: draft.rule.to_string(), message: draft.message.clone(), first, then })
+        draft.steps.iter().map(|&(first, then)| Fault {
+            rule: draft.rule.to_string(),
+            message: draft.message.clone(),
+            first,
+            then,
+        })
     });
     RootPlan { path: relative(folder, base), steps, faults: faults.collect() }
 }
 
 /// What each step applies, in its order.
 fn contents(applied: &Applied) -> Vec<(usize, String)> {
-    let objects = applied.objects.iter().map(|object| (object.slot, object.label() + if object.possible { " (possibly)" } else { "" }));
-    let releases = applied.releases.iter().map(|release| (release.slot, format!("chart {}", release.chart.node().written().unwrap_or("(not known)"))));
-    let namespaces = applied.implicit_namespaces.iter().map(|creator| (creator.slot, format!("Namespace/{} (made by the tool)", creator.name)));
-    let unread = applied.unread.iter().map(|unread| (unread.step.at(u32::MAX), "(something that is not read)".to_owned()));
+    let objects = applied
+        .objects
+        .iter()
+        .map(|object| (object.slot, object.label() + if object.possible { " (possibly)" } else { "" }));
+    let releases = applied
+        .releases
+        .iter()
+        .map(|release| (release.slot, format!("chart {}", release.chart.node().written().unwrap_or("(not known)"))));
+    let namespaces = applied
+        .implicit_namespaces
+        .iter()
+        .map(|creator| (creator.slot, format!("Namespace/{} (made by the tool)", creator.name)));
+    let unread =
+        applied.unread.iter().map(|unread| (unread.step.at(u32::MAX), "(something that is not read)".to_owned()));
     let mut all: Vec<_> = objects.chain(releases).chain(namespaces).chain(unread).collect();
     all.sort_by_key(|(slot, _)| *slot);
     all.into_iter().map(|(slot, label)| (slot.step.index(), label.replace(crate::syntax::HOLE, "…"))).collect()

@@ -91,7 +91,9 @@ impl Findings {
         if other.drafts.is_empty() && other.unchecked.is_empty() {
             return;
         }
-        let key = |draft: &Draft| (draft.place.span().map(|span| (span.path().to_owned(), span.range())), draft.message.clone());
+        let key = |draft: &Draft| {
+            (draft.place.span().map(|span| (span.path().to_owned(), span.range())), draft.message.clone())
+        };
         let mut seen: std::collections::HashSet<_> = self.drafts.iter().map(key).collect();
         self.drafts.extend(other.drafts.iter().filter(|draft| seen.insert(key(draft))).cloned());
         self.unchecked.extend_from_slice(&other.unchecked);

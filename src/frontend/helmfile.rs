@@ -13,7 +13,8 @@ use crate::project::{Entry, Project};
 use crate::spelling;
 use crate::syntax::{Dialect, Fact, Node, Shape, Truth, Value};
 
-static HELMFILE: Applier = Applier { name: "helmfile", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static HELMFILE: Applier =
+    Applier { name: "helmfile", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
 
 fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     format!("add `{}` to the `needs` of {}", order.step(first.step).name, order.unit_at(then).name)
@@ -21,17 +22,26 @@ fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
 
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
-    let is_helmfile = |entry: &&Entry| (entry.name().starts_with("helmfile") || entry.folder().ends_with("helmfile.d")) && (entry.is_data() || entry.extension() == "gotmpl");
+    let is_helmfile = |entry: &&Entry| {
+        (entry.name().starts_with("helmfile") || entry.folder().ends_with("helmfile.d"))
+            && (entry.is_data() || entry.extension() == "gotmpl")
+    };
     let mut pending: Vec<_> = survey.unclaimed().filter(is_helmfile).collect();
     while let Some(entry) = pending.pop() {
         if survey.is_claimed(&entry.path) {
             continue;
         }
         survey.claim(&entry.path);
-        let file = Some(entry).filter(|entry| entry.is_data() && manifest::is_readable(project, entry, &mut survey.findings)).and_then(|entry| project.parse(entry).ok());
+        let file = Some(entry)
+            .filter(|entry| entry.is_data() && manifest::is_readable(project, entry, &mut survey.findings))
+            .and_then(|entry| project.parse(entry).ok());
         let Some(file) = file else {
             if !entry.is_data() {
-                survey.findings.unchecked_file(&entry.path, "a helmfile that is a template as a whole", "check the output with `helmfile template | ekslint check -`");
+                survey.findings.unchecked_file(
+                    &entry.path,
+                    "a helmfile that is a template as a whole",
+                    "check the output with `helmfile template | ekslint check -`",
+                );
             }
             continue;
         };
@@ -39,21 +49,30 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         let documents: Vec<_> = file.documents(Dialect::Kubectl).map(Node::to_value).collect();
         let mut inputs = vec![entry.path.clone()];
         for document in documents.iter().map(Value::node) {
-            let nested = document.get("helmfiles").items().filter_map(|item| item.written().or(item.get("path").written()));
-            pending.extend(nested.flat_map(|name| project.below(&entry.folder().join(name).clean())).map(|nested| &**nested));
+            let nested =
+                document.get("helmfiles").items().filter_map(|item| item.written().or(item.get("path").written()));
+            pending.extend(
+                nested.flat_map(|name| project.below(&entry.folder().join(name).clean())).map(|nested| &**nested),
+            );
             for release in document.get("releases").items() {
-                inputs.extend(local_chart(project, entry.folder(), release).iter().flat_map(|chart| helm::adopt(survey, chart)));
-                inputs.extend(release.get("values").items().filter_map(Node::str).map(|name| entry.folder().join(name).clean()));
+                inputs.extend(
+                    local_chart(project, entry.folder(), release).iter().flat_map(|chart| helm::adopt(survey, chart)),
+                );
+                inputs.extend(
+                    release.get("values").items().filter_map(Node::str).map(|name| entry.folder().join(name).clean()),
+                );
             }
         }
         inputs[1..].iter().filter(|input| project.entry(input).is_ok()).for_each(|values| survey.claim(values));
-        let root = Root::new(entry.folder(), inputs, move |findings| build(project, entry.folder(), &documents, findings));
+        let root =
+            Root::new(entry.folder(), inputs, move |findings| build(project, entry.folder(), &documents, findings));
         survey.roots.push(Root { anchor: entry.path.clone(), ..root });
     }
 }
 
 fn local_chart(project: &Project, folder: &Path, release: Node<'_>) -> Option<PathBuf> {
-    Some(folder.join(release.get("chart").str()?).clean()).filter(|chart| project.entry(&chart.join(CHART_FILE)).is_ok())
+    Some(folder.join(release.get("chart").str()?).clean())
+        .filter(|chart| project.entry(&chart.join(CHART_FILE)).is_ok())
 }
 
 fn build(project: &Project, folder: &Path, documents: &[Value], findings: &mut Findings) -> Applied {
@@ -63,12 +82,25 @@ fn build(project: &Project, folder: &Path, documents: &[Value], findings: &mut F
     // A base or a template may give a release anything more.
     let has_bases = section("bases").any(|bases| !bases.is_absent());
     let (mut applied, mut runs, mut steps) = (Applied::default(), HashMap::new(), HashMap::new());
-    let full_name = |release: Node<'_>| format!("{}/{}", release.get("namespace").written().unwrap_or_default(), release.get("name").written().unwrap_or_default());
+    let full_name = |release: Node<'_>| {
+        format!(
+            "{}/{}",
+            release.get("namespace").written().unwrap_or_default(),
+            release.get("name").written().unwrap_or_default()
+        )
+    };
     let mut installed = Vec::new();
     for &item in &releases {
         let run = *runs.entry(item.get("kubeContext").written()).or_insert_with(|| applied.order.add_run());
-        let (label, place) = (format!("release {}", item.get("name").written().unwrap_or_default()), item.get("name").place());
-        let unit = applied.order.add_unit(Unit { name: label.clone(), place: place.clone(), applier: &HELMFILE, run, condition: None });
+        let (label, place) =
+            (format!("release {}", item.get("name").written().unwrap_or_default()), item.get("name").place());
+        let unit = applied.order.add_unit(Unit {
+            name: label.clone(),
+            place: place.clone(),
+            applier: &HELMFILE,
+            run,
+            condition: None,
+        });
         let step = applied.order.add_step(unit, full_name(item).trim_start_matches('/'));
         steps.insert(full_name(item), step);
         if item.get("installed").bool() == Some(false) {
@@ -76,40 +108,63 @@ fn build(project: &Project, folder: &Path, documents: &[Value], findings: &mut F
         }
         installed.push((item, step));
         let inherits = item.get("inherit").is_set();
-        let creates = Some(item.get("createNamespace")).filter(|own| !own.is_absent()).unwrap_or(defaults.get("createNamespace"));
-        let field = |key| if inherits && item.get(key).is_absent() { Value::unknown(place.clone()) } else { item.get(key).to_value() };
+        let creates =
+            Some(item.get("createNamespace")).filter(|own| !own.is_absent()).unwrap_or(defaults.get("createNamespace"));
+        let field = |key| {
+            if inherits && item.get(key).is_absent() { Value::unknown(place.clone()) } else { item.get(key).to_value() }
+        };
         let release = Release {
             name: field("name"),
             chart: field("chart"),
             version: field("version"),
             namespace: field("namespace"),
             values: if inherits { Value::unknown(place.clone()) } else { values(project, folder, item, findings) },
-            possible: item.get("condition").is_set() || item.get("installed").is_unknown() || ["jsonPatches", "strategicMergePatches", "transformers"].iter().any(|key| item.get(key).is_set()),
+            possible: item.get("condition").is_set()
+                || item.get("installed").is_unknown()
+                || ["jsonPatches", "strategicMergePatches", "transformers"].iter().any(|key| item.get(key).is_set()),
             spelling: Spelling::new("add `{yaml}` to the release's `values`"),
             ..Release::new(label, place.clone(), step.at(0))
         };
         let is_unsure = inherits || (has_bases && creates.is_absent());
-        let creates_namespace = Fact::new(if is_unsure { Truth::Unknown } else { creates.bool_or(true).into() }, if creates.is_set() { creates.place() } else { item.get("namespace").place() });
+        let creates_namespace = Fact::new(
+            if is_unsure { Truth::Unknown } else { creates.bool_or(true).into() },
+            if creates.is_set() { creates.place() } else { item.get("namespace").place() },
+        );
         if inherits {
             applied.order.add_unknown_edges(step);
         }
-        helm::install(project, &mut applied, Install { folder: local_chart(project, folder, item), creates_namespace, ..Install::new(release) }, findings);
+        helm::install(
+            project,
+            &mut applied,
+            Install { folder: local_chart(project, folder, item), creates_namespace, ..Install::new(release) },
+            findings,
+        );
     }
-    let is_whole = !has_bases && releases.iter().all(|item| !item.get("name").is_unknown() && !item.get("namespace").is_unknown() && item.get("inherit").is_absent());
-    for (item, step, need) in installed.into_iter().flat_map(|(item, step)| item.get("needs").items().map(move |need| (item, step, need))) {
+    let is_whole = !has_bases
+        && releases.iter().all(|item| {
+            !item.get("name").is_unknown() && !item.get("namespace").is_unknown() && item.get("inherit").is_absent()
+        });
+    for (item, step, need) in
+        installed.into_iter().flat_map(|(item, step)| item.get("needs").items().map(move |need| (item, step, need)))
+    {
         let Some(written) = need.str() else {
             applied.order.add_unknown_edges(step);
             continue;
         };
         let mut parts = written.rsplit('/');
-        let (name, namespace) = (parts.next().unwrap_or_default(), parts.next().or(item.get("namespace").written()).unwrap_or_default());
+        let (name, namespace) =
+            (parts.next().unwrap_or_default(), parts.next().or(item.get("namespace").written()).unwrap_or_default());
         match steps.get(&format!("{namespace}/{name}")) {
             Some(&first) => applied.order.add_edge(first, step, need.place()),
             None if is_whole => {
                 let same_name = steps.keys().filter(|known| known.ends_with(&format!("/{name}"))).min();
                 let mut known: Vec<_> = steps.keys().map(String::as_str).collect();
                 known.sort_unstable();
-                let nearest = same_name.cloned().or(spelling::nearest(&format!("{namespace}/{name}"), known).map(|(nearest, _)| nearest.to_owned()));
+                let nearest =
+                    same_name
+                        .cloned()
+                        .or(spelling::nearest(&format!("{namespace}/{name}"), known)
+                            .map(|(nearest, _)| nearest.to_owned()));
                 let wanted = Fact::new(format!("release `{namespace}/{name}`"), need.place());
                 applied.unknown_dependencies.push(UnknownDependency { step, wanted, is_fatal: true, nearest });
             }
@@ -123,21 +178,39 @@ fn values(project: &Project, folder: &Path, release: Node<'_>, findings: &mut Fi
     let unknown = |node: Node<'_>| Value::unknown(node.place());
     let mut values = Value::null(release.place());
     for item in release.get("values").items() {
-        let is_absent = |name: &str| release.get("missingFileHandler").is_set() && project.entry(&folder.join(name)).is_err();
+        let is_absent =
+            |name: &str| release.get("missingFileHandler").is_set() && project.entry(&folder.join(name)).is_err();
         let layer = match item.shape() {
             Shape::Map => item.to_value(),
             Shape::Text(name) if is_absent(name) => continue,
-            Shape::Text(name) if !name.ends_with(".gotmpl") && !name.contains('*') => helm::values_file(project, folder, item, findings),
+            Shape::Text(name) if !name.ends_with(".gotmpl") && !name.contains('*') => {
+                helm::values_file(project, folder, item, findings)
+            }
             _ => unknown(item),
         };
         values = Release::merge_values(values.node(), layer.node());
     }
-    if let Some(hidden) = ["secrets", "valuesTemplate", "setTemplate"].into_iter().map(|key| release.get(key)).find(|list| list.items().len() > 0) {
+    if let Some(hidden) = ["secrets", "valuesTemplate", "setTemplate"]
+        .into_iter()
+        .map(|key| release.get(key))
+        .find(|list| list.items().len() > 0)
+    {
         values = unknown(hidden);
     }
-    for (item, is_typed) in release.get("set").items().map(|item| (item, true)).chain(release.get("setString").items().map(|item| (item, false))) {
+    for (item, is_typed) in release
+        .get("set")
+        .items()
+        .map(|item| (item, true))
+        .chain(release.get("setString").items().map(|item| (item, false)))
+    {
         let value = item.get("value");
-        let value = if !value.is_set() { unknown(item) } else if is_typed { Release::typed_value(value) } else { value.to_value() };
+        let value = if !value.is_set() {
+            unknown(item)
+        } else if is_typed {
+            Release::typed_value(value)
+        } else {
+            value.to_value()
+        };
         values = Release::set_value(&values, item.get("name"), value);
     }
     values

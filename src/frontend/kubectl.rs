@@ -52,9 +52,11 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     for files in folders.into_values() {
         let (folder, anchor) = (files[0].folder(), files[0].path.clone());
         let inputs = files.iter().map(|entry| entry.path.clone()).collect();
-        survey
-            .roots
-            .push(Root { anchor, is_plain: true, ..Root::new(folder, inputs, move |findings| build(project, &files, findings)) });
+        survey.roots.push(Root {
+            anchor,
+            is_plain: true,
+            ..Root::new(folder, inputs, move |findings| build(project, &files, findings))
+        });
     }
 }
 

@@ -5,14 +5,14 @@ mod eksctl;
 mod gitops;
 mod helm;
 mod helmfile;
-mod kustomize;
-mod paths;
-mod render;
 mod infrastructure;
 mod kubectl;
+mod kustomize;
 mod library;
 mod manifest;
+mod paths;
 mod pipeline;
+mod render;
 mod survey;
 mod terraform;
 

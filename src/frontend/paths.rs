@@ -10,22 +10,48 @@ use crate::spelling;
 use crate::syntax::Node;
 
 /// What is at the path that `entry` names. If nothing is, it says why; `outcome` ends that message.
-pub(super) fn find(project: &Project, path: &Path, entry: Node<'_>, outcome: &str, findings: &mut Findings) -> Option<PathKind> {
+pub(super) fn find(
+    project: &Project,
+    path: &Path,
+    entry: Node<'_>,
+    outcome: &str,
+    findings: &mut Findings,
+) -> Option<PathKind> {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match project.kind(path) {
         Ok(kind) => return Some(kind),
-        Err(_) if entry.is_unknown() => findings.unchecked(&entry.place(), "a path that is not known", "check the rendered text with `ekslint check -`"),
+        Err(_) if entry.is_unknown() => findings.unchecked(
+            &entry.place(),
+            "a path that is not known",
+            "check the rendered text with `ekslint check -`",
+        ),
         Err(Unreadable::Missing) if project.may_be_made(path) => {
-            findings.unchecked(&entry.place(), "a file that git ignores, or of a submodule, is not there", "make it, or check the submodule out, before ekslint runs");
+            findings.unchecked(
+                &entry.place(),
+                "a file that git ignores, or of a submodule, is not there",
+                "make it, or check the submodule out, before ekslint runs",
+            );
         }
         Err(Unreadable::Missing) => {
             let folder = path.parent().unwrap_or(path);
-            let siblings = project.below(folder).iter().take(1000).filter_map(|other| other.path.strip_prefix(folder).ok()?.iter().next()?.to_str());
+            let siblings = project
+                .below(folder)
+                .iter()
+                .take(1000)
+                .filter_map(|other| other.path.strip_prefix(folder).ok()?.iter().next()?.to_str());
             let nearest = spelling::nearest(&name, siblings).filter(|&(_, edits)| 3 * edits <= name.len());
-            let help = nearest.map_or("add it, or remove this entry".to_owned(), |(nearest, _)| format!("did you mean `{nearest}`?"));
-            findings.under("path-not-found").error(entry.place(), format!("`{}` does not exist: {outcome}", entry.written().unwrap_or(&name))).help(help);
+            let help = nearest
+                .map_or("add it, or remove this entry".to_owned(), |(nearest, _)| format!("did you mean `{nearest}`?"));
+            findings
+                .under("path-not-found")
+                .error(entry.place(), format!("`{}` does not exist: {outcome}", entry.written().unwrap_or(&name)))
+                .help(help);
         }
-        Err(cause) => findings.unchecked(&entry.place(), format!("a path that cannot be followed: {cause}"), "check the whole project that holds it"),
+        Err(cause) => findings.unchecked(
+            &entry.place(),
+            format!("a path that cannot be followed: {cause}"),
+            "check the whole project that holds it",
+        ),
     }
     None
 }
@@ -33,7 +59,8 @@ pub(super) fn find(project: &Project, path: &Path, entry: Node<'_>, outcome: &st
 /// The root of the repository within which `path` is a folder, for an object that is written at `from`. Nothing offline
 /// proves that a URL is this tree, so it is taken to be if the folder is here.
 pub(super) fn repository_with(project: &Project, from: &Path, path: &str) -> Option<PathBuf> {
-    let above: Vec<_> = from.ancestors().skip(1).take_while(|folder| folder.starts_with(&project.extent.root)).collect();
+    let above: Vec<_> =
+        from.ancestors().skip(1).take_while(|folder| folder.starts_with(&project.extent.root)).collect();
     let holds = |root: &&Path| project.kind(&root.join(path.trim_start_matches('/')).clean()) == Ok(PathKind::Folder);
     above.into_iter().rev().find(holds).map(Path::to_owned)
 }

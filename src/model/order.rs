@@ -211,7 +211,10 @@ impl Order {
         // Components are numbered last first.
         edges.sort_unstable_by(|a, b| b.cmp(a));
         let mut ranks = vec![0; self.steps.len()];
-        edges.into_iter().filter(|(from, to)| from != to).for_each(|(from, to)| ranks[to] = ranks[to].max(ranks[from] + 1));
+        edges
+            .into_iter()
+            .filter(|(from, to)| from != to)
+            .for_each(|(from, to)| ranks[to] = ranks[to].max(ranks[from] + 1));
         self.steps().map(|(id, _)| ranks[component(id)]).collect()
     }
 

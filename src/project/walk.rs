@@ -75,9 +75,14 @@ fn walk(root: &Path, depth: usize, listing: &mut Listing) {
 /// Whether git ignores the path, or it is in a submodule that is not checked out.
 pub(super) fn is_left_out(root: &Path, path: &Path) -> bool {
     let above = || path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
-    let is_ignored = |folder: &Path| [false, true].into_iter().any(|is_folder| ignore_file(folder).matched_path_or_any_parents(path, is_folder).is_ignore());
+    let is_ignored = |folder: &Path| {
+        [false, true]
+            .into_iter()
+            .any(|is_folder| ignore_file(folder).matched_path_or_any_parents(path, is_folder).is_ignore())
+    };
     let modules = std::fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
-    let mut modules = modules.lines().filter_map(|line| line.trim().strip_prefix("path")?.trim_start().strip_prefix('='));
+    let mut modules =
+        modules.lines().filter_map(|line| line.trim().strip_prefix("path")?.trim_start().strip_prefix('='));
     above().any(is_ignored) || modules.any(|module| path.starts_with(root.join(module.trim())))
 }
 

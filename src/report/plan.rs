@@ -69,7 +69,9 @@ impl StepPlan {
 pub(crate) fn write(clusters: &[ClusterPlan], format: Format, out: &mut dyn Write) -> io::Result<()> {
     let lines = match format {
         Format::Json => return writeln!(out, "{:#}", serde_json::json!({"version": 1, "clusters": clusters})),
-        Format::Text if clusters.is_empty() => vec!["Nothing is applied: found no manifest or cluster definition.".to_owned()],
+        Format::Text if clusters.is_empty() => {
+            vec!["Nothing is applied: found no manifest or cluster definition.".to_owned()]
+        }
         Format::Text => clusters.iter().flat_map(text).collect(),
         Format::Mermaid => mermaid(clusters),
     };
@@ -85,17 +87,30 @@ fn text(cluster: &ClusterPlan) -> Vec<String> {
     lines.extend(cluster.facts.iter().map(|fact| format!("  {}: {}  (from {})", fact.key, fact.value, fact.from)));
     for root in &cluster.roots {
         lines.push(format!("  root {}", root.path));
-        let numbers: HashMap<_, _> = (1..).zip(&root.steps).map(|(number, step)| (step.id, number.to_string())).collect();
+        let numbers: HashMap<_, _> =
+            (1..).zip(&root.steps).map(|(number, step)| (step.id, number.to_string())).collect();
         for step in &root.steps {
             let after: Vec<_> = step.after.iter().map(|id| numbers[id].as_str()).collect();
             let after = if after.is_empty() { String::new() } else { format!(", after {}", after.join(", ")) };
             let from = step.from.as_ref().map(|from| format!(", {from}")).unwrap_or_default();
             lines.push(format!("    {}. {}{after}  ({}{from})", numbers[&step.id], step.title(), step.tool));
-            let more = step.applies.len().checked_sub(MOST_SHOWN).filter(|&more| more > 0).map(|more| format!(" and {more} more"));
+            let more = step
+                .applies
+                .len()
+                .checked_sub(MOST_SHOWN)
+                .filter(|&more| more > 0)
+                .map(|more| format!(" and {more} more"));
             let shown = &step.applies[..step.applies.len().min(MOST_SHOWN)];
-            lines.extend((!shown.is_empty()).then(|| format!("         {}{}", shown.join(", "), more.unwrap_or_default())));
+            lines.extend(
+                (!shown.is_empty()).then(|| format!("         {}{}", shown.join(", "), more.unwrap_or_default())),
+            );
         }
-        lines.extend(root.faults.iter().map(|fault| format!("    ! {} needs {}: {} [{}]", numbers[&fault.then], numbers[&fault.first], fault.message, fault.rule)));
+        lines.extend(root.faults.iter().map(|fault| {
+            format!(
+                "    ! {} needs {}: {} [{}]",
+                numbers[&fault.then], numbers[&fault.first], fault.message, fault.rule
+            )
+        }));
     }
     lines.push(String::new());
     lines
@@ -103,7 +118,13 @@ fn text(cluster: &ClusterPlan) -> Vec<String> {
 
 fn mermaid(clusters: &[ClusterPlan]) -> Vec<String> {
     // Mermaid reads markup in a label, so anything but a plain word goes in as its code.
-    let label = |text: &str| text.chars().map(|c| if c.is_alphanumeric() || " -_./:".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) }).collect::<String>();
+    let label = |text: &str| {
+        text.chars()
+            .map(|c| {
+                if c.is_alphanumeric() || " -_./:".contains(c) { c.to_string() } else { format!("#{};", u32::from(c)) }
+            })
+            .collect::<String>()
+    };
     let (mut lines, mut links, mut faulty) = (vec!["flowchart TD".to_owned()], 0, Vec::new());
     for (at, cluster) in clusters.iter().enumerate() {
         lines.push(format!("  subgraph c{at}[\"{}\"]", label(&heading(cluster))));
@@ -122,6 +143,7 @@ fn mermaid(clusters: &[ClusterPlan]) -> Vec<String> {
         }
         lines.push("  end".to_owned());
     }
-    lines.extend((!faulty.is_empty()).then(|| format!("  linkStyle {} stroke:#d00,stroke-width:2px", faulty.join(","))));
+    lines
+        .extend((!faulty.is_empty()).then(|| format!("  linkStyle {} stroke:#d00,stroke-width:2px", faulty.join(","))));
     lines
 }

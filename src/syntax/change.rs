@@ -31,7 +31,10 @@ impl<'a> Node<'a> {
         let mut entries: Option<Vec<(Value, Value)>> = None;
         for (at, (key, value)) in self.entries().enumerate() {
             if let Some(new) = change(key.written().unwrap_or_default(), value) {
-                entries.get_or_insert_with(|| self.entries().map(|(key, value)| (key.to_value(), value.to_value())).collect())[at].1 = new;
+                entries.get_or_insert_with(|| {
+                    self.entries().map(|(key, value)| (key.to_value(), value.to_value())).collect()
+                })[at]
+                    .1 = new;
             }
         }
         Some(Value::map(entries?, self.is_open(), self.place()))
@@ -41,13 +44,16 @@ impl<'a> Node<'a> {
     pub(crate) fn fits(self, depth: usize, mut nodes: usize) -> bool {
         fn count(node: Node<'_>, depth: usize, left: &mut usize) -> Option<()> {
             *left = left.checked_sub(1)?;
-            node.items().chain(node.entries().map(|(_, value)| value)).try_for_each(|child| count(child, depth.checked_sub(1)?, left))
+            node.items()
+                .chain(node.entries().map(|(_, value)| value))
+                .try_for_each(|child| count(child, depth.checked_sub(1)?, left))
         }
         count(self, depth, &mut nodes).is_some()
     }
 
     /// Whether it is a string that is written in quotes.
     pub(crate) fn is_quoted(self) -> bool {
-        matches!(self.literal_shape(), Shape::Text(_)) && self.place().span().is_some_and(|span| span.text().starts_with(['"', '\'']))
+        matches!(self.literal_shape(), Shape::Text(_))
+            && self.place().span().is_some_and(|span| span.text().starts_with(['"', '\'']))
     }
 }

@@ -87,7 +87,8 @@ pub(super) fn survey_applied(survey: &mut Survey<'_>) {
     let project = survey.project;
     // A folder of plain manifests has been read already, unless a controller has turned out to apply it.
     let plain: HashSet<_> = survey.roots.iter().filter(|root| root.is_plain).flat_map(|root| &root.inputs).collect();
-    let applied: HashSet<_> = project.marked(Mark::Anywhere).map(|entry| &entry.path).filter(|path| !plain.contains(path)).collect();
+    let applied: HashSet<_> =
+        project.marked(Mark::Anywhere).map(|entry| &entry.path).filter(|path| !plain.contains(path)).collect();
     if applied.is_empty() {
         return;
     }
@@ -102,7 +103,11 @@ pub(super) fn survey_applied(survey: &mut Survey<'_>) {
     let found: Vec<_> = found.collect();
     let taken: HashSet<_> = found.iter().flat_map(|cluster| &cluster.inputs).collect();
     // Roots refer to definitions by position, so one that is read anew is emptied and not removed.
-    for earlier in survey.clusters.iter_mut().filter(|own| own.anywhere().is_some() && own.inputs.iter().any(|input| taken.contains(input))) {
+    for earlier in survey
+        .clusters
+        .iter_mut()
+        .filter(|own| own.anywhere().is_some() && own.inputs.iter().any(|input| taken.contains(input)))
+    {
         *earlier = definition(Anywhere::new(Route::Applied, None, Vec::new()));
     }
     survey.clusters.extend(found);

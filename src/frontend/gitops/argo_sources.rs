@@ -20,7 +20,8 @@ impl Walk<'_> {
         let path = source.get("path").str().filter(|_| source.get("chart").is_absent())?;
         let root = repository_with(self.project, source.get("repoURL").place().path()?, path)?;
         // Any repository has a top folder.
-        let name = source.get("repoURL").written()?.trim_end_matches('/').trim_end_matches(".git").rsplit('/').next()?;
+        let name =
+            source.get("repoURL").written()?.trim_end_matches('/').trim_end_matches(".git").rsplit('/').next()?;
         (Path::new(path).clean() != Path::new(".") || root.ends_with(name)).then_some(root)
     }
 
@@ -28,34 +29,72 @@ impl Walk<'_> {
         Some(self.repository_of(source)?.join(source.get("path").str()?.trim_start_matches('/')).clean())
     }
 
-    pub(super) fn gather(&mut self, application: Node<'_>, sources: &[Node<'_>], step: StepId, destination: &Destination) -> Gathered {
+    pub(super) fn gather(
+        &mut self,
+        application: Node<'_>,
+        sources: &[Node<'_>],
+        step: StepId,
+        destination: &Destination,
+    ) -> Gathered {
         let mut gathered = Gathered::new();
         let certain = |objects: Vec<Value>| objects.into_iter().map(|object| (object, false));
-        for &source in sources.iter().filter(|source| source.get("ref").is_absent() || source.get("path").is_set() || source.get("chart").is_set()) {
+        for &source in sources.iter().filter(|source| {
+            source.get("ref").is_absent() || source.get("path").is_set() || source.get("chart").is_set()
+        }) {
             match self.folder_of(source) {
                 None if source.get("chart").is_set() => {
                     let release = self.argo_release(application, source, None, step);
                     helm::install(self.project, &mut self.applied, Install::new(release), &mut self.findings);
                 }
-                None => self.skip(step, source.get("path").place(), "a source that is not this tree", "check that repository too"),
+                None => self.skip(
+                    step,
+                    source.get("path").place(),
+                    "a source that is not this tree",
+                    "check that repository too",
+                ),
                 Some(folder) if source.get("plugin").is_set() => {
-                    self.reads(self.project.below(&folder).iter().map(|entry| entry.path.clone()).chain([folder]).collect(), destination);
-                    self.skip(step, source.get("plugin").key_place(), "a plugin of Argo CD", "check the plugin's output with `ekslint check -`");
+                    self.reads(
+                        self.project.below(&folder).iter().map(|entry| entry.path.clone()).chain([folder]).collect(),
+                        destination,
+                    );
+                    self.skip(
+                        step,
+                        source.get("plugin").key_place(),
+                        "a plugin of Argo CD",
+                        "check the plugin's output with `ekslint check -`",
+                    );
                 }
-                Some(folder) if source.get("directory").is_absent() && source.get("kustomize").is_absent() && self.project.entry(&folder.join(CHART_FILE)).is_ok() => {
+                Some(folder)
+                    if source.get("directory").is_absent()
+                        && source.get("kustomize").is_absent()
+                        && self.project.entry(&folder.join(CHART_FILE)).is_ok() =>
+                {
                     let mut release = self.argo_release(application, source, Some(&folder), step);
                     if !self.reads(helm::inputs(self.project, &folder), destination) {
                         continue;
                     }
                     let rendered = helm::render(self.project, &folder, &release, &mut self.findings);
-                    self.applied.unread.extend(rendered.as_ref().is_none_or(|own| own.is_open).then(|| Unread { step, place: release.place.clone() }));
+                    self.applied.unread.extend(
+                        rendered
+                            .as_ref()
+                            .is_none_or(|own| own.is_open)
+                            .then(|| Unread { step, place: release.place.clone() }),
+                    );
                     release.rendered = true;
                     let rendered = rendered.unwrap_or_default();
-                    gathered.extend(certain(rendered.definitions).chain(certain(rendered.objects)).chain(rendered.doubtful.into_iter().map(|object| (object, true))));
+                    gathered.extend(
+                        certain(rendered.definitions)
+                            .chain(certain(rendered.objects))
+                            .chain(rendered.doubtful.into_iter().map(|object| (object, true))),
+                    );
                     self.applied.releases.push(release);
                 }
-                Some(folder) if is_kustomization(self.project, &folder) => gathered.extend(certain(self.kustomized(source, &folder, step, destination))),
-                Some(folder) => gathered.extend(certain(self.plain(source.get("directory"), &folder, step, destination))),
+                Some(folder) if is_kustomization(self.project, &folder) => {
+                    gathered.extend(certain(self.kustomized(source, &folder, step, destination)))
+                }
+                Some(folder) => {
+                    gathered.extend(certain(self.plain(source.get("directory"), &folder, step, destination)))
+                }
             }
         }
         gathered
@@ -63,17 +102,30 @@ impl Walk<'_> {
 
     fn kustomized(&mut self, source: Node<'_>, folder: &Path, step: StepId, destination: &Destination) -> Vec<Value> {
         let options = source.get("kustomize");
-        let components = options.get("components").items().filter_map(Node::written).map(|name| folder.join(name).clean());
-        if !self.reads([folder.to_owned()].into_iter().chain(components).flat_map(|own| self.kustomize.ownership().inputs(&own)).collect(), destination) {
+        let components =
+            options.get("components").items().filter_map(Node::written).map(|name| folder.join(name).clean());
+        if !self.reads(
+            [folder.to_owned()]
+                .into_iter()
+                .chain(components)
+                .flat_map(|own| self.kustomize.ownership().inputs(&own))
+                .collect(),
+            destination,
+        ) {
             return Vec::new();
         }
         let resources = Value::list(vec![Value::text(".", source.get("path").place())], source.place());
         let images = Value::list(options.get("images").items().filter_map(image).collect(), options.place());
-        let same = ["namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches", "components"].map(|key| (key, options.get(key)));
+        let same = ["namePrefix", "nameSuffix", "namespace", "commonAnnotations", "patches", "components"]
+            .map(|key| (key, options.get(key)));
         let has_selectors = options.get("labelWithoutSelector").bool() != Some(true);
         let labels = Some(("commonLabels", options.get("commonLabels"))).filter(|_| has_selectors);
-        let layer = map_of(same.into_iter().chain(labels).chain([("resources", resources.node()), ("images", images.node())]));
-        let counts = options.get("replicas").items().map(|item| item.to_value().with(&["count"], Some(Release::typed_value(item.get("count")))));
+        let layer =
+            map_of(same.into_iter().chain(labels).chain([("resources", resources.node()), ("images", images.node())]));
+        let counts = options
+            .get("replicas")
+            .items()
+            .map(|item| item.to_value().with(&["count"], Some(Release::typed_value(item.get("count")))));
         let layer = layer.with(&["replicas"], Some(Value::list(counts.collect(), options.place())));
         let mut build = Build::default();
         Layer::over(self.kustomize, folder, layer.node()).apply(&mut build);
@@ -81,7 +133,9 @@ impl Walk<'_> {
     }
 
     fn plain(&mut self, options: Node<'_>, folder: &Path, step: StepId, destination: &Destination) -> Vec<Value> {
-        let glob = |key| options.get(key).str().and_then(|glob| globset::Glob::new(glob).ok()).map(|glob| glob.compile_matcher());
+        let glob = |key| {
+            options.get(key).str().and_then(|glob| globset::Glob::new(glob).ok()).map(|glob| glob.compile_matcher())
+        };
         let (include, exclude, project) = (glob("include"), glob("exclude"), self.project);
         let files = project.below(folder).iter().filter(|entry| {
             let name = entry.path.strip_prefix(folder).unwrap_or(&entry.path);
@@ -96,12 +150,17 @@ impl Walk<'_> {
         if !self.reads(files.iter().map(|entry| entry.path.clone()).collect(), destination) {
             return objects;
         }
-        for entry in files.into_iter().filter(|entry| !project.source(entry).is_ok_and(|source| source.text.contains("+argocd:skip-file-rendering"))) {
+        for entry in files.into_iter().filter(|entry| {
+            !project.source(entry).is_ok_and(|source| source.text.contains("+argocd:skip-file-rendering"))
+        }) {
             if entry.extension() == "jsonnet" {
                 self.findings.unchecked_file(&entry.path, "Jsonnet", "check its output with `ekslint check -`");
             }
             let manifests = manifest::read_if_manifests(project, entry, Dialect::Kubectl, &mut self.findings);
-            self.applied.unread.extend((manifests.is_incomplete || entry.extension() == "jsonnet").then(|| Unread { step, place: Default::default() }));
+            self.applied.unread.extend(
+                (manifests.is_incomplete || entry.extension() == "jsonnet")
+                    .then(|| Unread { step, place: Default::default() }),
+            );
             objects.extend(manifests.objects);
         }
         objects
@@ -127,7 +186,8 @@ impl Walk<'_> {
             };
             values = Release::set_value(&values, item.get("name"), value);
         }
-        let (name, head) = (application.at("metadata.name"), if chart.is_some() { source.get("path") } else { source.get("chart") });
+        let (name, head) =
+            (application.at("metadata.name"), if chart.is_some() { source.get("path") } else { source.get("chart") });
         Release {
             name: if options.get("releaseName").is_set() { options.get("releaseName") } else { name }.to_value(),
             chart: head.to_value(),
@@ -138,26 +198,46 @@ impl Walk<'_> {
             is_stored: false,
             skips_crds: options.get("skipCrds").bool() == Some(true),
             spelling: Spelling::new("add `{yaml}` to the source's Helm values"),
-            ..Release::new(format!("Application/{}", name.written().unwrap_or_default()), head.place().via(application.get("kind").place(), "the Application"), step.at(1))
+            ..Release::new(
+                format!("Application/{}", name.written().unwrap_or_default()),
+                head.place().via(application.get("kind").place(), "the Application"),
+                step.at(1),
+            )
         }
     }
 
     /// `None` for a file that may be missing, and is.
-    fn value_file(&mut self, application: Node<'_>, source: Node<'_>, chart: Option<&Path>, name: Node<'_>) -> Option<Value> {
+    fn value_file(
+        &mut self,
+        application: Node<'_>,
+        source: Node<'_>,
+        chart: Option<&Path>,
+        name: Node<'_>,
+    ) -> Option<Value> {
         let written = name.written().unwrap_or_default();
         let path = match (written.strip_prefix('$').and_then(|rest| rest.split_once('/')), chart) {
             (Some((_, path)), _) => {
-                let (from, folder) = (application.place(), Path::new(path).parent().and_then(Path::to_str).unwrap_or_default());
+                let (from, folder) =
+                    (application.place(), Path::new(path).parent().and_then(Path::to_str).unwrap_or_default());
                 let root = from.path().and_then(|from| repository_with(self.project, from, folder));
                 root.map(|root| root.join(path)).filter(|path| self.project.entry(path).is_ok())
             }
-            (None, Some(_)) if written.starts_with('/') => self.repository_of(source).map(|root| root.join(&written[1..])),
-            (None, chart) => chart.filter(|_| !written.contains("://") && !written.contains('*')).map(|chart| chart.join(written)),
+            (None, Some(_)) if written.starts_with('/') => {
+                self.repository_of(source).map(|root| root.join(&written[1..]))
+            }
+            (None, chart) => {
+                chart.filter(|_| !written.contains("://") && !written.contains('*')).map(|chart| chart.join(written))
+            }
         };
         let Some(path) = path.map(|path| path.clean()) else { return Some(Value::unknown(name.place())) };
         self.reach.inputs.insert(path.clone());
-        let is_spared = source.at("helm.ignoreMissingValueFiles").bool() == Some(true) && self.project.entry(&path).is_err();
-        if is_spared { name.is_unknown().then(|| Value::unknown(name.place())) } else { Some(helm::values_at(self.project, &path, name, &mut self.findings)) }
+        let is_spared =
+            source.at("helm.ignoreMissingValueFiles").bool() == Some(true) && self.project.entry(&path).is_err();
+        if is_spared {
+            name.is_unknown().then(|| Value::unknown(name.place()))
+        } else {
+            Some(helm::values_at(self.project, &path, name, &mut self.findings))
+        }
     }
 }
 
@@ -167,6 +247,15 @@ fn image(item: Node<'_>) -> Option<Value> {
     let (old, new) = written.split_once('=').unwrap_or(("", written));
     let (tagged, digest) = new.split_once('@').unwrap_or((new, ""));
     let (name, tag) = tagged.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).unwrap_or((tagged, ""));
-    let fields = [("name", if old.is_empty() { name } else { old }), ("newName", if old.is_empty() { "" } else { name }), ("newTag", tag), ("digest", digest)];
-    Some(Value::map(fields.map(|(key, text)| (Value::text(key, item.place()), Value::text(text, item.place()))).into(), false, item.place()))
+    let fields = [
+        ("name", if old.is_empty() { name } else { old }),
+        ("newName", if old.is_empty() { "" } else { name }),
+        ("newTag", tag),
+        ("digest", digest),
+    ];
+    Some(Value::map(
+        fields.map(|(key, text)| (Value::text(key, item.place()), Value::text(text, item.place()))).into(),
+        false,
+        item.place(),
+    ))
 }

@@ -13,13 +13,18 @@ use crate::project::Mark;
 use crate::spelling;
 use crate::syntax::{Fact, Node, Value};
 
-static FLUX: Applier = Applier { name: "Flux", retry: Retry::Later, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static FLUX: Applier =
+    Applier { name: "Flux", retry: Retry::Later, resolves_kinds_first: false, sends_objects: true, how_to_order };
 
 pub(super) fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     let [first, then] = [first, then].map(|slot| &order.unit_at(slot).name);
     match [first, then].map(|name| name.starts_with("HelmRelease")) {
-        [true, false] => format!("let {then} depend on the Kustomization that applies {first}, and give that one `wait: true`"),
-        [false, true] => format!("add {first} to the `dependsOn` of the Kustomization that applies {then}; a failed install is not retried by default"),
+        [true, false] => {
+            format!("let {then} depend on the Kustomization that applies {first}, and give that one `wait: true`")
+        }
+        [false, true] => format!(
+            "add {first} to the `dependsOn` of the Kustomization that applies {then}; a failed install is not retried by default"
+        ),
         _ => format!("add {first} to the `dependsOn` of {then}"),
     }
 }
@@ -49,7 +54,8 @@ impl Walk<'_> {
             walk.end(task, &destination, ready);
             walk.flux_units.push(FluxUnit { object: task.object.clone(), start, ready });
             let Some(folder) = folder else {
-                let place = if spec.get("path").is_set() { spec.get("path") } else { spec.at("sourceRef.name") }.place();
+                let place =
+                    if spec.get("path").is_set() { spec.get("path") } else { spec.at("sourceRef.name") }.place();
                 return walk.skip(start, place, "a source that is not this tree", "check that repository too");
             };
             if let Some(build) = walk.build(&folder, spec, &destination) {
@@ -65,8 +71,15 @@ impl Walk<'_> {
             return vec![folder.to_owned()];
         }
         let mut listed: Vec<PathBuf> = Vec::new();
-        for entry in self.project.below(folder).iter().filter(|entry| entry.has(Mark::ApiVersion) || entry.name().starts_with("kustomization.")) {
-            if listed.last().is_some_and(|base| entry.path.starts_with(base)) || !matches!(entry.extension(), "yaml" | "yml") {
+        for entry in self
+            .project
+            .below(folder)
+            .iter()
+            .filter(|entry| entry.has(Mark::ApiVersion) || entry.name().starts_with("kustomization."))
+        {
+            if listed.last().is_some_and(|base| entry.path.starts_with(base))
+                || !matches!(entry.extension(), "yaml" | "yml")
+            {
                 continue;
             }
             let inner: Vec<_> = entry.folder().ancestors().take_while(|above| *above != folder).collect();
@@ -80,18 +93,32 @@ impl Walk<'_> {
     fn build(&mut self, folder: &Path, spec: Node<'_>, destination: &Destination) -> Option<Build> {
         let listed = self.listed(folder);
         let components = spec.get("components").items().filter_map(Node::written).map(|name| folder.join(name).clean());
-        let inputs = listed.iter().cloned().chain(components).flat_map(|path| match self.kustomize.ownership().inputs(&path) {
-            inputs if inputs.is_empty() => vec![path],
-            inputs => inputs,
-        });
+        let inputs =
+            listed.iter().cloned().chain(components).flat_map(|path| match self.kustomize.ownership().inputs(&path) {
+                inputs if inputs.is_empty() => vec![path],
+                inputs => inputs,
+            });
         self.reach.folders.insert(folder.to_owned());
         self.reads(inputs.collect(), destination).then_some(())?;
-        let names = listed.iter().map(|path| Value::text(Path::new(".").join(path.strip_prefix(folder).unwrap_or(path)).to_string_lossy(), spec.get("path").place()));
+        let names = listed.iter().map(|path| {
+            Value::text(
+                Path::new(".").join(path.strip_prefix(folder).unwrap_or(path)).to_string_lossy(),
+                spec.get("path").place(),
+            )
+        });
         let resources = Value::list(names.collect(), spec.place());
-        let is_present = |name: &Node<'_>| spec.get("ignoreMissingComponents").bool() != Some(true) || name.written().is_some_and(|name| self.project.kind(&folder.join(name)).is_ok());
-        let components = Value::list(spec.get("components").items().filter(is_present).map(Node::to_value).collect(), spec.place());
+        let is_present = |name: &Node<'_>| {
+            spec.get("ignoreMissingComponents").bool() != Some(true)
+                || name.written().is_some_and(|name| self.project.kind(&folder.join(name)).is_ok())
+        };
+        let components =
+            Value::list(spec.get("components").items().filter(is_present).map(Node::to_value).collect(), spec.place());
         let same = ["patches", "images", "namePrefix", "nameSuffix"].map(|key| (key, spec.get(key)));
-        let layer = map_of(same.into_iter().chain([("resources", resources.node()), ("components", components.node()), ("namespace", spec.get("targetNamespace"))]));
+        let layer = map_of(same.into_iter().chain([
+            ("resources", resources.node()),
+            ("components", components.node()),
+            ("namespace", spec.get("targetNamespace")),
+        ]));
         let mut build = Build::default();
         Layer::over(self.kustomize, folder, layer.node()).apply(&mut build);
         // Flux builds with no restriction on where files are.
@@ -105,20 +132,32 @@ impl Walk<'_> {
         for mut value in objects {
             for section in ["labels", "annotations"] {
                 for (key, mark) in spec.get("commonMetadata").get(section).entries() {
-                    value = value.with(&["metadata", section, key.written().unwrap_or_default()], Some(mark.to_value()));
+                    value =
+                        value.with(&["metadata", section, key.written().unwrap_or_default()], Some(mark.to_value()));
                 }
             }
-            let Some(mut object) = Object::new(variables.substitute(value, &mut self.findings), start.at(2)) else { continue };
+            let Some(mut object) = Object::new(variables.substitute(value, &mut self.findings), start.at(2)) else {
+                continue;
+            };
             object.slot.rank = match object.kind() {
                 "CustomResourceDefinition" | "Namespace" | "ClusterRole" => 0,
                 kind => 2 - u32::from(kind.ends_with("Class")),
             };
-            let names_it = |check: &Node<'_>| check.get("kind").is(object.kind()).is_yes() && check.get("name").written() == object.name();
-            let check = if waits_for_all { Some(spec.get("wait")) } else { spec.get("healthChecks").items().find(names_it) };
+            let names_it = |check: &Node<'_>| {
+                check.get("kind").is(object.kind()).is_yes() && check.get("name").written() == object.name()
+            };
+            let check =
+                if waits_for_all { Some(spec.get("wait")) } else { spec.get("healthChecks").items().find(names_it) };
             object.handling.awaited_from = check.and(Handling::AWAITED);
             if object.is_namespaced() == Some(true) && object.node().at("metadata.namespace").is_absent() {
-                let message = format!("{} has no namespace, and Flux has no default: it is refused with `namespace not specified`", object.label());
-                let finding = self.findings.under("namespace-not-specified").error(object.node().at("metadata.name").place(), message);
+                let message = format!(
+                    "{} has no namespace, and Flux has no default: it is refused with `namespace not specified`",
+                    object.label()
+                );
+                let finding = self
+                    .findings
+                    .under("namespace-not-specified")
+                    .error(object.node().at("metadata.name").place(), message);
                 finding.related(owner.at("metadata.name").place(), "applies it").object(object.label());
                 finding.help("set `metadata.namespace`, `namespace` in the kustomization, or the Kustomization's `targetNamespace`");
             }
@@ -139,18 +178,32 @@ impl Walk<'_> {
                 let (name, namespace) = (item.get("name"), item.get("namespace").written().unwrap_or(&own));
                 let order = &mut self.applied.order;
                 match ready.get(&[kind.clone(), namespace.to_owned(), name.written().unwrap_or_default().to_owned()]) {
-                    Some(&first) if item.get("readyExpr").is_set() => order.add_intended_edge(first, unit.start, name.place()),
+                    Some(&first) if item.get("readyExpr").is_set() => {
+                        order.add_intended_edge(first, unit.start, name.place())
+                    }
                     Some(&first) => order.add_edge(first, unit.start, name.place()),
                     None => {
                         order.add_unknown_edges(unit.start);
-                        let Some(wanted) = name.str().filter(|_| !item.get("namespace").is_unknown() && is_whole) else { continue };
+                        let Some(wanted) = name.str().filter(|_| !item.get("namespace").is_unknown() && is_whole)
+                        else {
+                            continue;
+                        };
                         let mut alike: Vec<_> = ready.keys().filter(|[other, ..]| *other == kind).take(1000).collect();
                         alike.sort();
-                        let elsewhere = alike.iter().find(|[_, _, other]| other == wanted).map(|[_, namespace, _]| format!("namespace: {namespace}"));
-                        let nearest = spelling::nearest(wanted, alike.iter().map(|[.., name]| name.as_str())).filter(|&(_, edits)| 2 * edits <= wanted.len());
+                        let elsewhere = alike
+                            .iter()
+                            .find(|[_, _, other]| other == wanted)
+                            .map(|[_, namespace, _]| format!("namespace: {namespace}"));
+                        let nearest = spelling::nearest(wanted, alike.iter().map(|[.., name]| name.as_str()))
+                            .filter(|&(_, edits)| 2 * edits <= wanted.len());
                         let wanted = Fact::new(format!("{kind} `{namespace}/{wanted}`"), name.place());
                         let nearest = elsewhere.or(nearest.map(|(name, _)| name.to_owned()));
-                        self.applied.unknown_dependencies.push(UnknownDependency { step: unit.start, wanted, is_fatal: false, nearest });
+                        self.applied.unknown_dependencies.push(UnknownDependency {
+                            step: unit.start,
+                            wanted,
+                            is_fatal: false,
+                            nearest,
+                        });
                     }
                 }
             }

@@ -11,7 +11,8 @@ use crate::frontend::paths::repository_with;
 use crate::model::{Applied, Applier, Release, Retry, Slot, Spelling};
 use crate::syntax::{Fact, Node, Truth, Value};
 
-static CONTROLLER: Applier = Applier { name: "Flux", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static CONTROLLER: Applier =
+    Applier { name: "Flux", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
 
 impl Walk<'_> {
     pub(super) fn release(&mut self, task: &Task) {
@@ -31,8 +32,12 @@ impl Walk<'_> {
             }
             let release = walk.describe(object, chart, folder.is_some(), step.at(0));
             // It cannot make the namespace that it lives in itself.
-            let (switch, is_own) = (spec.at("install.createNamespace"), release.namespace.node().written() == object.at("metadata.namespace").written());
-            let creates_namespace = Fact::new(switch.bool_or(false).map(|creates| creates && !is_own).into(), switch.place());
+            let (switch, is_own) = (
+                spec.at("install.createNamespace"),
+                release.namespace.node().written() == object.at("metadata.namespace").written(),
+            );
+            let creates_namespace =
+                Fact::new(switch.bool_or(false).map(|creates| creates && !is_own).into(), switch.place());
             let (kustomize, project) = (walk.kustomize, walk.project);
             let post_render = |objects: Vec<Value>, findings: &mut Findings| {
                 let mut build = Build::of(objects);
@@ -44,9 +49,17 @@ impl Walk<'_> {
             };
             let has_renderers = spec.get("postRenderers").items().len() > 0;
             let first = walk.applied.objects.len();
-            let release = Release { possible: has_renderers && folder.is_none() && changes_ports(spec.get("postRenderers")), ..release };
+            let release = Release {
+                possible: has_renderers && folder.is_none() && changes_ports(spec.get("postRenderers")),
+                ..release
+            };
             let post_render = has_renderers.then_some(&post_render as helm::PostRender<'_>);
-            helm::install(project, &mut walk.applied, Install { release, folder, creates_namespace, post_render }, &mut walk.findings);
+            helm::install(
+                project,
+                &mut walk.applied,
+                Install { release, folder, creates_namespace, post_render },
+                &mut walk.findings,
+            );
             let parent = Parent { destination: destination.clone(), with: Some(step), ..Parent::default() };
             walk.applied.objects.split_off(first).into_iter().for_each(|rendered| walk.add(rendered, &parent));
         });
@@ -54,13 +67,21 @@ impl Walk<'_> {
 
     fn describe(&mut self, object: Node<'_>, chart: Node<'_>, is_local: bool, slot: Slot) -> Release {
         let (spec, own) = (object.get("spec"), object.get("metadata"));
-        let first_set = |one: Node<'_>, other: Node<'_>| if one.is_absent() { other.to_value() } else { one.to_value() };
+        let first_set =
+            |one: Node<'_>, other: Node<'_>| if one.is_absent() { other.to_value() } else { one.to_value() };
         let text = |node: Node<'_>| node.written().unwrap_or_default().to_owned();
-        let (target, storage) = (spec.get("targetNamespace"), first_set(spec.get("storageNamespace"), own.get("namespace")));
-        let default_name = if target.is_absent() { text(own.get("name")) } else { format!("{}-{}", text(target), text(own.get("name"))) };
+        let (target, storage) =
+            (spec.get("targetNamespace"), first_set(spec.get("storageNamespace"), own.get("namespace")));
+        let default_name = if target.is_absent() {
+            text(own.get("name"))
+        } else {
+            format!("{}-{}", text(target), text(own.get("name")))
+        };
         let namespace = first_set(target, own.get("namespace"));
         let source = self.referent(object, chart.get("sourceRef"));
-        let place = if chart.get("chart").is_set() { chart.get("chart") } else { own.get("name") }.place().via(object.get("kind").place(), "the release");
+        let place = if chart.get("chart").is_set() { chart.get("chart") } else { own.get("name") }
+            .place()
+            .via(object.get("kind").place(), "the release");
         Release {
             name: first_set(spec.get("releaseName"), Value::text(default_name, own.get("name").place()).node()),
             chart: first_set(chart.get("chart"), chart.get("url")),
@@ -78,23 +99,42 @@ impl Walk<'_> {
     fn values(&mut self, object: Node<'_>, chart: Node<'_>, is_local: bool) -> Value {
         let mut layers = Vec::new();
         for name in chart.get("valuesFiles").items().filter(|name| name.written() != Some("values.yaml")) {
-            let root = name.place().path().zip(chart.get("chart").str()).filter(|_| is_local).and_then(|(from, path)| repository_with(self.project, from, path));
-            let path = root.zip(name.str()).map(|(root, name)| path_clean::clean(root.join(name))).filter(|path| self.project.entry(path).is_ok());
+            let root = name
+                .place()
+                .path()
+                .zip(chart.get("chart").str())
+                .filter(|_| is_local)
+                .and_then(|(from, path)| repository_with(self.project, from, path));
+            let path = root
+                .zip(name.str())
+                .map(|(root, name)| path_clean::clean(root.join(name)))
+                .filter(|path| self.project.entry(path).is_ok());
             self.reach.inputs.extend(path.clone());
-            layers.push(path.map_or_else(|| Value::unknown(name.place()), |path| helm::values_at(self.project, &path, name, &mut self.findings)));
+            layers.push(path.map_or_else(
+                || Value::unknown(name.place()),
+                |path| helm::values_at(self.project, &path, name, &mut self.findings),
+            ));
         }
         let mut targeted = Vec::new();
         for item in object.at("spec.valuesFrom").items() {
             // A Secret's values must not turn up in a message.
             let holder = self.referent(object, item).filter(|_| item.get("kind").is("ConfigMap").is_yes());
-            let text = holder.as_ref().map_or(Node::unknown(), |holder| holder.node().get("data").get(item.get("valuesKey").written().unwrap_or("values.yaml")));
+            let text = holder.as_ref().map_or(Node::unknown(), |holder| {
+                holder.node().get("data").get(item.get("valuesKey").written().unwrap_or("values.yaml"))
+            });
             match item.get("targetPath") {
-                path if path.is_set() => targeted.push((path, if text.is_set() { Release::typed_value(text) } else { Value::unknown(item.place()) })),
+                path if path.is_set() => targeted.push((
+                    path,
+                    if text.is_set() { Release::typed_value(text) } else { Value::unknown(item.place()) },
+                )),
                 _ => layers.push(helm::values_in(text.embedded(), item, &mut self.findings)),
             }
         }
         let inline = Some(object.at("spec.values")).filter(|values| !values.is_absent()).map(Node::to_value);
-        let merged = layers.into_iter().chain(inline).fold(Value::null(object.place()), |under, over| Release::merge_values(under.node(), over.node()));
+        let merged = layers
+            .into_iter()
+            .chain(inline)
+            .fold(Value::null(object.place()), |under, over| Release::merge_values(under.node(), over.node()));
         targeted.into_iter().fold(merged, |values, (path, value)| Release::set_value(&values, path, value))
     }
 }

@@ -14,13 +14,19 @@ impl Walk<'_> {
         let spec = object.get("spec");
         let artifact = Some(spec.get("sourceRef")).filter(|source| source.get("kind").is("ExternalArtifact").is_yes());
         object.get("kind").is("HelmRelease").is_yes()
-            || spec.at("postBuild.substituteFrom").items().chain(artifact).any(|reference| self.referent(object, reference).is_none())
+            || spec
+                .at("postBuild.substituteFrom")
+                .items()
+                .chain(artifact)
+                .any(|reference| self.referent(object, reference).is_none())
     }
 
     /// The folder at `path` of a source, if that is here.
     pub(super) fn folder_in_source(&self, owner: Node<'_>, source: Node<'_>, path: Node<'_>) -> Option<PathBuf> {
         let mut inner = Path::new(path.str_or("")?.trim_start_matches('/')).clean();
-        let url = |source: Option<Value>| Some(source?.node().at("spec.url").str()?.trim_end_matches(".git").rsplit(['/', ':']).next()?.to_owned());
+        let url = |source: Option<Value>| {
+            Some(source?.node().at("spec.url").str()?.trim_end_matches(".git").rsplit(['/', ':']).next()?.to_owned())
+        };
         match source.get("kind").str()? {
             "ExternalArtifact" => inner = original(self.referent(owner, source)?.node(), &inner)?,
             "HelmRepository" => return None,
@@ -29,7 +35,9 @@ impl Walk<'_> {
             _ if inner == Path::new(".") => return None,
             _ => {
                 let own = [("kind", "GitRepository"), ("name", "flux-system"), ("namespace", "flux-system")];
-                let own = own.iter().fold(Value::null(source.place()), |map, (key, text)| map.with(&[key], Some(Value::text(*text, source.place()))));
+                let own = own.iter().fold(Value::null(source.place()), |map, (key, text)| {
+                    map.with(&[key], Some(Value::text(*text, source.place())))
+                });
                 let urls = url(self.referent(owner, source)).zip(url(self.referent(owner, own.node())));
                 urls.is_none_or(|(one, other)| one == other).then_some(())?;
             }
@@ -43,7 +51,8 @@ impl Walk<'_> {
 /// kustomization's relative paths would otherwise lead elsewhere.
 fn original(artifact: Node<'_>, path: &Path) -> Option<PathBuf> {
     let mut tops = artifact.get("copy").items().map(|copy| {
-        let [from, to] = ["from", "to"].map(|key| copy.get(key).str().map(|path| path.split_once('/').map_or("", |(_, rest)| rest)));
+        let [from, to] =
+            ["from", "to"].map(|key| copy.get(key).str().map(|path| path.split_once('/').map_or("", |(_, rest)| rest)));
         let (from, to) = (from?.strip_suffix("**")?.trim_end_matches('/'), to?.trim_end_matches('/'));
         from.strip_suffix(to).filter(|_| copy.get("exclude").is_absent()).map(|top| top.trim_end_matches('/'))
     });

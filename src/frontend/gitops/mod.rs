@@ -26,7 +26,11 @@ pub(super) fn is_applier(object: Node<'_>) -> bool {
     let group = object.get("apiVersion").written().and_then(|version| version.split_once('/')).map(|(group, _)| group);
     matches!(
         group.zip(object.get("kind").written()),
-        Some(("kustomize.toolkit.fluxcd.io", "Kustomization") | ("helm.toolkit.fluxcd.io", "HelmRelease") | ("argoproj.io", "Application" | "ApplicationSet"))
+        Some(
+            ("kustomize.toolkit.fluxcd.io", "Kustomization")
+                | ("helm.toolkit.fluxcd.io", "HelmRelease")
+                | ("argoproj.io", "Application" | "ApplicationSet")
+        )
     )
 }
 
@@ -37,7 +41,8 @@ fn has_any(project: &Project, inputs: &[PathBuf], is_wanted: impl Fn(&Entry) -> 
 /// Whether these files may hold an object that names another part of the tree.
 fn leads_on(project: &Project, inputs: &[PathBuf]) -> bool {
     let words = ["kustomize.toolkit.fluxcd.io/v", "argoproj.io/v", "GitRepository", "ArtifactGenerator"];
-    let names_path = |entry: &Entry| project.source(entry).is_ok_and(|source| words.iter().any(|word| source.text.contains(word)));
+    let names_path =
+        |entry: &Entry| project.source(entry).is_ok_and(|source| words.iter().any(|word| source.text.contains(word)));
     has_any(project, inputs, |entry| (entry.has(Mark::Flux) || entry.has(Mark::Argo)) && names_path(entry))
 }
 
@@ -64,7 +69,10 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         };
         // A folder that its own controller keeps in step stands for a cluster.
         if let Some(own) = folders.iter().filter(|folder| root.folder.starts_with(folder) && has_bootstrap).max() {
-            root.cluster = root.cluster.or(own.file_name().filter(|_| *own != project.extent.root).map(|name| name.to_string_lossy().into_owned()));
+            root.cluster = root.cluster.or(own
+                .file_name()
+                .filter(|_| *own != project.extent.root)
+                .map(|name| name.to_string_lossy().into_owned()));
             root.folder.clone_from(own);
         }
         root.is_plain &= inputs.is_empty();
@@ -98,10 +106,17 @@ fn taken(roots: &[Root<'_>], reaches: &[Option<Reach>]) -> Vec<bool> {
     }
     // A root is known by its first input: its kustomization, its chart or its first file.
     let takers_of = |at: usize| {
-        let own = roots[at].inputs.iter().filter(|input| input.parent() == Some(&roots[at].folder) || **input == roots[at].folder);
+        let own = roots[at]
+            .inputs
+            .iter()
+            .filter(|input| input.parent() == Some(&roots[at].folder) || **input == roots[at].folder);
         own.filter_map(|input| takers.get(input.as_path())).flatten().copied().collect::<HashSet<_>>()
     };
     let all: BTreeMap<_, _> = (0..roots.len()).map(|at| (at, takers_of(at))).collect();
     let is_free = |at: usize| roots[at].cluster.is_some() || roots[at].definition.is_some();
-    all.iter().map(|(&at, takers)| !is_free(at) && takers.iter().any(|&other| other != at && (other < at || !all[&other].contains(&at)))).collect()
+    all.iter()
+        .map(|(&at, takers)| {
+            !is_free(at) && takers.iter().any(|&other| other != at && (other < at || !all[&other].contains(&at)))
+        })
+        .collect()
 }

@@ -71,7 +71,12 @@ pub(super) fn identity(object: Node<'_>) -> [String; 3] {
 }
 
 impl<'a> Walk<'a> {
-    pub(super) fn new(project: &'a Project, kustomize: &'a Builder<'a>, anchor: &'a Path, wanted: Option<Destination>) -> Self {
+    pub(super) fn new(
+        project: &'a Project,
+        kustomize: &'a Builder<'a>,
+        anchor: &'a Path,
+        wanted: Option<Destination>,
+    ) -> Self {
         let (applied, findings, reach, tasks, seen, known, flux_units) = Default::default();
         Self { project, kustomize, anchor, wanted, applied, findings, reach, run: None, tasks, seen, known, flux_units }
     }
@@ -86,12 +91,19 @@ impl<'a> Walk<'a> {
         self.run_all(top);
         // What a controller takes over from the bootstrap is judged as that controller applies it.
         let mut later = self.applied.objects.split_off(own);
-        let taken: HashSet<_> = later.iter().filter_map(|object| object.place().span().map(|span| (span.path().to_owned(), span.range()))).collect();
-        self.applied.objects.retain(|object| object.place().span().is_none_or(|span| !taken.contains(&(span.path().to_owned(), span.range()))));
+        let taken: HashSet<_> = later
+            .iter()
+            .filter_map(|object| object.place().span().map(|span| (span.path().to_owned(), span.range())))
+            .collect();
+        self.applied.objects.retain(|object| {
+            object.place().span().is_none_or(|span| !taken.contains(&(span.path().to_owned(), span.range())))
+        });
         // A controller starts once its object is applied, and does not wait for the pods beside it.
-        let starting: HashSet<_> = later.iter().filter(|object| is_applier(object.node())).map(|object| object.slot.step).collect();
+        let starting: HashSet<_> =
+            later.iter().filter(|object| is_applier(object.node())).map(|object| object.slot.step).collect();
         for object in &mut later {
-            object.handling.awaited_from = object.handling.awaited_from.filter(|_| !starting.contains(&object.slot.step));
+            object.handling.awaited_from =
+                object.handling.awaited_from.filter(|_| !starting.contains(&object.slot.step));
             object.handling.is_of_known_kind = object.group().ends_with(".fluxcd.io") || is_applier(object.node());
         }
         self.applied.objects.append(&mut later);
@@ -106,22 +118,35 @@ impl<'a> Walk<'a> {
             self.applied = top;
             let steps: Vec<_> = self.applied.order.steps().map(|(id, step)| (id, step.unit)).collect();
             parent.with = steps.first().map(|&(_, unit)| self.applied.order.add_step(unit, ""));
-            steps.iter().zip(parent.with.iter().cycle()).for_each(|(&(step, _), &end)| self.applied.order.add_intended_edge(step, end, Place::default()));
+            steps
+                .iter()
+                .zip(parent.with.iter().cycle())
+                .for_each(|(&(step, _), &end)| self.applied.order.add_intended_edge(step, end, Place::default()));
         } else if self.wanted == Some(None) {
             self.applied = top;
         }
         values.iter().for_each(|object| self.note(object, &parent));
         // A release waits until all that may hold its values is known, and so, once, does a Kustomization.
         let (mut waiting, mut count) = (VecDeque::new(), 0);
-        while let Some((task, has_waited)) = self.tasks.pop_front().map(|task| (task, false)).or_else(|| Some((waiting.pop_front()?, true))) {
+        while let Some((task, has_waited)) =
+            self.tasks.pop_front().map(|task| (task, false)).or_else(|| Some((waiting.pop_front()?, true)))
+        {
             let kind = task.object.node().get("kind").written().unwrap_or_default();
             if !has_waited && self.lacks_source(task.object.node()) {
-                if kind == "HelmRelease" { waiting.push_back(task) } else { waiting.push_front(task) }
+                if kind == "HelmRelease" {
+                    waiting.push_back(task)
+                } else {
+                    waiting.push_front(task)
+                }
                 continue;
             }
             count += 1;
             if count > MAX_UNITS {
-                self.findings.unchecked(&task.object.node().get("kind").place(), format!("more than {MAX_UNITS} objects for controllers"), "check the parts one by one");
+                self.findings.unchecked(
+                    &task.object.node().get("kind").place(),
+                    format!("more than {MAX_UNITS} objects for controllers"),
+                    "check the parts one by one",
+                );
                 break;
             }
             match kind {
@@ -142,12 +167,20 @@ impl<'a> Walk<'a> {
             if self.seen.insert((parent.destination.clone(), identity(node))) {
                 self.tasks.push_back(Task { object: object.clone(), parent: parent.clone() });
             }
-            let namespace = node.at("metadata.namespace").str().filter(|&name| kind.starts_with("Application") || name == "flux-system");
+            let namespace = node
+                .at("metadata.namespace")
+                .str()
+                .filter(|&name| kind.starts_with("Application") || name == "flux-system");
             self.applied.given_namespaces.extend(namespace.map(str::to_owned));
         } else if kind == "ArtifactGenerator" {
             let [_, namespace, _] = identity(node);
-            let names = node.at("spec.artifacts").items().filter_map(|artifact| Some((artifact.get("name").written()?, artifact)));
-            self.known.extend(names.map(|(name, artifact)| (["ExternalArtifact".to_owned(), namespace.clone(), name.to_owned()], artifact.to_value())));
+            let names = node
+                .at("spec.artifacts")
+                .items()
+                .filter_map(|artifact| Some((artifact.get("name").written()?, artifact)));
+            self.known.extend(names.map(|(name, artifact)| {
+                (["ExternalArtifact".to_owned(), namespace.clone(), name.to_owned()], artifact.to_value())
+            }));
         } else if matches!(kind, "ConfigMap" | "Secret" | "HelmChart") || kind.ends_with("Repository") {
             self.known.insert(identity(node), object.clone());
         }
@@ -165,9 +198,15 @@ impl<'a> Walk<'a> {
         let mut clusters = self.project.settings.clusters();
         let is_home = |cluster: &&crate::project::StatedCluster| cluster.holds(self.anchor);
         let holds_root = self.project.settings.clusters().any(|cluster| is_home(&cluster));
-        let stated = clusters.find(|cluster| folder.is_some_and(|folder| cluster.holds(folder)) && (!holds_root || named.is_some()));
-        let name = stated.map(|cluster| cluster.name.value.as_str()).or(named).map(str::to_owned).or(task.parent.destination.clone());
-        let is_own = self.project.settings.clusters().filter(is_home).any(|cluster| Some(&cluster.name.value) == name.as_ref());
+        let stated = clusters
+            .find(|cluster| folder.is_some_and(|folder| cluster.holds(folder)) && (!holds_root || named.is_some()));
+        let name = stated
+            .map(|cluster| cluster.name.value.as_str())
+            .or(named)
+            .map(str::to_owned)
+            .or(task.parent.destination.clone());
+        let is_own =
+            self.project.settings.clusters().filter(is_home).any(|cluster| Some(&cluster.name.value) == name.as_ref());
         let name = name.filter(|_| !is_own)?;
         let first = self.reach.elsewhere.entry(name.clone()).or_default();
         *first = first.take().or(folder.filter(|folder| !folder.join("Chart.yaml").exists()).map(Path::to_owned));
@@ -193,15 +232,27 @@ impl<'a> Walk<'a> {
         if self.is_wanted(destination) {
             return work(self);
         }
-        let kept = (std::mem::take(&mut self.applied), std::mem::take(&mut self.findings), std::mem::take(&mut self.flux_units), self.run.take());
+        let kept = (
+            std::mem::take(&mut self.applied),
+            std::mem::take(&mut self.findings),
+            std::mem::take(&mut self.flux_units),
+            self.run.take(),
+        );
         work(self);
         (self.applied, self.findings, self.flux_units, self.run) = kept;
     }
 
     /// Adds a unit with its first step, after whatever applies its object.
-    pub(super) fn begin(&mut self, task: &Task, destination: &Destination, applier: &'static Applier, step: &str) -> StepId {
+    pub(super) fn begin(
+        &mut self,
+        task: &Task,
+        destination: &Destination,
+        applier: &'static Applier,
+        step: &str,
+    ) -> StepId {
         let ([kind, _, name], order) = (identity(task.object.node()), &mut self.applied.order);
-        let (run, place) = (*self.run.get_or_insert_with(|| order.add_run()), task.object.node().at("metadata.name").place());
+        let (run, place) =
+            (*self.run.get_or_insert_with(|| order.add_run()), task.object.node().at("metadata.name").place());
         let unit = order.add_unit(Unit { name: format!("{kind} `{name}`"), place, applier, run, condition: None });
         let step = order.add_step(unit, step);
         if self.is_beside_parent(task, destination) {
@@ -241,5 +292,9 @@ impl<'a> Walk<'a> {
 /// A map with those of the fields that are set.
 pub(super) fn map_of<'n>(fields: impl IntoIterator<Item = (&'n str, Node<'n>)>) -> Value {
     let set = fields.into_iter().filter(|(_, value)| value.is_set());
-    Value::map(set.map(|(key, value)| (Value::text(key, value.key_place()), value.to_value())).collect(), false, Place::default())
+    Value::map(
+        set.map(|(key, value)| (Value::text(key, value.key_place()), value.to_value())).collect(),
+        false,
+        Place::default(),
+    )
 }

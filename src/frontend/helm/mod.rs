@@ -65,7 +65,11 @@ pub(super) fn install(project: &Project, applied: &mut Applied, install: Install
         None if release.is_in_table() => {}
         outcome => {
             if outcome.is_none() {
-                findings.unchecked(&release.place, "remote chart", "check its output with `helm template … | ekslint check -`");
+                findings.unchecked(
+                    &release.place,
+                    "remote chart",
+                    "check its output with `helm template … | ekslint check -`",
+                );
             }
             applied.unread.push(Unread { step: start.step, place: release.place.clone() });
         }
@@ -76,20 +80,33 @@ pub(super) fn install(project: &Project, applied: &mut Applied, install: Install
 /// The values in the file that `entry` names from `folder`. They are unknown if it cannot be read.
 pub(super) fn values_file(project: &Project, folder: &Path, entry: Node<'_>, findings: &mut Findings) -> Value {
     let name = entry.written().filter(|name| !name.contains("://"));
-    name.map_or_else(|| Value::unknown(entry.place()), |name| values_at(project, &folder.join(name).clean(), entry, findings))
+    name.map_or_else(
+        || Value::unknown(entry.place()),
+        |name| values_at(project, &folder.join(name).clean(), entry, findings),
+    )
 }
 
 pub(super) fn values_at(project: &Project, path: &Path, entry: Node<'_>, findings: &mut Findings) -> Value {
-    let file = paths::find(project, path, entry, "the chart is not rendered", findings).and_then(|_| project.entry(path).ok());
-    let file = file.filter(|file| manifest::is_readable(project, file, findings)).and_then(|file| project.parse(&file).ok());
+    let file =
+        paths::find(project, path, entry, "the chart is not rendered", findings).and_then(|_| project.entry(path).ok());
+    let file =
+        file.filter(|file| manifest::is_readable(project, file, findings)).and_then(|file| project.parse(&file).ok());
     values_in(file, entry, findings)
 }
 
 /// The values in a parsed file or string, which `entry` stands for.
-pub(super) fn values_in(file: Option<std::sync::Arc<crate::syntax::File>>, entry: Node<'_>, findings: &mut Findings) -> Value {
+pub(super) fn values_in(
+    file: Option<std::sync::Arc<crate::syntax::File>>,
+    entry: Node<'_>,
+    findings: &mut Findings,
+) -> Value {
     file.iter().for_each(|file| manifest::report_faults(file, Dialect::Kubectl, findings));
     match file.filter(|file| file.faults.is_empty()) {
-        Some(file) => file.documents(Dialect::Kubectl).fold(Value::map(Vec::new(), false, entry.place()), |under, over| Release::merge_values(under.node(), over)),
+        Some(file) => {
+            file.documents(Dialect::Kubectl).fold(Value::map(Vec::new(), false, entry.place()), |under, over| {
+                Release::merge_values(under.node(), over)
+            })
+        }
         None => Value::unknown(entry.place()),
     }
 }

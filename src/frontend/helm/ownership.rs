@@ -64,11 +64,21 @@ fn parts(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
     let (mut parts, mut done) = (vec![(PathBuf::new(), chart.to_owned())], 0);
     while let Some((within, folder)) = parts.get(done).cloned().filter(|_| done < MAX_PARTS) {
         done += 1;
-        let Ok(file) = project.entry(&folder.join(CHART_FILE)).and_then(|entry| project.parse(&entry)) else { continue };
+        let Ok(file) = project.entry(&folder.join(CHART_FILE)).and_then(|entry| project.parse(&entry)) else {
+            continue;
+        };
         for dependency in file.documents(Dialect::Kubectl).flat_map(|chart| chart.get("dependencies").items()) {
-            let source = dependency.get("repository").str().and_then(|url| url.strip_prefix("file://")).map(|path| path_clean::clean(folder.join(path)));
-            let name = dependency.get("name").str().filter(|name| (DNS_LABEL.fits)(&name.to_lowercase().replace('_', "-")));
-            if let Some((source, name)) = source.zip(name).filter(|(source, _)| !source.starts_with(&folder) && !parts.iter().any(|(_, own)| own == source)) {
+            let source = dependency
+                .get("repository")
+                .str()
+                .and_then(|url| url.strip_prefix("file://"))
+                .map(|path| path_clean::clean(folder.join(path)));
+            let name =
+                dependency.get("name").str().filter(|name| (DNS_LABEL.fits)(&name.to_lowercase().replace('_', "-")));
+            if let Some((source, name)) = source
+                .zip(name)
+                .filter(|(source, _)| !source.starts_with(&folder) && !parts.iter().any(|(_, own)| own == source))
+            {
                 parts.push((within.join("charts").join(name), source));
             }
         }
@@ -80,7 +90,10 @@ fn parts(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
 pub(super) fn files(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
     let files = parts(project, chart).into_iter().flat_map(|(within, folder)| {
         let listed = project.below(&folder).iter().map(|entry| entry.path.clone());
-        let all: Vec<_> = listed.chain(project.even_if_ignored(&folder.join("charts"))).chain(if project.below(&folder).is_empty() { project.even_if_ignored(&folder) } else { Vec::new() }).collect();
+        let all: Vec<_> = listed
+            .chain(project.even_if_ignored(&folder.join("charts")))
+            .chain(if project.below(&folder).is_empty() { project.even_if_ignored(&folder) } else { Vec::new() })
+            .collect();
         all.into_iter().filter_map(move |path| Some((within.join(path.strip_prefix(&folder).ok()?), path)))
     });
     files.collect()

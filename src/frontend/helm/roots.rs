@@ -10,7 +10,8 @@ use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Unit};
 use crate::project::{Mark, Project};
 use crate::syntax::{Dialect, Fact, Place, Truth, Value};
 
-static HELM: Applier = Applier { name: "Helm", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static HELM: Applier =
+    Applier { name: "Helm", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
 
 fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
     "install it first, in a release of its own".to_owned()
@@ -18,29 +19,60 @@ fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
 
 pub(in crate::frontend) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
-    for (cluster, stated) in project.settings.clusters().flat_map(|cluster| cluster.releases.iter().map(move |release| (cluster, release))) {
+    for (cluster, stated) in
+        project.settings.clusters().flat_map(|cluster| cluster.releases.iter().map(move |release| (cluster, release)))
+    {
         let chart = &stated.chart.value;
-        let reads = adopt(survey, chart).into_iter().chain(stated.values.iter().map(|file| file.value.clone())).collect();
+        let reads =
+            adopt(survey, chart).into_iter().chain(stated.values.iter().map(|file| file.value.clone())).collect();
         let root = Root::new(chart, reads, move |findings| {
             let (mut applied, release) = begin(chart, stated.chart.place.clone());
-            let text = |fact: &Option<Fact<String>>| fact.as_ref().map_or(Value::unknown(release.place.clone()), |fact| Value::text(fact.value.as_str(), fact.place.clone()));
-            let named = |file: &Fact<std::path::PathBuf>| Value::text(file.place.span().map_or("", |span| span.text()), file.place.clone());
-            if crate::frontend::paths::find(project, &chart.join(CHART_FILE), named(&stated.chart).node(), "the release is not checked", findings).is_some() {
-                let files = stated.values.iter().map(|file| values_at(project, &file.value, named(file).node(), findings));
-                let values = files.fold(release.values.clone(), |under, over| Release::merge_values(under.node(), over.node()));
-                let release = Release { name: text(&stated.name), namespace: text(&stated.namespace), values, ..release };
+            let text = |fact: &Option<Fact<String>>| {
+                fact.as_ref().map_or(Value::unknown(release.place.clone()), |fact| {
+                    Value::text(fact.value.as_str(), fact.place.clone())
+                })
+            };
+            let named = |file: &Fact<std::path::PathBuf>| {
+                Value::text(file.place.span().map_or("", |span| span.text()), file.place.clone())
+            };
+            if crate::frontend::paths::find(
+                project,
+                &chart.join(CHART_FILE),
+                named(&stated.chart).node(),
+                "the release is not checked",
+                findings,
+            )
+            .is_some()
+            {
+                let files =
+                    stated.values.iter().map(|file| values_at(project, &file.value, named(file).node(), findings));
+                let values =
+                    files.fold(release.values.clone(), |under, over| Release::merge_values(under.node(), over.node()));
+                let release =
+                    Release { name: text(&stated.name), namespace: text(&stated.namespace), values, ..release };
                 // Nothing shows whether the install creates its namespace.
                 let creates_namespace = Fact::new(Truth::Unknown, stated.chart.place.clone());
-                install(project, &mut applied, Install { folder: Some(chart.clone()), creates_namespace, ..Install::new(release) }, findings);
+                install(
+                    project,
+                    &mut applied,
+                    Install { folder: Some(chart.clone()), creates_namespace, ..Install::new(release) },
+                    findings,
+                );
             }
             applied
         });
-        survey.roots.push(Root { cluster: Some(cluster.name.value.clone()), anchor: stated.chart.place.path().unwrap_or(chart).to_owned(), ..root });
+        survey.roots.push(Root {
+            cluster: Some(cluster.name.value.clone()),
+            anchor: stated.chart.place.path().unwrap_or(chart).to_owned(),
+            ..root
+        });
     }
     for entry in survey.unclaimed().filter(|entry| entry.name() == CHART_FILE).collect::<Vec<_>>() {
         let chart = entry.folder();
         survey.claim(&entry.path);
-        survey.roots.push(Root::new(chart, inputs(project, chart), move |findings| judge_alone(project, chart, findings)));
+        survey
+            .roots
+            .push(Root::new(chart, inputs(project, chart), move |findings| judge_alone(project, chart, findings)));
     }
 }
 
@@ -48,7 +80,13 @@ fn begin(chart: &Path, place: Place) -> (Applied, Release) {
     let mut applied = Applied::default();
     let (name, run) = (chart.file_name().unwrap_or_default().to_string_lossy().into_owned(), applied.order.add_run());
     let label = format!("chart {name}");
-    let unit = applied.order.add_unit(Unit { name: label.clone(), place: place.clone(), applier: &HELM, run, condition: None });
+    let unit = applied.order.add_unit(Unit {
+        name: label.clone(),
+        place: place.clone(),
+        applier: &HELM,
+        run,
+        condition: None,
+    });
     let slot = applied.order.add_step(unit, "helm install").at(0);
     let (chart, namespace) = (Value::text(name, place.clone()), Value::unknown(place.clone()));
     (applied, Release { chart, namespace, ..Release::new(label, place, slot) })
@@ -58,15 +96,25 @@ fn begin(chart: &Path, place: Place) -> (Applied, Release) {
 pub(in crate::frontend) fn apply_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Applied {
     let (mut applied, release) = begin(chart, head(project, chart).0);
     let [name, namespace] = ["release-name", "default"].map(|text| Value::text(text, release.place.clone()));
-    install(project, &mut applied, Install { folder: Some(chart.to_owned()), ..Install::new(Release { name, namespace, ..release }) }, findings);
+    install(
+        project,
+        &mut applied,
+        Install { folder: Some(chart.to_owned()), ..Install::new(Release { name, namespace, ..release }) },
+        findings,
+    );
     applied
 }
 
 /// The line of the chart's name, and whether it is a library.
 fn head(project: &Project, chart: &Path) -> (Place, bool) {
-    let Some(file) = project.entry(&chart.join(CHART_FILE)).and_then(|entry| project.parse(&entry)).ok() else { return Default::default() };
+    let Some(file) = project.entry(&chart.join(CHART_FILE)).and_then(|entry| project.parse(&entry)).ok() else {
+        return Default::default();
+    };
     let document = file.documents(Dialect::Kubectl).next();
-    (document.map_or(file.place(0..0), |chart| chart.get("name").place()), document.is_some_and(|chart| chart.get("type").is("library").is_yes()))
+    (
+        document.map_or(file.place(0..0), |chart| chart.get("name").place()),
+        document.is_some_and(|chart| chart.get("type").is("library").is_yes()),
+    )
 }
 
 fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Applied {
@@ -85,7 +133,11 @@ fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Appl
         rendered.objects.extend(with_defaults.objects.into_iter().filter(is_handed));
     }
     if rendered.is_open {
-        findings.unchecked(&release.place, "a chart that nothing in the tree installs", "list it, with its values, under a cluster's `releases` in .ekslint.yaml");
+        findings.unchecked(
+            &release.place,
+            "a chart that nothing in the tree installs",
+            "list it, with its values, under a cluster's `releases` in .ekslint.yaml",
+        );
     }
     (release.slot.rank, release.rendered) = (2, true);
     sequence::add(&mut applied, rendered, &release, start);

@@ -30,19 +30,25 @@ pub(super) fn add(applied: &mut Applied, rendered: Rendered, release: &Release, 
         (object.possible, object.handling.is_hook) = (release.possible, true);
         applied.objects.push(object);
     }
-    let all = rendered.objects.into_iter().map(|value| (value, false)).chain(rendered.doubtful.into_iter().map(|value| (value, true)));
-    let mut sorted: Vec<_> = all.filter_map(|(value, is_doubtful)| {
-        let mut object = Object::new(manifest::in_namespace(value, release.namespace.node()), start)?;
-        object.possible = release.possible || is_doubtful;
-        let name = object.node().at("metadata.name").written().unwrap_or_default().to_owned();
-        let moment = match hooks(object.node()) {
-            None => (1, i64::from(kind_rank(object.kind())), String::new()),
-            Some((events, weight)) if events.contains(&"pre-install") => (0, weight, name),
-            Some((events, weight)) if events.contains(&"post-install") => (2, weight, name),
-            Some(_) => return None,
-        };
-        Some((moment, object))
-    }).collect();
+    let all = rendered
+        .objects
+        .into_iter()
+        .map(|value| (value, false))
+        .chain(rendered.doubtful.into_iter().map(|value| (value, true)));
+    let mut sorted: Vec<_> = all
+        .filter_map(|(value, is_doubtful)| {
+            let mut object = Object::new(manifest::in_namespace(value, release.namespace.node()), start)?;
+            object.possible = release.possible || is_doubtful;
+            let name = object.node().at("metadata.name").written().unwrap_or_default().to_owned();
+            let moment = match hooks(object.node()) {
+                None => (1, i64::from(kind_rank(object.kind())), String::new()),
+                Some((events, weight)) if events.contains(&"pre-install") => (0, weight, name),
+                Some((events, weight)) if events.contains(&"post-install") => (2, weight, name),
+                Some(_) => return None,
+            };
+            Some((moment, object))
+        })
+        .collect();
     sorted.sort_by(|(one, _), (other, _)| one.cmp(other));
     for (rank, ((phase, ..), mut object)) in (release.slot.rank + 1..).zip(sorted) {
         let (is_hook, runs) = (phase != 1, matches!(object.kind(), "Job" | "Pod"));

@@ -15,8 +15,11 @@ pub(super) fn read(project: &Project, chart: &Path, findings: &mut Findings) -> 
     for entry in project.below(&chart.join("crds")).iter().filter(|entry| entry.is_data()) {
         rendered.definitions.extend(manifest::read_if_manifests(project, entry, Dialect::Kubectl, findings).objects);
     }
-    let is_manifest = |entry: &&Entry| entry.is_data() && !entry.name().starts_with('_') && !entry.folder().ends_with("tests");
-    for (entry, source) in templates(project, chart).filter(is_manifest).filter_map(|entry| Some((entry, project.source(entry).ok()?))) {
+    let is_manifest =
+        |entry: &&Entry| entry.is_data() && !entry.name().starts_with('_') && !entry.folder().ends_with("tests");
+    for (entry, source) in
+        templates(project, chart).filter(is_manifest).filter_map(|entry| Some((entry, project.source(entry).ok()?)))
+    {
         if !source.text.contains("{{") {
             rendered.objects.extend(manifest::read(project, entry, Dialect::Kubectl, findings).objects);
             continue;
@@ -37,7 +40,11 @@ fn without_includes(file: &std::sync::Arc<File>) -> std::sync::Arc<File> {
     for line in file.text().split_inclusive('\n') {
         let place = file.place(start..start + line.trim_end().len());
         start += line.len();
-        let indent = line.trim().strip_suffix("}}").filter(|_| line.trim().starts_with("{{")).and_then(|inside| inside.rsplit_once("indent ")?.1.trim_end_matches([' ', '-']).parse::<u8>().ok());
+        let indent = line
+            .trim()
+            .strip_suffix("}}")
+            .filter(|_| line.trim().starts_with("{{"))
+            .and_then(|inside| inside.rsplit_once("indent ")?.1.trim_end_matches([' ', '-']).parse::<u8>().ok());
         match indent.map(usize::from) {
             Some(indent) if ["abels:", "annotations:", "elector:"].iter().any(|end| parent.ends_with(end)) => {
                 stitched.push_computed(&format!("{:indent$}{HOLE}{start}: {HOLE}\n", ""), place);

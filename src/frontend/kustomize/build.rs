@@ -85,7 +85,9 @@ impl<'p> Builder<'p> {
 
     fn read(&self, folder: &Path, build: &mut Build) -> Option<Value> {
         let entry = file_in(self.project, folder)?;
-        let file = manifest::is_readable(self.project, &entry, &mut build.findings).then(|| self.project.parse(&entry).ok()).flatten();
+        let file = manifest::is_readable(self.project, &entry, &mut build.findings)
+            .then(|| self.project.parse(&entry).ok())
+            .flatten();
         file.iter().for_each(|file| manifest::report_faults(file, Dialect::Kustomize, &mut build.findings));
         if file.as_ref().is_none_or(|file| !file.faults.is_empty()) {
             build.unread.push(Place::default());
@@ -99,15 +101,26 @@ impl<'p> Builder<'p> {
 fn check_keys(spec: Node<'_>, findings: &mut Findings) {
     for (key, value, name) in spec.entries().filter_map(|(key, value)| Some((key, value, key.str()?))) {
         match spelling::nearest(name, LISTS.split(' ').chain(OTHER_KEYS.split(' '))) {
-            Some((known, 0)) if LISTS.split(' ').any(|list| list == known) && !value.is_absent() && !value.is_unknown() && value.shape() != Shape::List => {
-                findings.under("wrong-type").error(key.place(), format!("`{name}` must be a list: {FAILS}")).help("start each item with `- `");
+            Some((known, 0))
+                if LISTS.split(' ').any(|list| list == known)
+                    && !value.is_absent()
+                    && !value.is_unknown()
+                    && value.shape() != Shape::List =>
+            {
+                findings
+                    .under("wrong-type")
+                    .error(key.place(), format!("`{name}` must be a list: {FAILS}"))
+                    .help("start each item with `- `");
             }
             Some((_, 0)) | None => {}
             Some((nearest, edits)) => {
                 let condition = if edits <= 2 { "" } else { ", unless it is newer than ekslint's tables" };
                 let message = format!("a kustomization has no field `{name}`: {FAILS}{condition}");
                 let severity = crate::finding::Severity::error_if(condition.is_empty());
-                findings.under("unknown-field").report(severity, key.place(), message).help(format!("the nearest field is `{nearest}`"));
+                findings
+                    .under("unknown-field")
+                    .report(severity, key.place(), message)
+                    .help(format!("the nearest field is `{nearest}`"));
             }
         }
     }
@@ -118,7 +131,13 @@ impl Build {
         Self { resources: objects.into_iter().map(Resource::new).collect(), ..Self::default() }
     }
 
-    pub(super) fn fail(&mut self, rule: &'static str, place: Place, fault: impl AsRef<str>, help: impl Into<String>) -> &mut crate::finding::Draft {
+    pub(super) fn fail(
+        &mut self,
+        rule: &'static str,
+        place: Place,
+        fault: impl AsRef<str>,
+        help: impl Into<String>,
+    ) -> &mut crate::finding::Draft {
         self.findings.under(rule).error(place, format!("{}: {FAILS}", fault.as_ref())).help(help)
     }
 
@@ -157,13 +176,20 @@ impl Build {
 
     fn drop_repeats(&mut self) {
         let mut seen = HashMap::new();
-        let is_first: Vec<_> = self.resources.iter().enumerate().map(|(at, resource)| *seen.entry(resource.id.key()).or_insert(at)).collect();
+        let is_first: Vec<_> = self
+            .resources
+            .iter()
+            .enumerate()
+            .map(|(at, resource)| *seen.entry(resource.id.key()).or_insert(at))
+            .collect();
         for (at, first) in is_first.iter().copied().enumerate().filter(|(at, first)| at != first) {
             let [own, other] = [at, first].map(|at| self.resources[at].node().at("metadata.name"));
             if !own.is_unknown() {
                 let (label, own, other) = (self.resources[at].label(), own.place(), other.place());
                 let help = "keep one; to change an object of a base, list a patch under `patches`";
-                self.fail("duplicate-object", own, format!("{label} is in the build twice"), help).related(other, "the other one").object(label);
+                self.fail("duplicate-object", own, format!("{label} is in the build twice"), help)
+                    .related(other, "the other one")
+                    .object(label);
             }
         }
         let mut keeps = is_first.into_iter().enumerate().map(|(at, first)| at == first);
@@ -183,7 +209,9 @@ impl<'a> Layer<'a> {
         build.drop_repeats();
         build.has_own_schema |= self.spec.at("openapi.path").is_set();
         for entry in self.list("configurations") {
-            self.documents(entry, build).iter().for_each(|config| build.fields.extend(FieldSpec::of_configuration(config.node())));
+            self.documents(entry, build)
+                .iter()
+                .for_each(|config| build.fields.extend(FieldSpec::of_configuration(config.node())));
         }
         self.generate(build);
         self.list("components").for_each(|entry| self.add_component(entry, build));
@@ -202,11 +230,18 @@ impl<'a> Layer<'a> {
     }
 
     fn locate(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<(PathBuf, PathKind)> {
-        let is_remote = name.contains("://") || name.contains("?ref=") || name.starts_with("git@") || name.starts_with("git::");
+        let is_remote =
+            name.contains("://") || name.contains("?ref=") || name.starts_with("git@") || name.starts_with("git::");
         let path = self.folder.join(name).clean();
-        let is_host = || name.split_once('/').is_some_and(|(host, _)| ["github.com", "gitlab.com", "bitbucket.org"].contains(&host));
+        let is_host = || {
+            name.split_once('/').is_some_and(|(host, _)| ["github.com", "gitlab.com", "bitbucket.org"].contains(&host))
+        };
         if is_remote || (is_host() && self.builder.project.kind(&path).is_err()) {
-            build.skip(entry.place(), "remote base", "vendor it, or check the output with `kustomize build | ekslint check -`");
+            build.skip(
+                entry.place(),
+                "remote base",
+                "vendor it, or check the output with `kustomize build | ekslint check -`",
+            );
             return None;
         }
         let kind = paths::find(self.builder.project, &path, entry, FAILS, &mut build.findings);
@@ -218,11 +253,18 @@ impl<'a> Layer<'a> {
     pub(super) fn file(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<Arc<Entry>> {
         let (path, kind) = self.locate(entry, name, build)?;
         if kind == PathKind::Folder {
-            build.fail("path-not-found", entry.place(), format!("`{name}` is a folder, where a file is needed"), "name the file");
+            build.fail(
+                "path-not-found",
+                entry.place(),
+                format!("`{name}` is a folder, where a file is needed"),
+                "name the file",
+            );
             return None;
         }
         if !path.starts_with(self.folder) {
-            let message = format!("`{name}` is outside the kustomization's folder: {FAILS} without `--load-restrictor LoadRestrictionsNone`");
+            let message = format!(
+                "`{name}` is outside the kustomization's folder: {FAILS} without `--load-restrictor LoadRestrictionsNone`"
+            );
             let help = "give the file's folder a kustomization and list that folder, or move the file";
             build.findings.under("file-outside-kustomization").warning(entry.place(), message).help(help);
         }
@@ -233,7 +275,9 @@ impl<'a> Layer<'a> {
     pub(super) fn documents(&self, entry: Node<'_>, build: &mut Build) -> Vec<Value> {
         let project = self.builder.project;
         let file = entry.written().and_then(|name| self.file(entry, name, build));
-        let file = file.filter(|file| manifest::is_readable(project, file, &mut build.findings)).and_then(|file| project.parse(&file).ok());
+        let file = file
+            .filter(|file| manifest::is_readable(project, file, &mut build.findings))
+            .and_then(|file| project.parse(&file).ok());
         self.documents_of(file, build)
     }
 
@@ -255,13 +299,19 @@ impl<'a> Layer<'a> {
                     let is_entered = self.enter(entry, &folder, false, &mut base);
                     let base = Arc::new(base);
                     if is_entered && !base.is_cut {
-                        self.builder.bases.lock().unwrap_or_else(PoisonError::into_inner).insert(folder, Arc::clone(&base));
+                        self.builder
+                            .bases
+                            .lock()
+                            .unwrap_or_else(PoisonError::into_inner)
+                            .insert(folder, Arc::clone(&base));
                     }
                     base
                 });
                 build.absorb(&base, entry);
             }
-            Some(_) => self.file(entry, name, build).into_iter().for_each(|file| add_file(self.builder.project, &file, build)),
+            Some(_) => {
+                self.file(entry, name, build).into_iter().for_each(|file| add_file(self.builder.project, &file, build))
+            }
             None => {}
         }
     }
@@ -282,14 +332,24 @@ impl<'a> Layer<'a> {
         let way: Vec<_> = std::iter::successors(Some(self), |layer| Some(layer.outer?.1)).collect();
         let is_own = |layer: &&Layer<'_>| layer.folder == folder && !layer.is_laid_over;
         if let Some(start) = way.iter().position(is_own) {
-            let finding = build.fail("dependency-cycle", entry.place(), "this kustomization leads back to itself", "remove one of these entries");
+            let finding = build.fail(
+                "dependency-cycle",
+                entry.place(),
+                "this kustomization leads back to itself",
+                "remove one of these entries",
+            );
             for (step, _) in way[..start].iter().filter_map(|layer| layer.outer) {
                 finding.related(step.place(), "this leads on");
             }
         } else if way.len() > MAX_NESTING {
             build.give_up(entry, &format!("the bases are nested more than {MAX_NESTING} deep"));
         } else if file_in(self.builder.project, folder).is_none() {
-            build.fail("path-not-found", entry.place(), "this folder has no kustomization.yaml", "add one, or list the folder's files");
+            build.fail(
+                "path-not-found",
+                entry.place(),
+                "this folder has no kustomization.yaml",
+                "add one, or list the folder's files",
+            );
             build.unread.push(entry.place());
             return false;
         } else {
@@ -297,10 +357,24 @@ impl<'a> Layer<'a> {
             let fits = spec.node().get("kind").is("Component").is_yes() == wants_component;
             if !fits {
                 let (is, list) = if wants_component { ("no", "resources") } else { ("a", "components") };
-                build.fail("build-fails", entry.place(), format!("this is {is} Component"), format!("list it under `{list}`")).related(spec.node().get("kind").place(), "its kind");
+                build
+                    .fail(
+                        "build-fails",
+                        entry.place(),
+                        format!("this is {is} Component"),
+                        format!("list it under `{list}`"),
+                    )
+                    .related(spec.node().get("kind").place(), "its kind");
                 build.unread.push(entry.place());
             } else {
-                Layer { folder, spec: spec.node(), outer: Some((entry, self)), builder: self.builder, is_laid_over: false }.apply(build);
+                Layer {
+                    folder,
+                    spec: spec.node(),
+                    outer: Some((entry, self)),
+                    builder: self.builder,
+                    is_laid_over: false,
+                }
+                .apply(build);
             }
             return fits;
         }

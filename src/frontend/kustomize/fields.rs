@@ -28,7 +28,11 @@ impl Kind {
     }
 
     pub(super) fn takes(&self, id: &Id) -> bool {
-        self.0.iter().zip([&id.group, &id.version, &id.kind]).rev().all(|(wanted, own)| wanted.is_empty() || wanted == own)
+        self.0
+            .iter()
+            .zip([&id.group, &id.version, &id.kind])
+            .rev()
+            .all(|(wanted, own)| wanted.is_empty() || wanted == own)
     }
 }
 
@@ -62,7 +66,13 @@ static BUILT_IN: LazyLock<HashMap<&str, Vec<Arc<FieldSpec>>>> = LazyLock::new(||
                 _ => "spec/template/spec",
             };
             let (creates, path) = (path.ends_with('!'), segments(&path.trim_end_matches('!').replace("POD", pod)));
-            let spec = FieldSpec { section: section.into(), kind: Kind::parse(kind), path, creates, referent: Kind::parse(referent) };
+            let spec = FieldSpec {
+                section: section.into(),
+                kind: Kind::parse(kind),
+                path,
+                creates,
+                referent: Kind::parse(referent),
+            };
             all.entry(section).or_default().push(Arc::new(spec));
         }
     }
@@ -83,7 +93,9 @@ impl FieldSpec {
 
     pub(super) fn of_configuration(file: Node<'_>) -> Vec<Arc<Self>> {
         let sections = file.entries().flat_map(|(key, specs)| match key.written().unwrap_or_default() {
-            REFERENCES => specs.items().flat_map(|item| Self::list(REFERENCES, item.get("fieldSpecs"), &Kind::of(item))).collect(),
+            REFERENCES => {
+                specs.items().flat_map(|item| Self::list(REFERENCES, item.get("fieldSpecs"), &Kind::of(item))).collect()
+            }
             section => Self::list(section, specs, &Kind::default()),
         });
         sections.collect()
@@ -98,9 +110,13 @@ impl FieldSpec {
 impl Build {
     /// The built-in specs of these sections, and those of `configurations`.
     pub(super) fn specs(&self, sections: &[&str]) -> Vec<Arc<FieldSpec>> {
-        let mut specs: Vec<_> = sections.iter().filter_map(|section| BUILT_IN.get(section)).flatten().cloned().collect();
+        let mut specs: Vec<_> =
+            sections.iter().filter_map(|section| BUILT_IN.get(section)).flatten().cloned().collect();
         for own in self.fields.iter().filter(|spec| sections.contains(&spec.section.as_str())) {
-            if !specs.iter().any(|spec| (&spec.path, &spec.kind, &spec.referent) == (&own.path, &own.kind, &own.referent)) {
+            if !specs
+                .iter()
+                .any(|spec| (&spec.path, &spec.kind, &spec.referent) == (&own.path, &own.kind, &own.referent))
+            {
                 specs.push(Arc::clone(own));
             }
         }
@@ -109,7 +125,12 @@ impl Build {
 }
 
 /// A list on the way stands for each of its items.
-fn edit(node: Node<'_>, path: &[String], creates: bool, change: &mut dyn FnMut(Node<'_>) -> Option<Value>) -> Option<Value> {
+fn edit(
+    node: Node<'_>,
+    path: &[String],
+    creates: bool,
+    change: &mut dyn FnMut(Node<'_>) -> Option<Value>,
+) -> Option<Value> {
     let Some((segment, deeper)) = path.split_first() else { return change(node) };
     if node.literal_shape() == Shape::List {
         return node.with_items(|item| edit(item, path, creates, change));

@@ -26,7 +26,9 @@ impl Layer<'_> {
         self.list("helmChartInflationGenerator").for_each(|chart| build.skip_plugin(chart));
         for config in self.plugins("generators", build).iter().map(Value::node) {
             match text(config, "kind").strip_suffix("Generator") {
-                Some(kind @ ("ConfigMap" | "Secret")) => self.generator(config, config.get("metadata"), kind, Node::unset(), build),
+                Some(kind @ ("ConfigMap" | "Secret")) => {
+                    self.generator(config, config.get("metadata"), kind, Node::unset(), build)
+                }
                 Some("HelmChartInflation") => self.chart(config, build),
                 _ => build.skip_plugin(config),
             }
@@ -34,9 +36,13 @@ impl Layer<'_> {
     }
 
     fn chart(&self, chart: Node<'_>, build: &mut Build) {
-        let files = std::iter::once(chart.get("valuesFile")).chain(chart.get("additionalValuesFiles").items()).filter(|name| name.is_set());
+        let files = std::iter::once(chart.get("valuesFile"))
+            .chain(chart.get("additionalValuesFiles").items())
+            .filter(|name| name.is_set());
         let files = files.map(|name| helm::values_file(self.builder.project, self.folder, name, &mut build.findings));
-        let values = files.chain([chart.get("valuesInline").to_value()]).fold(Value::null(chart.place()), |under, over| Release::merge_values(under.node(), over.node()));
+        let values = files
+            .chain([chart.get("valuesInline").to_value()])
+            .fold(Value::null(chart.place()), |under, over| Release::merge_values(under.node(), over.node()));
         let field = |key| chart.get(key).to_value();
         build.charts.push(Release {
             name: field("releaseName"),
@@ -58,26 +64,43 @@ impl Layer<'_> {
             let Some(file) = source.map(File::unparsed) else { continue };
             let mut start = 0;
             for line in file.text().split_inclusive('\n') {
-                let (end, pair) = (start + line.trim_end_matches(['\r', '\n']).len(), line.trim_start().trim_end_matches(['\r', '\n']));
+                let (end, pair) = (
+                    start + line.trim_end_matches(['\r', '\n']).len(),
+                    line.trim_start().trim_end_matches(['\r', '\n']),
+                );
                 let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
                 if !pair.is_empty() && !pair.starts_with('#') {
-                    data.push((key.to_owned(), (Some(value.into()), if is_secret { item.place() } else { file.place(end - value.len()..end) })));
+                    data.push((
+                        key.to_owned(),
+                        (Some(value.into()), if is_secret { item.place() } else { file.place(end - value.len()..end) }),
+                    ));
                 }
                 start += line.len();
             }
         }
         for item in entry.get("literals").items() {
             let Some((key, value)) = item.written().and_then(|pair| pair.split_once('=')) else {
-                build.fail(RULE, item.place(), "a literal is not `key=value`", "write it so, and quote it if it holds `: `");
+                build.fail(
+                    RULE,
+                    item.place(),
+                    "a literal is not `key=value`",
+                    "write it so, and quote it if it holds `: `",
+                );
                 continue;
             };
-            let bare = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value);
+            let bare = ['"', '\'']
+                .into_iter()
+                .find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote))
+                .unwrap_or(value);
             data.push((key.to_owned(), (Some(bare.into()), item.place())));
         }
         for (item, source) in entry.get("files").items().filter_map(|item| Some((item, item.written()?))) {
             let (key, name) = source.split_once('=').unwrap_or((source.rsplit('/').next().unwrap_or(source), source));
             let file = self.file(item, name, build);
-            let whole = file.as_ref().filter(|_| !is_secret).and_then(|file| project.parse(file).ok().filter(|_| file.is_data()));
+            let whole = file
+                .as_ref()
+                .filter(|_| !is_secret)
+                .and_then(|file| project.parse(file).ok().filter(|_| file.is_data()));
             let place = whole.map_or_else(|| item.place(), |file| file.place(0..file.text().len()));
             data.push((key.to_owned(), (file.and_then(|file| project.bytes(&file.path).ok()), place)));
         }
@@ -92,60 +115,102 @@ impl Layer<'_> {
         for (key, (bytes, place)) in self.data(entry, is_secret, build) {
             let (section, value) = match bytes.map(String::from_utf8) {
                 None => (0, Value::unknown(place.clone())),
-                Some(Ok(text)) => (0, Value::text(if is_secret { base64_lines(text.as_bytes()) } else { text }, place.clone())),
-                Some(Err(binary)) => (usize::from(!is_secret), Value::text(base64_lines(binary.as_bytes()), place.clone())),
+                Some(Ok(text)) => {
+                    (0, Value::text(if is_secret { base64_lines(text.as_bytes()) } else { text }, place.clone()))
+                }
+                Some(Err(binary)) => {
+                    (usize::from(!is_secret), Value::text(base64_lines(binary.as_bytes()), place.clone()))
+                }
             };
             if sections[section].insert(key.clone(), value).is_some() {
                 build.fail(RULE, place, format!("the generator has the key `{key}` twice"), "keep one");
             }
         }
-        let mut object = Value::null(place.clone()).with(&["apiVersion"], Some(literal("v1"))).with(&["kind"], Some(literal(kind)));
+        let mut object =
+            Value::null(place.clone()).with(&["apiVersion"], Some(literal("v1"))).with(&["kind"], Some(literal(kind)));
         for key in ["name", "namespace"].into_iter().filter(|key| names.get(key).is_set()) {
             object = object.with(&["metadata", key], Some(names.get(key).to_value()));
         }
         let options = [shared, entry.get("options")];
-        for (section, (key, value)) in options.iter().flat_map(|own| ["labels", "annotations"].into_iter().flat_map(|section| own.get(section).entries().map(move |pair| (section, pair)))) {
-            object = object.with(&["metadata", section, key.written().unwrap_or_default()], Some(Value::text(value.written().unwrap_or_default(), value.place())));
+        for (section, (key, value)) in options.iter().flat_map(|own| {
+            ["labels", "annotations"]
+                .into_iter()
+                .flat_map(|section| own.get(section).entries().map(move |pair| (section, pair)))
+        }) {
+            object = object.with(
+                &["metadata", section, key.written().unwrap_or_default()],
+                Some(Value::text(value.written().unwrap_or_default(), value.place())),
+            );
         }
         let is_on = |key| options.iter().any(|own| own.get(key).bool() == Some(true));
         object = object.with(&["immutable"], is_on("immutable").then(|| Value::bool(true, place.clone())));
         object = object.with(&["type"], is_secret.then(|| literal(entry.get("type").written().unwrap_or("Opaque"))));
-        for (name, section) in ["data", "binaryData"].into_iter().zip(sections).filter(|(name, section)| !section.is_empty() || (is_secret && *name == "data")) {
-            object = object.with(&[name], Some(Value::map(section.into_iter().map(|(key, value)| (literal(&key), value)).collect(), false, place.clone())));
+        for (name, section) in ["data", "binaryData"]
+            .into_iter()
+            .zip(sections)
+            .filter(|(name, section)| !section.is_empty() || (is_secret && *name == "data"))
+        {
+            object = object.with(
+                &[name],
+                Some(Value::map(
+                    section.into_iter().map(|(key, value)| (literal(&key), value)).collect(),
+                    false,
+                    place.clone(),
+                )),
+            );
         }
-        build.absorb_generated(Resource { needs_hash: !is_on("disableNameSuffixHash"), ..Resource::new(object) }, entry.get("behavior"));
+        build.absorb_generated(
+            Resource { needs_hash: !is_on("disableNameSuffixHash"), ..Resource::new(object) },
+            entry.get("behavior"),
+        );
     }
 }
 
 /// kustomize breaks a long text into lines of 70.
 fn base64_lines(bytes: &[u8]) -> String {
     let text = STANDARD.encode(bytes);
-    if text.len() < 70 { text } else { text.as_bytes().chunks(70).map(|line| String::from_utf8_lossy(line) + "\n").collect() }
+    if text.len() < 70 {
+        text
+    } else {
+        text.as_bytes().chunks(70).map(|line| String::from_utf8_lossy(line) + "\n").collect()
+    }
 }
 
 impl Build {
     fn absorb_generated(&mut self, mut new: Resource, behavior: Node<'_>) {
-        let found = self.resources.iter().position(|old| old.ids().any(|id| id.name == new.id.name && id.key() == new.id.key()));
+        let found = self
+            .resources
+            .iter()
+            .position(|old| old.ids().any(|id| id.name == new.id.name && id.key() == new.id.key()));
         let (label, place) = (new.label(), new.node().at("metadata.name").place());
         let at = match (found, behavior.written().unwrap_or_default()) {
             (Some(at), "merge" | "replace") => at,
             (None, "merge" | "replace") if self.is_open() => return,
             (None, "merge" | "replace") => {
                 let help = "give the generator the name and the namespace that the object has in its base, or remove `behavior`";
-                self.fail("patch-not-applicable", behavior.place(), format!("there is no {label} to change"), help).related(place, "the name that it looks for");
- return;
+                self.fail("patch-not-applicable", behavior.place(), format!("there is no {label} to change"), help)
+                    .related(place, "the name that it looks for");
+                return;
             }
             (None, _) => return self.resources.push(new),
             (Some(at), _) => {
                 let other = self.resources[at].node().at("metadata.name").place();
-                self.fail("duplicate-object", place, format!("{label} is in the build already"), "add `behavior: merge` or `replace`").related(other, "the other one");
- return;
+                self.fail(
+                    "duplicate-object",
+                    place,
+                    format!("{label} is in the build already"),
+                    "add `behavior: merge` or `replace`",
+                )
+                .related(other, "the other one");
+                return;
             }
         };
         let old = &mut self.resources[at];
-        let sections: [&[&str]; 4] = [&["metadata", "labels"], &["metadata", "annotations"], &["data"], &["binaryData"]];
+        let sections: [&[&str]; 4] =
+            [&["metadata", "labels"], &["metadata", "annotations"], &["data"], &["binaryData"]];
         for path in &sections[..if behavior.is("merge").is_yes() { 4 } else { 2 }] {
-            let [under, over] = [old.node(), new.node()].map(|object| path.iter().fold(object, |node, key| node.get(key)));
+            let [under, over] =
+                [old.node(), new.node()].map(|object| path.iter().fold(object, |node, key| node.get(key)));
             if under.entries().next().is_some() {
                 new.value = new.value.with(path, Some(Release::merge_values(under, over)));
             }
@@ -171,12 +236,15 @@ fn hash(object: Node<'_>) -> String {
     let or_empty = |key| if object.get(key).is_set() { object.get(key).to_json() } else { "".into() };
     let mut fields = serde_json::json!({"kind": text(object, "kind"), "name": "", "data": or_empty("data")});
     let further = if is_secret { "stringData" } else { "binaryData" };
-    for key in [Some("type").filter(|_| is_secret), Some(further).filter(|key| object.get(key).is_set())].into_iter().flatten() {
+    for key in
+        [Some("type").filter(|_| is_secret), Some(further).filter(|key| object.get(key).is_set())].into_iter().flatten()
+    {
         fields[key] = or_empty(key);
     }
     fields.sort_all_objects();
     let escapes = ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter();
-    let json = escapes.fold(fields.to_string(), |json, mark| json.replace(mark, &format!("\\u{:04x}", u32::from(mark))));
+    let json =
+        escapes.fold(fields.to_string(), |json, mark| json.replace(mark, &format!("\\u{:04x}", u32::from(mark))));
     let digits = Sha256::digest(json).into_iter().take(5).flat_map(|byte| [byte >> 4, byte & 15]);
     digits.map(|digit| char::from(b"gh2k456789mbcdtf"[usize::from(digit)])).collect()
 }

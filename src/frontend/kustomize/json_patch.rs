@@ -29,20 +29,31 @@ pub(super) fn apply(object: &Value, operation: Node<'_>) -> Result<Value, Fault>
     let (path, from) = (pointer(written), pointer(text(operation, "from")));
     let source = from.iter().fold(object.node(), |node, key| child(node, key));
     let new = if matches!(verb, "copy" | "move") { source } else { operation.get("value") };
-    if operation.get("path").is_unknown() || !new.fits(MAX_DEPTH.saturating_sub(path.len()), if from.is_empty() { usize::MAX } else { MAX_COPIED }) {
+    if operation.get("path").is_unknown()
+        || !new.fits(MAX_DEPTH.saturating_sub(path.len()), if from.is_empty() { usize::MAX } else { MAX_COPIED })
+    {
         return Ok(object.clone());
     }
     let missing = |help| (format!("the patch cannot {verb} `{written}`, which is not there"), help);
     const ESCAPE: &str = "check the path; a `/` within a key is written `~1`";
     match verb {
-        "test" if path.iter().fold(object.node(), |node, key| child(node, key)).to_json() == new.to_json() => Ok(object.clone()),
+        "test" if path.iter().fold(object.node(), |node, key| child(node, key)).to_json() == new.to_json() => {
+            Ok(object.clone())
+        }
         "test" => Err((format!("the test of `{written}` does not hold"), "mend the value, or remove the test")),
         "remove" => set(object.node(), &path, None, false).ok_or_else(|| missing(ESCAPE)),
         "replace" => set(object.node(), &path, Some(new), false).ok_or_else(|| missing(ESCAPE)),
-        "copy" | "move" if source.is_missing() && source.is_absent() => Err((format!("`{}` is not there", text(operation, "from")), ESCAPE)),
+        "copy" | "move" if source.is_missing() && source.is_absent() => {
+            Err((format!("`{}` is not there", text(operation, "from")), ESCAPE))
+        }
         "add" | "copy" | "move" => {
             let rest = if verb == "move" { set(object.node(), &from, None, false) } else { None };
-            let parent = || (format!("`{written}` has no parent to be added to"), "add the parent with its whole value; a `/` within a key is written `~1`");
+            let parent = || {
+                (
+                    format!("`{written}` has no parent to be added to"),
+                    "add the parent with its whole value; a `/` within a key is written `~1`",
+                )
+            };
             set(rest.as_ref().unwrap_or(object).node(), &path, Some(new), true).ok_or_else(parent)
         }
         _ => Err((format!("`{verb}` is no operation"), "write `add`, `remove`, `replace`, `move`, `copy` or `test`")),
@@ -52,13 +63,19 @@ pub(super) fn apply(object: &Value, operation: Node<'_>) -> Result<Value, Fault>
 /// `new` of `None` removes. `None` if the path leads nowhere.
 fn set(node: Node<'_>, path: &[String], new: Option<Node<'_>>, inserts: bool) -> Option<Value> {
     let Some((key, deeper)) = path.split_first() else { return new.map(Node::to_value) };
-    let leaf = |old: Node<'_>| new.map(|new| if old.is_set() && new.written().is_some() { set_in(old, new) } else { new.to_value() });
+    let leaf = |old: Node<'_>| {
+        new.map(|new| if old.is_set() && new.written().is_some() { set_in(old, new) } else { new.to_value() })
+    };
     match node.shape() {
         Shape::Unknown | Shape::Partial(_) => Some(node.to_value()),
         Shape::List => {
             let mut items: Vec<_> = node.items().map(Node::to_value).collect();
             let is_insertion = inserts && deeper.is_empty();
-            let at = if key == "-" && is_insertion { items.len() } else { position(key, items.len() + usize::from(is_insertion))? };
+            let at = if key == "-" && is_insertion {
+                items.len()
+            } else {
+                position(key, items.len() + usize::from(is_insertion))?
+            };
             match (deeper.is_empty(), new) {
                 (true, Some(new)) if inserts => items.insert(at, new.to_value()),
                 (true, Some(_)) => items[at] = leaf(items[at].node())?,

@@ -19,7 +19,10 @@ pub(super) fn object(object: Node<'_>, patch: Node<'_>, id: &Id, has_own_schema:
     let is_known = match id.group.as_str() {
         "" | "apps" => id.version == "v1",
         "batch" | "policy" | "extensions" => true,
-        group => group.ends_with(".k8s.io") && !["gateway.", "snapshot.", "autoscaling."].iter().any(|own| group.starts_with(own)),
+        group => {
+            group.ends_with(".k8s.io")
+                && !["gateway.", "snapshot.", "autoscaling."].iter().any(|own| group.starts_with(own))
+        }
     };
     merge(object, patch, ["", ""], Schema { kind: &id.kind, is_known, is_guessed: has_own_schema && !is_known })
 }
@@ -32,7 +35,11 @@ fn merge_key([parent, key]: [&str; 2], patch: Node<'_>, schema: Schema<'_>) -> O
     Some(match (parent, key) {
         ("containers" | "initContainers", "ports") => "containerPort",
         ("spec", "ports") if schema.kind == "Service" => "port",
-        ("spec", "containers" | "initContainers" | "ephemeralContainers" | "volumes" | "imagePullSecrets") if schema.kind != "CSINode" => "name",
+        ("spec", "containers" | "initContainers" | "ephemeralContainers" | "volumes" | "imagePullSecrets")
+            if schema.kind != "CSINode" =>
+        {
+            "name"
+        }
         ("", "webhooks" | "secrets") | (_, "env") => "name",
         (_, "volumeMounts") => "mountPath",
         (_, "volumeDevices") => "devicePath",
@@ -60,16 +67,22 @@ fn merge(old: Node<'_>, patch: Node<'_>, keys: [&str; 2], schema: Schema<'_>) ->
             match (directive, merge_key(keys, patch, schema)) {
                 (Some("delete"), _) => None,
                 (None, None) => Some(patch.to_value()),
-                (Some("replace"), _) | (_, None) => Some(Value::list(items.map(Node::to_value).collect(), patch.place())),
+                (Some("replace"), _) | (_, None) => {
+                    Some(Value::list(items.map(Node::to_value).collect(), patch.place()))
+                }
                 (_, Some(by)) => Some(merge_lists(old, items.collect(), by, keys, schema, patch)),
             }
         }
         _ if old.is_missing() => Some(patch.to_value()),
         // A patch finds a port by its number, so the two lines belong together.
-        shape if shape == old.literal_shape() && keys[1] == "containerPort" => Some(old.to_value().placed(old.place().via(patch.place(), "a patch names it too"))),
+        shape if shape == old.literal_shape() && keys[1] == "containerPort" => {
+            Some(old.to_value().placed(old.place().via(patch.place(), "a patch names it too")))
+        }
         shape if shape == old.literal_shape() => Some(old.to_value()),
         // The value keeps the quotes that the field had.
-        Shape::Int(_) | Shape::Bool(_) | Shape::Float(_) if old.is_quoted() => Some(Value::text(patch.written()?, set_in(old, patch).node().place())),
+        Shape::Int(_) | Shape::Bool(_) | Shape::Float(_) if old.is_quoted() => {
+            Some(Value::text(patch.written()?, set_in(old, patch).node().place()))
+        }
         _ => Some(set_in(old, patch)),
     }
 }
@@ -82,7 +95,8 @@ fn merge_maps(old: Node<'_>, patch: Node<'_>, parent: &str, schema: Schema<'_>) 
         let name = key.written().unwrap_or_default();
         let merged = match changes.remove(&key.written()) {
             Some(change) => merge(value, change, [parent, name], schema),
-            None => (!is_empty(value)).then(|| without_empty(value, [parent, name], schema).unwrap_or_else(|| value.to_value())),
+            None => (!is_empty(value))
+                .then(|| without_empty(value, [parent, name], schema).unwrap_or_else(|| value.to_value())),
         };
         entries.extend(merged.map(|merged| (key.to_value(), merged)));
     }
@@ -107,7 +121,14 @@ fn without_empty(node: Node<'_>, keys: [&str; 2], schema: Schema<'_>) -> Option<
 }
 
 /// The patch's items come first.
-fn merge_lists(old: Node<'_>, changes: Vec<Node<'_>>, by: &str, keys: [&str; 2], schema: Schema<'_>, patch: Node<'_>) -> Value {
+fn merge_lists(
+    old: Node<'_>,
+    changes: Vec<Node<'_>>,
+    by: &str,
+    keys: [&str; 2],
+    schema: Schema<'_>,
+    patch: Node<'_>,
+) -> Value {
     fn identity<'a>(item: Node<'a>, by: &str) -> Option<std::borrow::Cow<'a, str>> {
         let key = if by.is_empty() { item } else { item.get(by) };
         key.scalar().or(key.written().map(Into::into))
@@ -118,11 +139,19 @@ fn merge_lists(old: Node<'_>, changes: Vec<Node<'_>>, by: &str, keys: [&str; 2],
     let mut items = Vec::new();
     for change in changes {
         let agrees = |item: Node<'_>| {
-            ["protocol", "whenUnsatisfiable"].iter().all(|key| item.get(key).written().zip(change.get(key).written()).is_none_or(|(one, other)| one == other))
+            ["protocol", "whenUnsatisfiable"].iter().all(|key| {
+                item.get(key).written().zip(change.get(key).written()).is_none_or(|(one, other)| one == other)
+            })
         };
-        let found = positions.get(&identity(change, by)).into_iter().flatten().find(|&&at| unmatched[at].is_some_and(agrees));
+        let found =
+            positions.get(&identity(change, by)).into_iter().flatten().find(|&&at| unmatched[at].is_some_and(agrees));
         items.extend(merge(found.and_then(|&at| unmatched[at].take()).unwrap_or(Node::unset()), change, keys, schema));
     }
-    items.extend(unmatched.into_iter().flatten().map(|item| without_empty(item, keys, schema).unwrap_or_else(|| item.to_value())));
+    items.extend(
+        unmatched
+            .into_iter()
+            .flatten()
+            .map(|item| without_empty(item, keys, schema).unwrap_or_else(|| item.to_value())),
+    );
     Value::list(items, if old.is_set() { old.place() } else { patch.place() })
 }

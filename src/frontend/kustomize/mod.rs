@@ -35,7 +35,8 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let (project, builder) = (survey.project, Arc::clone(&survey.kustomize));
     let ownership = builder.ownership();
     ownership.owned().for_each(|path| survey.claim(path));
-    let stated: Vec<_> = project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value).collect();
+    let stated: Vec<_> =
+        project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value).collect();
     for (folder, is_top) in ownership.kustomizations() {
         if is_top || stated.iter().any(|root| *root == folder) {
             let (builder, home) = (Arc::clone(&builder), folder.to_owned());
@@ -48,7 +49,8 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
 pub(super) fn apply(project: &Project, build: Build, folder: &std::path::Path, findings: &mut Findings) -> Applied {
     let mut applied = Applied::default();
     let (name, run) = (folder.file_name().unwrap_or_default().to_string_lossy().into_owned(), applied.order.add_run());
-    let unit = applied.order.add_unit(Unit { name, place: Default::default(), applier: &KUSTOMIZE, run, condition: None });
+    let unit =
+        applied.order.add_unit(Unit { name, place: Default::default(), applier: &KUSTOMIZE, run, condition: None });
     let step = applied.order.add_step(unit, "kustomize build");
     let objects = build.finish(project, &mut applied, step, findings);
     applied.objects.extend((0..).zip(objects).filter_map(|(rank, value)| Object::new(value, step.at(rank))));
@@ -57,7 +59,13 @@ pub(super) fn apply(project: &Project, build: Build, folder: &std::path::Path, f
 
 impl Build {
     /// The objects in kustomize's order. What else it applies goes into `step`.
-    pub(super) fn finish(mut self, project: &Project, applied: &mut Applied, step: StepId, findings: &mut Findings) -> Vec<crate::syntax::Value> {
+    pub(super) fn finish(
+        mut self,
+        project: &Project,
+        applied: &mut Applied,
+        step: StepId,
+        findings: &mut Findings,
+    ) -> Vec<crate::syntax::Value> {
         self.hash_names();
         self.fix_references();
         self.resolve_vars();
@@ -69,7 +77,12 @@ impl Build {
             helm::install(project, applied, helm::Install::new(release), findings);
         }
         let is_local = |resource: &resource::Resource| {
-            resource.node().at("metadata.annotations").get("config.kubernetes.io/local-config").written().is_some_and(|mark| mark != "false")
+            resource
+                .node()
+                .at("metadata.annotations")
+                .get("config.kubernetes.io/local-config")
+                .written()
+                .is_some_and(|mark| mark != "false")
         };
         self.resources.into_iter().filter(|resource| !is_local(resource)).map(|resource| resource.value).collect()
     }

@@ -31,13 +31,22 @@ pub(in crate::frontend) struct Ownership(BTreeMap<PathBuf, Listed>);
 
 impl Ownership {
     pub(super) fn new(project: &Project) -> Self {
-        let in_chart = |entry: &Entry| entry.folder().ancestors().any(|above| above.ends_with("templates") && project.entry(&above.with_file_name("Chart.yaml")).is_ok());
+        let in_chart = |entry: &Entry| {
+            entry
+                .folder()
+                .ancestors()
+                .any(|above| above.ends_with("templates") && project.entry(&above.with_file_name("Chart.yaml")).is_ok())
+        };
         let found = project.entries().par_iter().filter(|entry| NAMES.contains(&entry.name()) && !in_chart(entry));
-        let mut all: BTreeMap<_, _> = found.filter_map(|entry| Some((entry.folder().to_owned(), list(project, entry)?))).collect();
+        let mut all: BTreeMap<_, _> =
+            found.filter_map(|entry| Some((entry.folder().to_owned(), list(project, entry)?))).collect();
         // A base may be one that git ignores.
         let mut pending: Vec<_> = all.values().flat_map(|listed: &Listed| listed.folders.clone()).collect();
         while let Some(folder) = pending.pop() {
-            if let Some(listed) = Some(&folder).filter(|folder| !all.contains_key(*folder)).and_then(|folder| list(project, &*file_in(project, folder)?)) {
+            if let Some(listed) = Some(&folder)
+                .filter(|folder| !all.contains_key(*folder))
+                .and_then(|folder| list(project, &*file_in(project, folder)?))
+            {
                 pending.extend(listed.folders.clone());
                 all.insert(folder, listed);
             }
@@ -63,7 +72,11 @@ impl Ownership {
         self.0.iter().map(move |(folder, listed)| (folder.as_path(), tops.contains(folder) && !listed.is_component))
     }
 
-    fn closure<'a>(&'a self, starts: impl IntoIterator<Item = &'a Path>, mut reached: BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
+    fn closure<'a>(
+        &'a self,
+        starts: impl IntoIterator<Item = &'a Path>,
+        mut reached: BTreeSet<&'a Path>,
+    ) -> BTreeSet<&'a Path> {
         let mut pending: Vec<_> = starts.into_iter().collect();
         while let Some(folder) = pending.pop() {
             if reached.insert(folder) {
@@ -85,7 +98,9 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
     let mut listed = Listed { files: vec![entry.path.clone()], folders: Vec::new(), is_component: false };
     let Ok(file) = project.parse(entry) else { return Some(listed) };
     let Some(document) = file.documents(Dialect::Kustomize).next() else { return Some(listed) };
-    if document.get("spec").is_set() && document.get("apiVersion").written().is_some_and(|version| !version.starts_with("kustomize.config")) {
+    if document.get("spec").is_set()
+        && document.get("apiVersion").written().is_some_and(|version| !version.starts_with("kustomize.config"))
+    {
         return None;
     }
     listed.is_component = document.get("kind").is("Component").is_yes();
@@ -96,7 +111,8 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
             Err(_) if is_kustomization(project, &path) => listed.folders.push(path),
             Ok(named) => {
                 // A transformer's file names patches in turn.
-                let is_config = may_name_more && project.source(&named).is_ok_and(|source| source.text.contains(": builtin"));
+                let is_config =
+                    may_name_more && project.source(&named).is_ok_and(|source| source.text.contains(": builtin"));
                 for file in project.parse_once(&named).into_iter().filter(|_| is_config) {
                     pending.extend(file.documents(Dialect::Kustomize).flat_map(named_paths).map(|name| (name, false)));
                 }
@@ -112,12 +128,39 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
 
 fn named_paths(document: Node<'_>) -> Vec<String> {
     let list = |key| document.get(key).items();
-    let direct = ["resources", "bases", "components", "crds", "configurations", "generators", "transformers", "validators", "patchesStrategicMerge", "patches", "paths"];
-    let indirect = ["patches", "patchesJson6902", "replacements"].into_iter().flat_map(list).map(|item| item.get("path"));
+    let direct = [
+        "resources",
+        "bases",
+        "components",
+        "crds",
+        "configurations",
+        "generators",
+        "transformers",
+        "validators",
+        "patchesStrategicMerge",
+        "patches",
+        "paths",
+    ];
+    let indirect =
+        ["patches", "patchesJson6902", "replacements"].into_iter().flat_map(list).map(|item| item.get("path"));
     let generators = ["configMapGenerator", "secretGenerator"].into_iter().flat_map(list).chain([document]);
-    let sources = generators.flat_map(|generator| generator.get("files").items().chain(generator.get("envs").items()).chain([generator.get("env")]));
-    let values = list("helmCharts").flat_map(|chart| chart.get("additionalValuesFiles").items().chain([chart.get("valuesFile")]));
-    let names = direct.into_iter().flat_map(list).chain(indirect).chain(values).chain([document.get("path"), document.at("openapi.path")]);
-    let sources = sources.filter_map(Node::written).map(|source| source.split_once('=').map_or(source, |(_, path)| path));
-    names.filter_map(Node::written).chain(sources).filter(|name| !name.contains('\n') && !name.is_empty()).map(str::to_owned).collect()
+    let sources = generators.flat_map(|generator| {
+        generator.get("files").items().chain(generator.get("envs").items()).chain([generator.get("env")])
+    });
+    let values = list("helmCharts")
+        .flat_map(|chart| chart.get("additionalValuesFiles").items().chain([chart.get("valuesFile")]));
+    let names = direct
+        .into_iter()
+        .flat_map(list)
+        .chain(indirect)
+        .chain(values)
+        .chain([document.get("path"), document.at("openapi.path")]);
+    let sources =
+        sources.filter_map(Node::written).map(|source| source.split_once('=').map_or(source, |(_, path)| path));
+    names
+        .filter_map(Node::written)
+        .chain(sources)
+        .filter(|name| !name.contains('\n') && !name.is_empty())
+        .map(str::to_owned)
+        .collect()
 }

@@ -26,12 +26,20 @@ impl Layer<'_> {
         let (source, patches) = match (path.is_set(), inline.is_set()) {
             (true, false) => (path, self.documents(path, build)),
             (false, true) => (inline, self.documents_of(inline.embedded(), build)),
-            _ => { build.fail(RULE, entry.place(), "a patch needs exactly one of `path` and `patch`", "keep one"); return; }
+            _ => {
+                build.fail(RULE, entry.place(), "a patch needs exactly one of `path` and `patch`", "keep one");
+                return;
+            }
         };
         build.is_patched = true;
         for patch in patches.iter().map(|patch| patch.node()) {
             if !target.is_set() && patch.shape() == Shape::List {
-                build.fail(RULE, source.place(), "a JSON patch has no `target`", "add a `target` with the object's `kind` and `name`");
+                build.fail(
+                    RULE,
+                    source.place(),
+                    "a JSON patch has no `target`",
+                    "add a `target` with the object's `kind` and `name`",
+                );
             } else if !target.is_set() {
                 build.merge_by_name(patch, source, entry.get("options"));
             } else {
@@ -62,14 +70,21 @@ impl Build {
             return;
         }
         let alike = || self.resources.iter().flat_map(|resource| resource.ids()).filter(|id| id.kind == wanted.kind);
-        let help = match (alike().find(|id| id.name == wanted.name), spelling::nearest(&wanted.name, alike().map(|id| id.name.as_str()))) {
-            (Some(id), _) if id.effective_namespace() != wanted.effective_namespace() => format!("the object is in namespace `{}`; say so in the patch", id.effective_namespace()),
+        let help = match (
+            alike().find(|id| id.name == wanted.name),
+            spelling::nearest(&wanted.name, alike().map(|id| id.name.as_str())),
+        ) {
+            (Some(id), _) if id.effective_namespace() != wanted.effective_namespace() => {
+                format!("the object is in namespace `{}`; say so in the patch", id.effective_namespace())
+            }
             (Some(id), _) => format!("the object is of version `{}`; give the patch its `apiVersion`", id.version),
             (None, Some((nearest, _))) => format!("the nearest {} is `{nearest}`", wanted.kind),
             (None, None) => "add the object under `resources`, or remove the patch".to_owned(),
         };
         let fault = format!("the patch is for {}/{}, which the build does not have", wanted.kind, wanted.name);
-        self.fail(RULE, entry.place(), fault, help).related(name.place(), "the name that it looks for").discriminator(format!("{}/{}", wanted.kind, wanted.name));
+        self.fail(RULE, entry.place(), fault, help)
+            .related(name.place(), "the name that it looks for")
+            .discriminator(format!("{}/{}", wanted.kind, wanted.name));
     }
 
     fn merge(&mut self, at: usize, patch: Node<'_>, options: Node<'_>) {
@@ -79,9 +94,15 @@ impl Build {
             return;
         };
         let [name, kind] = ["allowNameChange", "allowKindChange"].map(|key| options.get(key).bool() == Some(true));
-        let kept: [(&[&str], bool); 4] = [(&["metadata", "name"], !name), (&["kind"], !kind), (&["metadata", "namespace"], true), (&["apiVersion"], true)];
+        let kept: [(&[&str], bool); 4] = [
+            (&["metadata", "name"], !name),
+            (&["kind"], !kind),
+            (&["metadata", "namespace"], true),
+            (&["apiVersion"], true),
+        ];
         for (path, _) in kept.into_iter().filter(|(_, is_kept)| *is_kept) {
-            let [old, new] = [resource.node(), merged.node()].map(|object| path.iter().fold(object, |node, key| node.get(key)));
+            let [old, new] =
+                [resource.node(), merged.node()].map(|object| path.iter().fold(object, |node, key| node.get(key)));
             if old.written() != new.written() {
                 merged = merged.with(path, old.is_set().then(|| old.to_value()));
             }
@@ -97,7 +118,8 @@ impl Build {
                 // Something unread may have made the field.
                 Err(_) if !self.unread.is_empty() => {}
                 Err((fault, help)) => {
-                    let (label, place) = (self.resources[at].label(), self.resources[at].node().at("metadata.name").place());
+                    let (label, place) =
+                        (self.resources[at].label(), self.resources[at].node().at("metadata.name").place());
                     let finding = self.fail(RULE, operation.get("path").place(), format!("{fault} in {label}"), help);
                     finding.related(entry.key_place(), "the patch").related(place, "its object").object(label);
                     break;

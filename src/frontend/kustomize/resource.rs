@@ -34,7 +34,8 @@ impl Id {
         let is_old_flow_control = group == "flowcontrol.apiserver.k8s.io" && version == "v1beta1";
         let namespace = if metadata.get("namespace").is_absent() { "" } else { text(metadata, "namespace") };
         Self {
-            is_cluster_scoped: is_old_flow_control || (is_built_in && CLUSTER_SCOPED.split(' ').any(|known| known == kind)),
+            is_cluster_scoped: is_old_flow_control
+                || (is_built_in && CLUSTER_SCOPED.split(' ').any(|known| known == kind)),
             group: group.into(),
             version: version.into(),
             kind: kind.into(),
@@ -58,7 +59,13 @@ impl Id {
 
     /// Whether it is what a selector with no patterns asks for.
     pub(super) fn is_selected_by(&self, selector: Node<'_>) -> bool {
-        let own = [("group", &self.group), ("version", &self.version), ("kind", &self.kind), ("name", &self.name), ("namespace", &self.namespace)];
+        let own = [
+            ("group", &self.group),
+            ("version", &self.version),
+            ("kind", &self.kind),
+            ("name", &self.name),
+            ("namespace", &self.namespace),
+        ];
         own.into_iter().all(|(key, own)| matches!(text(selector, key), wanted if wanted.is_empty() || wanted == own))
     }
 }
@@ -76,7 +83,13 @@ pub(super) struct Resource {
 
 impl Resource {
     pub(super) fn new(value: Value) -> Self {
-        Self { id: Id::of(value.node()).into(), value, earlier: Vec::new(), affixes: Default::default(), needs_hash: false }
+        Self {
+            id: Id::of(value.node()).into(),
+            value,
+            earlier: Vec::new(),
+            affixes: Default::default(),
+            needs_hash: false,
+        }
     }
 
     pub(super) fn node(&self) -> Node<'_> {
@@ -105,7 +118,8 @@ impl Resource {
     /// By `labelSelector` and `annotationSelector`.
     pub(super) fn has_marks(&self, selector: Node<'_>) -> bool {
         let metadata = self.node().get("metadata");
-        is_met(text(selector, "labelSelector"), metadata.get("labels")) && is_met(text(selector, "annotationSelector"), metadata.get("annotations"))
+        is_met(text(selector, "labelSelector"), metadata.get("labels"))
+            && is_met(text(selector, "annotationSelector"), metadata.get("annotations"))
     }
 }
 
@@ -144,7 +158,8 @@ impl<'a> Pattern<'a> {
 
 /// The positions of the resources that a patch's `target` selects.
 pub(super) fn select(resources: &[Resource], target: Node<'_>) -> Vec<usize> {
-    let [group, version, kind, name, namespace] = ["group", "version", "kind", "name", "namespace"].map(|key| Pattern::new(text(target, key)));
+    let [group, version, kind, name, namespace] =
+        ["group", "version", "kind", "name", "namespace"].map(|key| Pattern::new(text(target, key)));
     let is_selected = |resource: &Resource| {
         let (id, ends) = (&resource.id, [resource.earlier.first().unwrap_or(&resource.id), &resource.id]);
         kind.matches(&id.kind)

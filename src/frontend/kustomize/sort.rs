@@ -16,10 +16,11 @@ impl Build {
             return;
         }
         let own = options.get("legacySortOptions");
-        let [first, last]: [Vec<_>; 2] = [("orderFirst", FIRST), ("orderLast", LAST)].map(|(key, default)| match own.is_set() {
-            true => own.get(key).items().filter_map(Node::written).collect(),
-            false => default.split(' ').collect(),
-        });
+        let [first, last]: [Vec<_>; 2] =
+            [("orderFirst", FIRST), ("orderLast", LAST)].map(|(key, default)| match own.is_set() {
+                true => own.get(key).items().filter_map(Node::written).collect(),
+                false => default.split(' ').collect(),
+            });
         let or = |text: &str, none: &str| if text.is_empty() { none.to_owned() } else { text.to_owned() };
         self.resources.sort_by_cached_key(|resource| {
             let id = &resource.id;

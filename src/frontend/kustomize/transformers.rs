@@ -27,7 +27,10 @@ impl Layer<'_> {
         build.add_pairs(self.get("commonAnnotations"), &build.specs(&["commonAnnotations"]));
         self.list("patchesJson6902").for_each(|entry| self.patch(entry, build));
         self.list("replicas").for_each(|entry| build.set_replicas(entry, &build.specs(&["replicas"])));
-        build.set_images(&self.list("images").chain(self.list("imageTags")).collect::<Vec<_>>(), &build.specs(&["images"]));
+        build.set_images(
+            &self.list("images").chain(self.list("imageTags")).collect::<Vec<_>>(),
+            &build.specs(&["images"]),
+        );
         self.replace(self.get("replacements"), build);
         self.plugins("transformers", build).iter().for_each(|config| self.run_transformer(config.node(), build));
     }
@@ -46,7 +49,8 @@ impl Layer<'_> {
                 configs.extend(own.resources.into_iter().map(|resource| resource.value));
             }
         }
-        let (built_in, others): (Vec<_>, Vec<_>) = configs.into_iter().partition(|config| text(config.node(), "apiVersion") == "builtin");
+        let (built_in, others): (Vec<_>, Vec<_>) =
+            configs.into_iter().partition(|config| text(config.node(), "apiVersion") == "builtin");
         others.iter().for_each(|config| build.skip_plugin(config.node()));
         built_in
     }
@@ -92,7 +96,11 @@ pub(super) fn set_in(field: Node<'_>, new: Node<'_>) -> Value {
 impl Build {
     pub(super) fn skip_plugin(&mut self, config: Node<'_>) {
         self.is_patched = true;
-        self.skip(config.get("kind").place(), "kustomize plugin", "check the output with `kustomize build | ekslint check -`");
+        self.skip(
+            config.get("kind").place(),
+            "kustomize plugin",
+            "check the output with `kustomize build | ekslint check -`",
+        );
     }
 
     /// `options` are those of a NamespaceTransformer.
@@ -105,7 +113,8 @@ impl Build {
         };
         for resource in &mut self.resources {
             let is_namespace = resource.id.kind == "Namespace" && resource.id.group.is_empty();
-            let key = if is_namespace { Some("name") } else { Some("namespace").filter(|_| !resource.id.is_cluster_scoped) };
+            let key =
+                if is_namespace { Some("name") } else { Some("namespace").filter(|_| !resource.id.is_cluster_scoped) };
             if let Some((key, new)) = key.and_then(|key| Some((key, set(resource.node().get("metadata").get(key))?))) {
                 resource.value = resource.value.with(&["metadata", key], Some(new));
             }
@@ -114,11 +123,21 @@ impl Build {
                 mode => mode != "none" && text(subject, "name") == "default",
             };
             let subjects = Some(resource.node().get("subjects")).filter(|_| resource.id.kind.ends_with("RoleBinding"));
-            let moved = |subject: Node<'_>| Some(subject.to_value().with(&["namespace"], Some(set(subject.get("namespace")).filter(|_| is_moved(subject))?)));
+            let moved = |subject: Node<'_>| {
+                Some(
+                    subject
+                        .to_value()
+                        .with(&["namespace"], Some(set(subject.get("namespace")).filter(|_| is_moved(subject))?)),
+                )
+            };
             if let Some(subjects) = subjects.and_then(|subjects| subjects.with_items(moved)) {
                 resource.value = resource.value.with(&["subjects"], Some(subjects));
             }
-            let others: Vec<_> = specs.iter().filter(|spec| spec.path.first().is_none_or(|first| first != "metadata" && first != "subjects")).cloned().collect();
+            let others: Vec<_> = specs
+                .iter()
+                .filter(|spec| spec.path.first().is_none_or(|first| first != "metadata" && first != "subjects"))
+                .cloned()
+                .collect();
             resource.edit(&others, &mut set);
             resource.rename(resource.value.clone());
         }
@@ -127,12 +146,20 @@ impl Build {
 
     /// `end` is 0 for a prefix, and 1 for a suffix.
     fn add_affix(&mut self, end: usize, affix: Node<'_>, specs: &Specs) {
-        let Some(added) = affix.written().filter(|added| !added.is_empty() && affix.is_set()).map(Arc::<str>::from) else { return };
-        let keeps_name = |resource: &Resource| matches!(resource.id.kind.as_str(), "CustomResourceDefinition" | "APIService" | "Namespace");
+        let Some(added) = affix.written().filter(|added| !added.is_empty() && affix.is_set()).map(Arc::<str>::from)
+        else {
+            return;
+        };
+        let keeps_name = |resource: &Resource| {
+            matches!(resource.id.kind.as_str(), "CustomResourceDefinition" | "APIService" | "Namespace")
+        };
         for resource in self.resources.iter_mut().filter(|resource| !keeps_name(resource)) {
             resource.edit(specs, &mut |field| {
                 let own = field.written().unwrap_or_default();
-                Some(Value::text(if end == 0 { format!("{added}{own}") } else { format!("{own}{added}") }, field.place()))
+                Some(Value::text(
+                    if end == 0 { format!("{added}{own}") } else { format!("{own}{added}") },
+                    field.place(),
+                ))
             });
             resource.affixes[end].push(Arc::clone(&added));
             resource.rename(resource.value.clone());
@@ -143,7 +170,9 @@ impl Build {
         let as_text = |value: Node<'_>| Value::text(value.written().unwrap_or_default(), value.place());
         let pairs: Vec<_> = pairs.entries().filter_map(|(key, value)| Some((key.written()?, as_text(value)))).collect();
         for resource in self.resources.iter_mut().filter(|_| !pairs.is_empty()) {
-            resource.edit(specs, &mut |map| Some(pairs.iter().fold(map.to_value(), |map, (key, value)| map.with(&[key], Some(value.clone())))));
+            resource.edit(specs, &mut |map| {
+                Some(pairs.iter().fold(map.to_value(), |map, (key, value)| map.with(&[key], Some(value.clone()))))
+            });
         }
     }
 
@@ -152,15 +181,26 @@ impl Build {
         let mut is_found = self.is_open() || entry.get("name").is_unknown();
         for resource in self.resources.iter_mut().filter(|resource| resource.ids().any(|id| id.name == name)) {
             is_found |= specs.iter().any(|spec| spec.kind.takes(&resource.id));
-            resource.edit(specs, &mut |field| Some(if count.is_absent() { Value::int(0, entry.place()) } else { set_in(field, count) }));
+            resource.edit(specs, &mut |field| {
+                Some(if count.is_absent() { Value::int(0, entry.place()) } else { set_in(field, count) })
+            });
         }
         if !is_found {
-            self.fail("patch-not-applicable", entry.get("name").place(), format!("no workload is named `{name}`"), "name a Deployment or a StatefulSet of the build");
+            self.fail(
+                "patch-not-applicable",
+                entry.get("name").place(),
+                format!("no workload is named `{name}`"),
+                "name a Deployment or a StatefulSet of the build",
+            );
         }
     }
 
     fn set_images(&mut self, entries: &[Node<'_>], specs: &Specs) {
-        let patterns: Vec<_> = entries.iter().filter(|entry| !text(**entry, "name").is_empty()).map(|&entry| (Pattern::new(text(entry, "name")), entry)).collect();
+        let patterns: Vec<_> = entries
+            .iter()
+            .filter(|entry| !text(**entry, "name").is_empty())
+            .map(|&entry| (Pattern::new(text(entry, "name")), entry))
+            .collect();
         let mut change = |field: Node<'_>| {
             let mut changed: Option<Value> = None;
             for (pattern, entry) in &patterns {
@@ -168,8 +208,13 @@ impl Build {
             }
             changed
         };
-        let specs: Vec<_> = specs.iter().filter(|spec| !spec.path.iter().any(|key| key.contains("ontainers"))).cloned().collect();
-        for resource in self.resources.iter_mut().filter(|resource| !patterns.is_empty() && resource.id.kind != "CustomResourceDefinition") {
+        let specs: Vec<_> =
+            specs.iter().filter(|spec| !spec.path.iter().any(|key| key.contains("ontainers"))).cloned().collect();
+        for resource in self
+            .resources
+            .iter_mut()
+            .filter(|resource| !patterns.is_empty() && resource.id.kind != "CustomResourceDefinition")
+        {
             if let Some(value) = in_containers(resource.node(), &mut change) {
                 resource.value = value;
             }
@@ -183,7 +228,9 @@ fn in_containers(node: Node<'_>, change: &mut dyn FnMut(Node<'_>) -> Option<Valu
     let in_list = node.with_items(|item| in_containers(item, change));
     in_list.or_else(|| {
         node.with_values(|key, value| match key {
-            "containers" | "initContainers" => value.with_items(|item| Some(item.to_value().with(&["image"], Some(change(item.get("image"))?)))),
+            "containers" | "initContainers" => {
+                value.with_items(|item| Some(item.to_value().with(&["image"], Some(change(item.get("image"))?))))
+            }
             _ => in_containers(value, change),
         })
     })

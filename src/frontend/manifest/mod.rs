@@ -74,7 +74,8 @@ pub(super) fn is_readable(project: &Project, entry: &Entry, findings: &mut Findi
 pub(super) fn of_file(file: &Arc<File>, dialect: Dialect, findings: &mut Findings) -> Manifests {
     report_faults(file, dialect, findings);
     for (first, second) in file.repeated_keys().filter(|_| dialect == Dialect::Kustomize) {
-        let message = format!("`{}` is set twice in one map: kustomize refuses it", second.written().unwrap_or_default());
+        let message =
+            format!("`{}` is set twice in one map: kustomize refuses it", second.written().unwrap_or_default());
         let finding = findings.under("repeated-key").error(second.place(), message);
         finding.related(first.place(), "also set here").help("keep one, or join their contents");
     }
@@ -88,7 +89,8 @@ pub(super) fn of_file(file: &Arc<File>, dialect: Dialect, findings: &mut Finding
 /// The object with the namespace that its applier gives one that has none.
 pub(super) fn in_namespace(object: Value, namespace: Node<'_>) -> Value {
     let (own, node) = (object.node().at("metadata.namespace"), object.node());
-    let group = node.get("apiVersion").written().and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
+    let group =
+        node.get("apiVersion").written().and_then(|version| version.split_once('/')).map_or("", |(group, _)| group);
     let is_global = is_namespaced(group, node.get("kind").written().unwrap_or_default()) == Some(false);
     if own.str_or("") != Some("") || namespace.is_absent() || is_global {
         return object;

@@ -39,7 +39,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         return;
     }
     let mut by_kind: BTreeMap<_, Vec<&Object>> = BTreeMap::new();
-    scope.sent_objects().filter(|object| !object.handling.is_of_known_kind).for_each(|object| by_kind.entry((object.group(), object.kind())).or_default().push(object));
+    scope
+        .sent_objects()
+        .filter(|object| !object.handling.is_of_known_kind)
+        .for_each(|object| by_kind.entry((object.group(), object.kind())).or_default().push(object));
     for ((group, kind), resources) in by_kind {
         let Some(mut definers) = definitions(scope, group, kind) else { continue };
         definers.extend(charts.get(group).into_iter().flatten().cloned());
