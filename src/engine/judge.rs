@@ -162,6 +162,7 @@ impl Judge<'_> {
                 applied,
                 facts: &facts,
                 clusters: &planned.clusters,
+                defines: &planned.defines(),
                 neighbours: Neighbours([&own, beyond]),
                 library: self.shelves,
             };

@@ -37,6 +37,7 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
             for (planned, applied) in site.iter().zip(all).filter(|(planned, _)| is_named(planned)) {
                 let facts = planned.facts(&project);
                 let scope = Scope {
+                    defines: &planned.defines(),
                     applied,
                     facts: &facts,
                     clusters: &planned.clusters,

@@ -162,6 +162,12 @@ impl Planned<'_> {
         own.chain(self.clusters.iter().flat_map(|cluster| &cluster.inputs)).map(|input| input.as_path())
     }
 
+    /// The definitions that stand in the files of its own roots.
+    pub(crate) fn defines(&self) -> Vec<&Cluster> {
+        let is_own = |path: &Path| self.roots.iter().flat_map(|root| &root.inputs).any(|input| path.starts_with(input));
+        self.clusters.iter().copied().filter(|cluster| cluster.place.path().is_some_and(is_own)).collect()
+    }
+
     pub(crate) fn build(&self, findings: &mut Findings) -> Applied {
         let mut built = self.roots.iter().map(|root| crate::error::working_on(&root.anchor, || (root.build)(findings)));
         let mut applied = built.next().unwrap_or_default();

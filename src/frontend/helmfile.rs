@@ -13,8 +13,14 @@ use crate::project::{Entry, Project};
 use crate::spelling;
 use crate::syntax::{Dialect, Fact, Node, Shape, Truth, Value};
 
-static HELMFILE: Applier =
-    Applier { name: "helmfile", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static HELMFILE: Applier = Applier {
+    name: "helmfile",
+    retry: Retry::Never,
+    resolves_kinds_first: false,
+    sends_objects: true,
+    keeps_copy: Truth::No,
+    how_to_order,
+};
 
 fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     format!("add `{}` to the `needs` of {}", order.step(first.step).name, order.unit_at(then).name)

@@ -10,10 +10,16 @@ use super::{Root, Survey};
 use crate::finding::Findings;
 use crate::model::{Applied, Applier, Object, Order, Retry, Slot, StepId, Unit, Unread};
 use crate::project::{Entry, Mark, Project, STDIN_NAME};
-use crate::syntax::{Dialect, Place};
+use crate::syntax::{Dialect, Place, Truth};
 
-pub(super) static KUBECTL: Applier =
-    Applier { name: "kubectl", retry: Retry::Never, resolves_kinds_first: true, sends_objects: true, how_to_order };
+pub(super) static KUBECTL: Applier = Applier {
+    name: "kubectl",
+    retry: Retry::Never,
+    resolves_kinds_first: true,
+    sends_objects: true,
+    keeps_copy: Truth::Unknown,
+    how_to_order,
+};
 
 fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     if first.step == then.step {
@@ -148,5 +154,12 @@ pub(super) fn add_tool_input<'p>(
 
 /// The traits of a tool that reads its file as a whole, and sends none of it to an API server as it stands.
 pub(super) const fn cluster_tool(name: &'static str) -> Applier {
-    Applier { name, retry: Retry::Never, resolves_kinds_first: false, sends_objects: false, how_to_order }
+    Applier {
+        name,
+        retry: Retry::Never,
+        resolves_kinds_first: false,
+        sends_objects: false,
+        keeps_copy: Truth::No,
+        how_to_order,
+    }
 }

@@ -1,12 +1,29 @@
 //! All that one root applies, as a front end builds it.
 
 use std::any::Any;
+use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
 use super::selector::PodIndex;
-use super::{NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
+use super::{Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
 use crate::syntax::{Fact, Place, Truth, Value};
+
+/// The kinds that objects of one scope commonly need from another.
+const SHARED_KINDS: [&str; 12] = [
+    "CSIDriver",
+    "CustomResourceDefinition",
+    "EC2NodeClass",
+    "ENIConfig",
+    "IngressClass",
+    "IngressClassParams",
+    "Namespace",
+    "NodeClass",
+    "NodePool",
+    "PersistentVolume",
+    "ServiceAccount",
+    "StorageClass",
+];
 
 /// Something that is applied and could not be read, so it might make anything.
 #[derive(Clone, Debug)]
@@ -63,6 +80,7 @@ pub(super) struct Indexes {
     beyond_unread: OnceLock<Vec<bool>>,
     rendered_steps: OnceLock<HashSet<StepId>>,
     pub(super) namespaces: OnceLock<super::namespace::Made>,
+    pub(super) controllers: OnceLock<Vec<(Controller, super::installs::Position)>>,
 }
 
 /// A copy may yet be changed, so it starts with none.
@@ -107,18 +125,24 @@ impl Applied {
         namespace: Option<&str>,
         name: &str,
     ) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let key = |&position: &u32| {
-            let object = &self.objects[position as usize];
-            (object.name(), object.kind(), object.namespace())
-        };
+        self.sorted_run(&|object| identity(object).cmp(&(Some(name), kind, namespace)))
+    }
+
+    /// The objects of this kind and name in any namespace, possible ones too.
+    pub(crate) fn called<'a>(&'a self, kind: &str, name: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.sorted_run(&|object| (object.name(), object.kind()).cmp(&(Some(name), kind)))
+    }
+
+    /// The objects, in the order of their identities, that `compare` finds equal to what it seeks.
+    fn sorted_run<'a>(&'a self, compare: &dyn Fn(&Object) -> Ordering) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let object = |&position: &u32| &self.objects[position as usize];
         let sorted = self.indexes.by_name.get_or_init(|| {
             let mut positions: Vec<u32> = (0..self.objects.len() as u32).collect();
-            positions.sort_by_key(key);
+            positions.sort_by_key(|position| identity(object(position)));
             positions
         });
-        let wanted = (Some(name), kind, namespace);
-        let rest = &sorted[sorted.partition_point(|position| key(position) < wanted)..];
-        rest[..rest.partition_point(|position| key(position) == wanted)]
+        let rest = &sorted[sorted.partition_point(|position| compare(object(position)).is_lt())..];
+        rest[..rest.partition_point(|position| compare(object(position)).is_eq())]
             .iter()
             .map(|&position| &self.objects[position as usize])
     }
@@ -186,12 +210,17 @@ impl Applied {
     pub(crate) fn summary(mut self) -> Self {
         self.made_namespaces();
         self.objects.retain(|object| {
-            matches!(object.kind(), "Namespace" | "CustomResourceDefinition")
+            SHARED_KINDS.contains(&object.kind())
                 || object.kind().starts_with("ValidatingAdmissionPolicy")
+                || Controller::run_by(object).is_some()
         });
         self.objects.shrink_to_fit();
         self.loose_images = Vec::new();
         self.indexes = Indexes { namespaces: self.indexes.namespaces, ..Indexes::default() };
         self
     }
+}
+
+fn identity(object: &Object) -> (Option<&str>, &str, Option<&str>) {
+    (object.name(), object.kind(), object.namespace())
 }

@@ -29,12 +29,6 @@ pub(crate) fn is_on(node: Node<'_>) -> Truth {
     node.bool_or(false).into()
 }
 
-/// A field of an item whose decoder ignores the letter case of keys.
-pub(crate) fn field_in_any_case<'a>(item: Node<'a>, name: &str) -> Node<'a> {
-    let fits = |key: Node<'_>| key.written().is_some_and(|key| key.eq_ignore_ascii_case(name));
-    item.entries().filter(|(key, _)| fits(*key)).last().map_or_else(|| item.get(name), |(_, value)| value)
-}
-
 #[derive(Clone, Copy)]
 pub(crate) struct ClusterConfig<'a>(pub(crate) Node<'a>);
 
@@ -129,7 +123,7 @@ pub(crate) struct Subnet<'a> {
 
 impl<'a> Subnet<'a> {
     pub(crate) fn get(self, name: &str) -> Node<'a> {
-        field_in_any_case(self.node, name)
+        self.node.get_in_any_case(name)
     }
 
     /// Its `az`, for which the key stands in.

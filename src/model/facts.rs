@@ -65,11 +65,15 @@ impl Facts {
             .any(|pattern| WildMatch::new(pattern).matches(name))
     }
 
-    /// Whether `existing-objects` has it, as `Kind/name` or `Kind/namespace/name`.
-    pub(crate) fn lists_object(&self, kind: &str, namespace: Option<&str>, name: &str) -> bool {
-        let spellings = [format!("{kind}/{name}"), format!("{kind}/{}/{name}", namespace.unwrap_or_default())];
-        let mut patterns = self.existing_objects.iter().flat_map(|list| &list.value);
-        patterns.any(|pattern| spellings.iter().any(|spelling| WildMatch::new(pattern).matches(spelling)))
+    /// Whether `existing-objects` has this object. With no name it asks for any of the kind, and with no namespace in any.
+    pub(crate) fn lists_object(&self, kind: &str, namespace: Option<&str>, name: Option<&str>) -> bool {
+        let fits = |pattern: Option<&str>, text: Option<&str>| {
+            pattern.zip(text).is_none_or(|(pattern, text)| WildMatch::new(pattern).matches(text))
+        };
+        self.existing_objects.iter().flat_map(|list| &list.value).any(|listed| {
+            let mut parts = listed.split('/');
+            fits(parts.next(), Some(kind)) && fits(parts.next_back(), name) && fits(parts.next(), namespace)
+        })
     }
 
     /// Looks a template up by its whole path, then by its last segment.

@@ -13,6 +13,8 @@ pub(crate) struct Identities {
     pub(crate) mappings: Vec<RoleMapping>,
     pub(crate) accounts: Vec<AccountRole>,
     pub(crate) trusts: Vec<RoleTrust>,
+    /// The definition makes no access entry, mapping or account besides these.
+    pub(crate) is_complete: bool,
 }
 
 #[derive(Clone, Debug, Default)]

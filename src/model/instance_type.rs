@@ -47,6 +47,16 @@ impl<'a> InstanceType<'a> {
         }
     }
 
+    pub(crate) fn is_burstable(self) -> bool {
+        self.series == "t"
+    }
+
+    /// The families that run on Xen are a closed list.
+    pub(crate) fn is_nitro(self) -> bool {
+        const XEN: &str = "c1 c3 c4 d2 f1 g2 g3 g3s h1 i2 i3 m1 m2 m3 m4 p2 p3 r3 r4 t1 t2 x1 x1e";
+        self.name.ends_with(".metal") || !XEN.split(' ').any(|family| self.name.split('.').next() == Some(family))
+    }
+
     pub(crate) fn accelerator(self) -> Option<Accelerator> {
         match self.series {
             // g4ad has AMD's.

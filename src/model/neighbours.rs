@@ -18,7 +18,7 @@ type Index = OnceLock<HashMap<u64, Vec<(u32, u32)>>>;
 /// Some scopes, with indexes that are built when they are first asked for.
 #[derive(Default)]
 pub(crate) struct Neighbourhood<'a> {
-    scopes: Vec<&'a Applied>,
+    pub(super) scopes: Vec<&'a Applied>,
     /// How many of them apply something unread.
     with_unread: usize,
     hasher: RandomState,
@@ -27,6 +27,20 @@ pub(crate) struct Neighbourhood<'a> {
     definitions: Index,
     autoscalers: Index,
     namespaces: OnceLock<Namespaces>,
+    by_name: Index,
+    lookups: [Index; 3],
+    /// The positions of the scopes that install a known controller.
+    pub(super) installing: OnceLock<Vec<usize>>,
+    pub(super) charts: OnceLock<super::existence::Charts>,
+    pub(super) pod_labels: OnceLock<super::service::PodLabels>,
+}
+
+/// An index whose key is the business of the one place that asks for it.
+#[derive(Clone, Copy)]
+pub(super) enum Lookup {
+    DefaultClass,
+    SecureMember,
+    VolumeClass,
 }
 
 #[derive(Default)]
@@ -108,6 +122,21 @@ impl<'a> Neighbours<'a> {
     ) -> impl Iterator<Item = Found<'a>> {
         let identity = |object: &'a Object| Some((object.kind(), object.namespace(), object.name()?));
         self.0.into_iter().flat_map(move |part| part.find(&part.by_identity, identity, (kind, namespace, name)))
+    }
+
+    /// The objects of this kind and name in any namespace. A name of `None` finds those whose name is not known.
+    pub(crate) fn called(self, kind: &'a str, name: Option<&'a str>) -> impl Iterator<Item = Found<'a>> {
+        let key = |object: &'a Object| Some((object.kind(), object.name()));
+        self.0.into_iter().flat_map(move |part| part.find(&part.by_name, key, (kind, name)))
+    }
+
+    pub(super) fn look_up<K: Hash + Eq + Copy>(
+        self,
+        lookup: Lookup,
+        key: fn(&'a Object) -> Option<K>,
+        wanted: K,
+    ) -> impl Iterator<Item = Found<'a>> {
+        self.0.into_iter().flat_map(move |part| part.find(&part.lookups[lookup as usize], key, wanted))
     }
 
     pub(crate) fn of_kind(self, group: &'a str, kind: &'a str) -> impl Iterator<Item = Found<'a>> {

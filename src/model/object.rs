@@ -30,6 +30,8 @@ pub(crate) struct Handling {
     pub(crate) is_hook: bool,
     /// Its kind is one of the controller that applies it, so the CRD is there.
     pub(crate) is_of_known_kind: bool,
+    /// It is applied server-side or replaced, though its applier otherwise keeps a copy in an annotation.
+    pub(crate) is_sent_without_copy: bool,
     /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
     pub(crate) is_translated: bool,
     /// Its applier turns text, numbers and booleans into each other as the schema asks.
@@ -57,6 +59,10 @@ impl Object {
 
     pub(crate) fn spec(&self) -> Node<'_> {
         self.node().get("spec")
+    }
+
+    pub(crate) fn annotations(&self) -> Node<'_> {
+        self.node().at("metadata.annotations")
     }
 
     /// Unknown parts are masked.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::OnceLock;
 
 use super::reachability::Reachability;
-use crate::syntax::Place;
+use crate::syntax::{Place, Truth};
 
 /// What an applier does after a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,8 @@ pub(crate) struct Applier {
     pub(crate) resolves_kinds_first: bool,
     /// The objects go to the API server as they are. A cluster tool's input does not.
     pub(crate) sends_objects: bool,
+    /// It keeps a copy of each object in an annotation, as a client-side apply does. Unknown if a flag decides.
+    pub(crate) keeps_copy: Truth,
     /// The help for making the first slot come before the second.
     pub(crate) how_to_order: fn(&Order, Slot, Slot) -> String,
 }

@@ -14,6 +14,8 @@ pub(crate) struct Scope<'a> {
     pub(crate) facts: &'a Facts,
     /// The definitions that could be its cluster's. A fact holds only if it holds for each.
     pub(crate) clusters: &'a [&'a Cluster],
+    /// Those of them that its own files define.
+    pub(crate) defines: &'a [&'a Cluster],
     pub(crate) neighbours: Neighbours<'a>,
     pub(crate) library: &'a dyn Library,
 }
@@ -64,6 +66,30 @@ impl<'a> Scope<'a> {
         found
     }
 
+    /// Each definition in its files, and the scope as it is if that is its cluster. For faults that lie in a
+    /// definition and show only beside the objects.
+    pub(crate) fn own_clusters(&self) -> impl Iterator<Item = (&'a Cluster, Self)> {
+        self.defines.iter().map(|cluster| (*cluster, Self { clusters: std::slice::from_ref(cluster), ..*self }))
+    }
+
+    /// What the first definition says, provided that each of them says something.
+    pub(crate) fn in_every_cluster<T>(&self, ask: impl FnMut(&'a Cluster) -> Option<T>) -> Option<T> {
+        let mut answers = self.clusters.iter().copied().map(ask);
+        answers.next()?.filter(|_| answers.all(|answer| answer.is_some()))
+    }
+
+    /// The answer that the definitions agree on. Unknown if there is none.
+    pub(crate) fn cluster_is(&self, ask: impl Fn(&'a Cluster) -> Truth) -> Truth {
+        let answers = self.clusters.iter().copied().map(ask);
+        answers.reduce(|first, next| if first == next { first } else { Truth::Unknown }).unwrap_or(Truth::Unknown)
+    }
+
+    /// Whether AWS is known to run the control plane.
+    pub(crate) fn is_on_eks(&self) -> bool {
+        self.clusters.iter().all(|cluster| cluster.is_eks())
+            && !(self.clusters.is_empty() && self.facts.region.is_none())
+    }
+
     /// Whether the object's kind lives in a namespace. `None` if neither a table nor a CRD says.
     pub(crate) fn is_namespaced(&self, object: &'a Object) -> Option<bool> {
         object.is_namespaced().or_else(|| {
@@ -75,10 +101,11 @@ impl<'a> Scope<'a> {
     /// The selector that is certain to send a pod to Fargate. `takes` says whether one selector takes it.
     pub(crate) fn fargate_selector(&self, takes: impl Fn(&FargateSelector) -> Truth) -> Option<&'a FargateSelector> {
         let among = |selectors: &'a [FargateSelector]| selectors.iter().find(|selector| takes(selector).is_yes());
-        self.facts.fargate.as_deref().and_then(among).or_else(|| {
-            let mut each = self.clusters.iter().map(|cluster| among(&cluster.fargate));
-            each.next()?.filter(|_| each.all(|selector| selector.is_some()))
-        })
+        self.facts
+            .fargate
+            .as_deref()
+            .and_then(among)
+            .or_else(|| self.in_every_cluster(|cluster| among(&cluster.fargate)))
     }
 
     pub(crate) fn on_fargate(&self, workload: Workload<'_>) -> Option<&'a FargateSelector> {

@@ -1,6 +1,6 @@
 //! The chain from what the API server calls, through a Service, to the port of a pod.
 
-use super::{Object, Scope, Selector, Workload};
+use super::{Object, Scope, Workload};
 use crate::syntax::{Fact, Node, Place, Shape};
 
 /// A webhook, an aggregated API or a CRD's conversion webhook.
@@ -77,12 +77,9 @@ impl<'a> Scope<'a> {
         };
         let wanted = caller.reference.get("port").int_or(443)?;
         let service_port = service.spec().get("ports").items().find(|port| port.get("port").int() == Some(wanted))?;
-        let selector = Some(service.spec().get("selector")).filter(|labels| labels.entries().next().is_some())?;
-        let pods =
-            home.selected(service, Selector::of_map(selector)).into_iter().filter(|(_, verdict)| verdict.is_yes());
         let backend =
-            |(workload, _)| Some(Backend { caller, service_port, workload, port: pod_port(service_port, workload)? });
-        Some(pods.filter_map(backend).collect())
+            |workload| Some(Backend { caller, service_port, workload, port: pod_port(service_port, workload)? });
+        Some(home.pods_behind(service).filter_map(backend).collect())
     }
 }
 

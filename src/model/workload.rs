@@ -44,8 +44,23 @@ impl<'a> Workload<'a> {
         ["initContainers", "containers", "ephemeralContainers"].into_iter().flat_map(move |list| pod.get(list).items())
     }
 
+    /// The name of the pod's service account.
+    pub(crate) fn account(self) -> Node<'a> {
+        self.pod().get("serviceAccountName").or(self.pod().get("serviceAccount"))
+    }
+
     /// Whether it keeps a number of replicas, which a disruption budget can read.
     pub(crate) fn has_scale(self) -> bool {
         matches!(self.object.kind(), "Deployment" | "StatefulSet" | "ReplicaSet" | "ReplicationController" | "Rollout")
+    }
+}
+
+/// A container's environment variable. It is unknown if it is taken from another object, or may be.
+pub(crate) fn variable<'a>(container: Node<'a>, name: &str) -> Node<'a> {
+    let list = container.get("env");
+    match list.items().rfind(|item| !item.get("name").is(name).is_no()) {
+        Some(item) if item.get("name").str().is_some() && item.get("valueFrom").is_absent() => item.get("value"),
+        None if !list.is_open() && container.get("envFrom").is_absent() => Node::unset(),
+        _ => Node::unknown(),
     }
 }

@@ -223,6 +223,7 @@ fn cluster(mut item: schema::Cluster, node: Node<'_>, folder: &Path) -> StatedCl
 
 fn facts(stated: schema::Facts, node: Node<'_>, folder: &Path) -> Facts {
     let regions = stated.allowed_regions.map(|regions| regions.into_iter().map(|region| region.0).collect());
+    let objects = stated.existing_objects.map(|objects| objects.into_iter().map(|object| object.0.0).collect());
     let installed = stated.installed.into_iter().flatten().map(|(name, version)| {
         let place = node.get("installed").get(&name).key_place();
         (name, Fact::new(version, place))
@@ -244,7 +245,7 @@ fn facts(stated: schema::Facts, node: Node<'_>, folder: &Path) -> Facts {
         allowed_regions: fact(regions, node.get("allowed-regions")),
         version: fact(stated.kubernetes_version.map(|version| version.0), node.get("kubernetes-version")),
         existing_namespaces: fact(stated.existing_namespaces, node.get("existing-namespaces")),
-        existing_objects: fact(stated.existing_objects, node.get("existing-objects")),
+        existing_objects: fact(objects, node.get("existing-objects")),
         installed: installed.collect(),
         schemas: paths(stated.schemas, node.get("schemas"), folder),
         policies: paths(stated.policies, node.get("policies"), folder),

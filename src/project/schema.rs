@@ -31,6 +31,20 @@ impl<'de, T: FromStr<Err: Display>> Deserialize<'de> for Parsed<T> {
     }
 }
 
+/// `KIND/NAME` or `KIND/NAMESPACE/NAME`, with wildcards.
+pub(super) struct ObjectPattern(pub(super) String);
+
+impl FromStr for ObjectPattern {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let fits = (2..=3).contains(&text.split('/').count())
+            && !text.split('/').any(str::is_empty)
+            && !text.starts_with(char::is_lowercase);
+        fits.then(|| Self(text.to_owned())).ok_or("not an object; write StorageClass/gp3 or ServiceAccount/shop/api")
+    }
+}
+
 /// The facts stand both at the top and in each cluster, and serde cannot flatten a struct and refuse unknown keys.
 macro_rules! with_facts {
     ($name:ident { $($field:ident: $type:ty,)* }) => {
@@ -39,7 +53,7 @@ macro_rules! with_facts {
             allowed_regions: Vec<Parsed<Region>>,
             kubernetes_version: Parsed<Version>,
             existing_namespaces: Vec<String>,
-            existing_objects: Vec<String>,
+            existing_objects: Vec<Parsed<ObjectPattern>>,
             installed: BTreeMap<String, String>,
             schemas: Vec<String>,
             policies: Vec<String>,
@@ -71,7 +85,7 @@ pub(super) struct Facts {
     pub(super) allowed_regions: Option<Vec<Parsed<Region>>>,
     pub(super) kubernetes_version: Option<Parsed<Version>>,
     pub(super) existing_namespaces: Option<Vec<String>>,
-    pub(super) existing_objects: Option<Vec<String>>,
+    pub(super) existing_objects: Option<Vec<Parsed<ObjectPattern>>>,
     pub(super) installed: Option<BTreeMap<String, String>>,
     pub(super) schemas: Option<Vec<String>>,
     pub(super) policies: Option<Vec<String>>,

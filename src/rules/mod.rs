@@ -13,13 +13,18 @@ macro_rules! rule {
 
 mod admission;
 mod anywhere;
+mod aws_auth;
 mod building;
 mod cluster;
+mod cni;
+mod credentials;
 mod disruption;
 mod eksctl;
 mod faults;
 mod fields;
 mod images;
+mod karpenter;
+mod load_balancer;
 mod naming;
 mod network;
 mod objects;
@@ -27,6 +32,8 @@ mod operations;
 mod order;
 mod page;
 mod policies;
+mod scheduling;
+mod storage;
 mod upgrade;
 mod vsphere;
 
@@ -40,16 +47,23 @@ const SUBJECTS: &[&[Rule]] = &[
     admission::RULES,
     anywhere::RULES,
     building::RULES,
+    aws_auth::RULES,
     cluster::RULES,
+    cni::RULES,
+    credentials::RULES,
     disruption::RULES,
     eksctl::RULES,
     fields::RULES,
     images::RULES,
+    karpenter::RULES,
+    load_balancer::RULES,
     naming::RULES,
     network::RULES,
     objects::RULES,
     operations::RULES,
     order::RULES,
+    scheduling::RULES,
+    storage::RULES,
     upgrade::RULES,
     vsphere::RULES,
 ];

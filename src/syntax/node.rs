@@ -259,6 +259,17 @@ impl<'a> Node<'a> {
         })
     }
 
+    /// A field for a decoder that ignores the letter case of keys, as Go's for JSON does.
+    pub(crate) fn get_in_any_case(self, name: &str) -> Self {
+        let fits = |key: Self| key.written().is_some_and(|key| key.eq_ignore_ascii_case(name));
+        self.entries().filter(|(key, _)| fits(*key)).last().map_or_else(|| self.get(name), |(_, value)| value)
+    }
+
+    /// This value, or `fallback` if it is absent.
+    pub(crate) fn or(self, fallback: Self) -> Self {
+        if self.is_absent() { fallback } else { self }
+    }
+
     /// Follows keys that are separated by dots.
     pub(crate) fn at(self, path: &str) -> Self {
         path.split('.').fold(self, Self::get)

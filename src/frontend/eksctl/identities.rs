@@ -19,6 +19,15 @@ pub(super) fn read(config: ClusterConfig<'_>) -> Identities {
         mappings: mappings.collect(),
         accounts: accounts.clone().filter_map(service_account).chain(associations.filter_map(association)).collect(),
         trusts: accounts.filter_map(trust).collect(),
+        is_complete: [
+            "accessConfig.accessEntries",
+            "iamIdentityMappings",
+            "iam.serviceAccounts",
+            "iam.podIdentityAssociations",
+        ]
+        .map(|path| config.at(path))
+        .into_iter()
+        .all(|list| !list.is_unknown() && !list.items().any(Node::is_unknown)),
     }
 }
 

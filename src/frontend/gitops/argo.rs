@@ -6,10 +6,16 @@ use super::argo_sources::Gathered;
 use super::walk::{Destination, Parent, Task, Walk};
 use crate::frontend::{helm, manifest};
 use crate::model::{Applier, Handling, NamespaceCreator, Object, Order, Retry, Slot, StepId};
-use crate::syntax::Node;
+use crate::syntax::{Node, Truth};
 
-static ARGO_CD: Applier =
-    Applier { name: "Argo CD", retry: Retry::Later, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static ARGO_CD: Applier = Applier {
+    name: "Argo CD",
+    retry: Retry::Later,
+    resolves_kinds_first: false,
+    sends_objects: true,
+    keeps_copy: Truth::Yes,
+    how_to_order,
+};
 const PHASES: [&str; 3] = ["PreSync", "Sync", "PostSync"];
 const WAVE: &str = "argocd.argoproj.io/sync-wave";
 
@@ -132,11 +138,17 @@ impl Walk<'_> {
                 Parent { destination: destination.clone(), after: Some(steps[at]), with: Some(steps[at + 1]), before };
             for mut object in wave {
                 let own = object.node().at("metadata.annotations").get("argocd.argoproj.io/sync-options");
+                let keeps_no_copy = |options: Node<'_>| {
+                    options.is_unknown()
+                        || ["ServerSideApply=true", "Replace=true"].iter().any(|way| has_option(options, way).is_some())
+                };
+                let is_sent_without_copy = keeps_no_copy(spec.at("syncPolicy.syncOptions")) || keeps_no_copy(own);
                 let is_tried_first = !skips_dry_run
                     && has_option(own, "SkipDryRunOnMissingResource=true").is_none()
                     && !defined.contains(object.kind());
                 (object.slot, object.handling.resolved_at) =
                     (steps[at + 1].at(helm::kind_rank(object.kind())), is_tried_first.then_some(start.at(0)));
+                object.handling.is_sent_without_copy = is_sent_without_copy;
                 self.add(object, &parent);
             }
         }

@@ -11,10 +11,16 @@ use crate::frontend::kustomize::{Build, Layer, is_kustomization};
 use crate::model::{Applier, Handling, Object, Order, Retry, Slot, StepId, UnknownDependency};
 use crate::project::Mark;
 use crate::spelling;
-use crate::syntax::{Fact, Node, Value};
+use crate::syntax::{Fact, Node, Truth, Value};
 
-static FLUX: Applier =
-    Applier { name: "Flux", retry: Retry::Later, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static FLUX: Applier = Applier {
+    name: "Flux",
+    retry: Retry::Later,
+    resolves_kinds_first: false,
+    sends_objects: true,
+    keeps_copy: Truth::No,
+    how_to_order,
+};
 
 pub(super) fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     let [first, then] = [first, then].map(|slot| &order.unit_at(slot).name);

@@ -11,8 +11,14 @@ use crate::frontend::paths::repository_with;
 use crate::model::{Applied, Applier, Release, Retry, Slot, Spelling};
 use crate::syntax::{Fact, Node, Truth, Value};
 
-static CONTROLLER: Applier =
-    Applier { name: "Flux", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static CONTROLLER: Applier = Applier {
+    name: "Flux",
+    retry: Retry::Never,
+    resolves_kinds_first: false,
+    sends_objects: true,
+    keeps_copy: Truth::No,
+    how_to_order,
+};
 
 impl Walk<'_> {
     pub(super) fn release(&mut self, task: &Task) {

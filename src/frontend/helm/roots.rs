@@ -10,8 +10,14 @@ use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Unit};
 use crate::project::{Mark, Project};
 use crate::syntax::{Dialect, Fact, Place, Truth, Value};
 
-static HELM: Applier =
-    Applier { name: "Helm", retry: Retry::Never, resolves_kinds_first: false, sends_objects: true, how_to_order };
+static HELM: Applier = Applier {
+    name: "Helm",
+    retry: Retry::Never,
+    resolves_kinds_first: false,
+    sends_objects: true,
+    keeps_copy: Truth::No,
+    how_to_order,
+};
 
 fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
     "install it first, in a release of its own".to_owned()

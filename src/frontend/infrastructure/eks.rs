@@ -96,6 +96,11 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
         has_unknown_types: instance_types.is_empty() || instance_types.len() < types.0.items().len(),
         instance_types,
         custom_image: ami_type.as_ref().map_or(has_template, |ami_type| ami_type.value == "CUSTOM"),
+        // With no launch template, EKS keeps the pods of Amazon Linux 2023 from the instance metadata service.
+        metadata_hop_limit: ami_type
+            .clone()
+            .filter(|kind| !has_template && kind.value.starts_with("AL2023_"))
+            .map(|kind| kind.map(|_| 1)),
         ami_type,
         version: group.at("version").fact(),
         min_size: size("minSize"),

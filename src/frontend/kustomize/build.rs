@@ -222,7 +222,7 @@ impl<'a> Layer<'a> {
 
     /// kustomize ignores the letter case of its own keys.
     pub(super) fn get(&self, key: &str) -> Node<'a> {
-        crate::model::eksctl::field_in_any_case(self.spec, key)
+        self.spec.get_in_any_case(key)
     }
 
     pub(super) fn list(&self, key: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {

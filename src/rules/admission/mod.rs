@@ -1,7 +1,13 @@
-//! What the API server calls.
+//! What stands between an object and the API server.
 
+mod object_too_large;
+mod webhook_behind_overlay;
 mod webhook_port_clash;
 
 use super::{Check, Rule};
 
-pub(super) const RULES: &[Rule] = &[rule!("webhook-port-clash", Check::Scope(webhook_port_clash::check))];
+pub(super) const RULES: &[Rule] = &[
+    rule!("object-too-large", Check::Scope(object_too_large::check)),
+    rule!("webhook-behind-overlay", Check::Scope(webhook_behind_overlay::check)),
+    rule!("webhook-port-clash", Check::Scope(webhook_port_clash::check)),
+];

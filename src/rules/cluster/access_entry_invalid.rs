@@ -3,7 +3,7 @@
 use super::{EKS, REFUSED};
 use crate::finding::Findings;
 use crate::model::{AccessEntry, AccessPolicy, Arn, Defined};
-use crate::rules::faults::Faults;
+use crate::rules::faults::{Faults, Outcome};
 
 const NODE_TYPES: [&str; 4] = ["EC2_LINUX", "EC2_WINDOWS", "FARGATE_LINUX", "HYBRID_LINUX"];
 const RESERVED: [&str; 5] = ["system:", "eks:", "aws:", "amazon:", "iam:"];
@@ -44,6 +44,11 @@ fn check_entry(entry: &AccessEntry, faults: &mut Faults<'_>) {
     };
     if arn.service == "sts" {
         faults.at(&principal.place, "the principal is a session", "name its role: `arn:aws:iam::ACCOUNT:role/NAME`");
+    } else if arn.resource.starts_with("role/AWSReservedSSO_") {
+        let outcome = Outcome::warning("EKS calls it an invalid principal, unless the role has no path");
+        let help =
+            "write the ARN as IAM shows it, with `aws-reserved/sso.amazonaws.com/`: only aws-auth wants it without";
+        faults.by(outcome).at(&principal.place, "the role of IAM Identity Center lacks its path", help);
     } else if let Some(kind) = node_type.filter(|_| !arn.resource.starts_with("role/")) {
         faults.between(
             &principal.place,

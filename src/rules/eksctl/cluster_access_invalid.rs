@@ -1,7 +1,7 @@
 //! Who may reach the cluster, beyond access entries: the creator, identity mappings and identity providers.
 
 use super::{ClusterConfig, Defined, EKS, Faults, MAY_BE_NEW, Outcome, if_new, on_creation};
-use crate::model::eksctl::{field_in_any_case, is_blank, is_used};
+use crate::model::eksctl::{is_blank, is_used};
 
 pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &mut Faults<'_>) {
     let access = config.at("accessConfig");
@@ -27,7 +27,7 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         faults.exclusive(mapping, "account", "arn username groups serviceName");
     }
     for provider in config.at("identityProviders").items() {
-        let url = field_in_any_case(provider, "issuerURL");
+        let url = provider.get_in_any_case("issuerURL");
         if url.str().is_some_and(|url| !url.is_empty() && !url.starts_with("https://")) {
             faults.by(EKS).at(&url.place(), "the issuer's URL is not `https://`", "start it with `https://`");
         }

@@ -18,7 +18,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             let makers = makers(scope, kind, object.namespace(), name);
             let mut elsewhere = scope.neighbours.named(kind, object.namespace(), name);
             let may_exist = elsewhere.any(|(home, _)| !std::ptr::eq(home, applied))
-                || scope.facts.lists_object(kind, object.namespace(), name)
+                || scope.facts.lists_object(kind, object.namespace(), Some(name))
                 || applied.follows_unread(object.slot.step);
             if let Some(maker) = makers.first().filter(|_| !may_exist && makers.iter().all(|made| waits(made))) {
                 report(scope, object, (kind, name), reference.place(), maker, findings);

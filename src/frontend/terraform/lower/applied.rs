@@ -11,10 +11,17 @@ use crate::frontend::terraform::program::{Program, Resource};
 use crate::frontend::{Survey, helm};
 use crate::model::{Applied, Applier, NamespaceCreator, Order, Retry, Slot, StepId, Unit, Unread};
 use crate::project::Project;
-use crate::syntax::Place;
+use crate::syntax::{Place, Truth};
 
 const fn applier(retry: Retry) -> Applier {
-    Applier { name: "Terraform", retry, resolves_kinds_first: false, sends_objects: true, how_to_order }
+    Applier {
+        name: "Terraform",
+        retry,
+        resolves_kinds_first: false,
+        sends_objects: true,
+        keeps_copy: Truth::No,
+        how_to_order,
+    }
 }
 
 static TERRAFORM: Applier = applier(Retry::Never);

@@ -1,0 +1,103 @@
+//! Service accounts, and the IAM roles that their pods get.
+
+use super::{AccountRole, Object, Release, Scope, Workload};
+use crate::syntax::{HOLE, Node, Truth, could_be};
+
+pub(crate) const ROLE_ANNOTATION: &str = "eks.amazonaws.com/role-arn";
+
+/// A ServiceAccount object, or the values from which a chart makes one.
+#[derive(Clone, Copy)]
+pub(crate) enum Account<'a> {
+    Object(&'a Object),
+    Chart(&'a Release, Node<'a>),
+}
+
+impl<'a> Account<'a> {
+    pub(crate) fn annotations(self) -> Node<'a> {
+        match self {
+            Self::Object(object) => object.annotations(),
+            Self::Chart(_, values) => values.get("annotations"),
+        }
+    }
+
+    pub(crate) fn role(self) -> Node<'a> {
+        self.annotations().get(ROLE_ANNOTATION)
+    }
+
+    /// Its namespace and name. Each is unknown where the tree leaves it to a tool.
+    pub(crate) fn identity(self) -> [Node<'a>; 2] {
+        let given = match self {
+            Self::Object(object) => ["metadata.namespace", "metadata.name"].map(|path| object.node().at(path)),
+            Self::Chart(release, values) => [release.namespace.node(), values.get("name")],
+        };
+        given.map(|part| if part.str_or("") == Some("") { Node::unknown() } else { part })
+    }
+
+    pub(crate) fn label(self) -> String {
+        match self {
+            Self::Object(object) => object.label(),
+            Self::Chart(release, _) => release.label.clone(),
+        }
+    }
+}
+
+impl AccountRole {
+    /// Whether it is for this account. A namespace of `None` is unknown.
+    pub(crate) fn is_for(&self, namespace: Option<&str>, name: &str) -> Truth {
+        could_be(&self.name, name) & namespace.map_or(Truth::Unknown, |namespace| could_be(&self.namespace, namespace))
+    }
+}
+
+/// The name of a role that is given by its name or its ARN. Unknown parts stay masked.
+pub(crate) fn role_name(role: &str) -> &str {
+    role.rsplit('/').next().unwrap_or(role)
+}
+
+/// Whether two roles, each a name or an ARN with its unknown parts masked, may be one. IAM ignores the letter case.
+pub(crate) fn may_be_same_role(left: &str, right: &str) -> bool {
+    let [left, right] = [left, right].map(|role| role_name(role).to_ascii_lowercase());
+    (left.contains(HOLE) && right.contains(HOLE)) || !(could_be(&left, &right) | could_be(&right, &left)).is_no()
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn accounts(&self) -> impl Iterator<Item = Account<'a>> + use<'a> {
+        let releases = self.applied.releases.iter().filter(|release| !release.rendered && !release.possible);
+        let of_charts = releases.flat_map(|release| {
+            let given = ["serviceAccount", "controller.serviceAccount"].map(|path| release.values.node().at(path));
+            let made =
+                given.into_iter().filter(|values| values.is_set() && values.get("create").bool_or(true) == Some(true));
+            made.map(move |values| Account::Chart(release, values))
+        });
+        self.applied.of_kind("", "ServiceAccount").map(Account::Object).chain(of_charts)
+    }
+
+    /// The ServiceAccount of a workload's pods, if the tree has it.
+    pub(crate) fn account_of(&self, workload: Workload<'a>) -> Option<&'a Object> {
+        Some(self.beside(workload.object, "ServiceAccount", workload.account().str_or("default")?)?.1)
+    }
+
+    /// What any of the definitions gives this account, or may.
+    pub(crate) fn account_roles(
+        &self,
+        namespace: Option<&'a str>,
+        name: &'a str,
+    ) -> impl Iterator<Item = &'a AccountRole> + use<'a> {
+        let roles = self.clusters.iter().flat_map(|cluster| &cluster.identities.accounts);
+        roles.filter(move |role| !role.is_for(namespace, name).is_no())
+    }
+
+    /// Whether anything besides the annotation on its own object may give this account a role.
+    pub(crate) fn may_have_role(&self, namespace: Option<&'a str>, name: &'a str) -> bool {
+        // The controllers of ACK and Crossplane make associations from objects.
+        let groups = ["eks.services.k8s.aws", "eks.aws.upbound.io"];
+        self.account_roles(namespace, name).next().is_some()
+            || groups.into_iter().any(|group| self.neighbours.of_kind(group, "PodIdentityAssociation").next().is_some())
+    }
+
+    /// The Pod Identity association that this account is certain to have.
+    pub(crate) fn association(&self, namespace: Option<&str>, name: &str) -> Option<&'a AccountRole> {
+        self.in_every_cluster(|cluster| {
+            cluster.identities.accounts.iter().find(|role| role.pod_identity && role.is_for(namespace, name).is_yes())
+        })
+    }
+}

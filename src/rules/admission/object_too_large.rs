@@ -1,0 +1,43 @@
+//! A client-side apply keeps a copy of the object in an annotation, and annotations have a limit.
+
+use crate::finding::{Findings, Severity};
+use crate::model::Scope;
+use crate::syntax::{Node, Shape};
+
+const LIMIT: usize = 256 << 10;
+
+pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    for object in scope.sent_objects().filter(|object| !object.handling.is_sent_without_copy) {
+        let applier = scope.applied.order.unit_at(object.slot).applier;
+        let size = if applier.keeps_copy.is_no() { 0 } else { json_size(object.node()) };
+        if size <= LIMIT {
+            continue;
+        }
+        let (severity, how) = match applier.keeps_copy.is_yes() {
+            true => (Severity::Warning, "add `ServerSideApply=true` to its sync options"),
+            false => (Severity::Info, "apply it with `--server-side`"),
+        };
+        let message = format!(
+            "as JSON it has {size} bytes, and annotations hold at most {LIMIT}, so it is refused if {} applies it client-side",
+            applier.name
+        );
+        findings.report(severity, object.place(), message).object(object.label()).help(how);
+    }
+}
+
+/// The length of its compact JSON, as Go writes it.
+fn json_size(node: Node<'_>) -> usize {
+    let escaped = |byte: u8| match byte {
+        b'"' | b'\\' | b'\n' | b'\r' | b'\t' => 2,
+        b'<' | b'>' | b'&' | ..b' ' => 6,
+        _ => 1,
+    };
+    match node.literal_shape() {
+        Shape::Text(text) => 2 + text.bytes().map(escaped).sum::<usize>(),
+        Shape::List => 1 + node.items().map(|item| json_size(item) + 1).sum::<usize>().max(1),
+        Shape::Map => {
+            1 + node.entries().map(|(key, value)| json_size(key) + json_size(value) + 2).sum::<usize>().max(1)
+        }
+        _ => node.scalar().map_or("null".len(), |text| text.len()),
+    }
+}

@@ -1,0 +1,94 @@
+//! A pool or a class refers to something, and finds nothing or too much.
+
+use wildmatch::WildMatch;
+
+use crate::finding::{Findings, Repair};
+use crate::model::{Controller, DISCOVERY_TAG, NodeClass, NodePool, Scope};
+use crate::syntax::Node;
+
+pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    scope.node_pools().for_each(|pool| check_class_name(scope, pool, findings));
+    for class in scope.node_classes() {
+        for (key, what) in [("subnetSelectorTerms", "subnet"), ("securityGroupSelectorTerms", "security group")] {
+            check_discovery(scope, class, class.0.spec().get(key), what, findings);
+            class.0.spec().get(key).items().for_each(|term| check_ids(class, term, what, findings));
+        }
+        check_cluster_tag(scope, class, findings);
+    }
+}
+
+fn check_class_name<'a>(scope: &Scope<'a>, pool: NodePool<'a>, findings: &mut Findings) {
+    let Some((kind, written)) = pool.class_ref() else { return };
+    let group = if kind == "NodeClass" { "eks.amazonaws.com" } else { "karpenter.k8s.aws" };
+    let Some(name) = written.str().filter(|name| (kind, *name) != ("NodeClass", "default")) else { return };
+    let other =
+        scope.applied.of_kind(group, kind).next().or_else(|| Some(scope.neighbours.of_kind(group, kind).next()?.1));
+    if let Some(other) = other.filter(|_| scope.has_object(kind, None, name).is_no()) {
+        findings
+            .warning(
+                written.place(),
+                format!("no {kind} is called `{name}`, so the pool is never ready unless that class is made elsewhere"),
+            )
+            .related(other.node().at("metadata.name").place(), "the tree has this one")
+            .object(pool.0.label())
+            .help(format!("name a class of the tree, or list `{kind}/{name}` under `existing-objects`"));
+    }
+}
+
+/// Terms are alternatives, so each of them must miss.
+fn check_discovery(scope: &Scope<'_>, class: NodeClass<'_>, terms: Node<'_>, what: &str, findings: &mut Findings) {
+    let Some(wanted) = terms.items().next().map(|term| term.get("tags").get(DISCOVERY_TAG)) else { return };
+    let misses = |given: &str| {
+        terms.items().all(|term| {
+            term.get("tags").get(DISCOVERY_TAG).str().is_some_and(|wanted| !WildMatch::new(wanted).matches(given))
+        })
+    };
+    let Some(given) =
+        scope.in_every_cluster(|cluster| cluster.discovery_tag().fact::<String>().filter(|tag| misses(&tag.value)))
+    else {
+        return;
+    };
+    let text = wanted.str().unwrap_or_default();
+    findings
+        .warning(wanted.place(), format!("the cluster's `{DISCOVERY_TAG}` is `{}` and not `{text}`, so no {what} is found unless one is tagged elsewhere", given.value))
+        .related(given.place, "the cluster's tag")
+        .object(class.0.label())
+        .repair(Repair::risky(format!("Select `{}`", given.value)).replace(&wanted.place(), text, &given.value))
+        .help(format!("write `{}`", given.value));
+}
+
+fn check_ids(class: NodeClass<'_>, term: Node<'_>, what: &str, findings: &mut Findings) {
+    let is_id = |text: &&str| {
+        let digits = text.strip_prefix("subnet-").or(text.strip_prefix("sg-"));
+        digits.is_some_and(|digits| matches!(digits.len(), 8 | 17) && digits.chars().all(|c| c.is_ascii_hexdigit()))
+    };
+    for (value, id) in term.get("tags").entries().filter_map(|(_, value)| Some((value, value.str().filter(is_id)?))) {
+        findings
+            .warning(
+                value.place(),
+                format!("`{id}` stands as a tag's value, so no {what} is found unless one is tagged with that id"),
+            )
+            .object(class.0.label())
+            .help(format!("write the term as `- id: {id}`"));
+    }
+}
+
+fn check_cluster_tag(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings) {
+    let has_load_balancers = || {
+        scope.neighbours.of_kind("networking.k8s.io", "Ingress").next().is_some()
+            || scope.nlbs().next().is_some()
+            || !scope.installs(Controller::LoadBalancer).is_empty()
+    };
+    for term in class.0.spec().get("securityGroupSelectorTerms").items() {
+        let tags: Vec<_> = term.get("tags").entries().collect();
+        if let [(key, _)] = tags.as_slice()
+            && key.written().is_some_and(|key| key.starts_with("kubernetes.io/cluster/"))
+            && has_load_balancers()
+        {
+            findings
+                .warning(key.place(), "if several security groups have the cluster's tag, nodes get them all and the load balancer controller cannot register their pods")
+                .object(class.0.label())
+                .help(format!("select by `{DISCOVERY_TAG}`, by `aws:eks:cluster-name` or by `id`"));
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Karpenter's node pools and classes.
+
+mod karpenter_config_invalid;
+mod karpenter_image_mismatch;
+mod karpenter_selector_mismatch;
+
+use super::{Check, Rule};
+
+pub(super) const RULES: &[Rule] = &[
+    rule!("karpenter-config-invalid", Check::Scope(karpenter_config_invalid::check)),
+    rule!("karpenter-image-mismatch", Check::Scope(karpenter_image_mismatch::check)),
+    rule!("karpenter-selector-mismatch", Check::Scope(karpenter_selector_mismatch::check)),
+];

@@ -1,0 +1,13 @@
+//! Claims, storage classes and their drivers.
+
+mod access_mode_unsupported;
+mod claim_never_provisioned;
+mod storage_class_invalid;
+
+use super::{Check, Rule};
+
+pub(super) const RULES: &[Rule] = &[
+    rule!("access-mode-unsupported", Check::Scope(access_mode_unsupported::check)),
+    rule!("claim-never-provisioned", Check::Scope(claim_never_provisioned::check)),
+    rule!("storage-class-invalid", Check::Scope(storage_class_invalid::check)),
+];
