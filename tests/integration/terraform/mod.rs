@@ -7,6 +7,7 @@ mod modules;
 mod order;
 mod plans;
 mod resources;
+mod roles;
 
 const FARGATE: &str = r#"provider "aws" { region = "eu-west-2" }
 resource "aws_eks_cluster" "main" { name = "main" }

@@ -1,0 +1,61 @@
+//! IAM roles, and the credentials of the controllers that modules install.
+
+use super::FARGATE;
+use crate::tree::{NONE, tree};
+
+const RULE: &str = "role-trust-mismatch";
+const ACCOUNT: &str = r#"resource "kubernetes_service_account_v1" "api" {
+  metadata {
+    name        = "api"
+    annotations = { "eks.amazonaws.com/role-arn" = aws_iam_role.api.arn }
+  }
+}"#;
+
+#[test]
+fn a_role_that_trusts_another_account_is_found_however_its_policy_is_written() {
+    let encoded = r#"jsonencode({ Statement = [{
+    Action    = "sts:AssumeRoleWithWebIdentity"
+    Condition = { StringEquals = { "${var.issuer}:sub" = "SUBJECT" } }
+  }] })"#;
+    let text = r#"<<EOT
+{"Statement": {"Action": ["sts:AssumeRoleWithWebIdentity"], "Condition": {"StringLike": {"${var.issuer}:sub": "SUBJECT"}}}}
+EOT"#;
+    let document = r#"data "aws_iam_policy_document" "trust" {
+  statement {
+    actions = ["sts:AssumeRoleWithWebIdentity"]
+    condition {
+      test     = "StringEquals"
+      variable = "${var.issuer}:sub"
+      values   = ["SUBJECT"]
+    }
+  }
+}"#;
+    for policy in [encoded, text, "data.aws_iam_policy_document.trust.json"] {
+        let role = format!("resource \"aws_iam_role\" \"api\" {{\n  name = \"api\"\n  assume_role_policy = {policy}\n}}\n{document}");
+        let found = |account: &str| {
+            let role = role.replace("SUBJECT", &format!("system:serviceaccount:{account}"));
+            tree(&format!("-- eks.tf --\n{FARGATE}\n-- role.tf --\n{role}\n-- main.tf --\n{ACCOUNT}")).found(RULE)
+        };
+        assert_eq!(found("shop:api").len(), 1, "{policy}");
+        assert_eq!(found("default:api"), NONE, "{policy}");
+        assert_eq!(found("${var.namespace}:api"), NONE, "{policy}");
+    }
+}
+
+#[test]
+fn the_hop_limit_of_the_eks_module_depends_on_its_version() {
+    let tree = tree(
+        r#"-- main.tf --
+module "eks" {
+  source  = "terraform-aws-modules/eks/aws"
+  version = "~> 21.0"
+  eks_managed_node_groups = { a = {} }
+}
+module "addons" {
+  source = "aws-ia/eks-blueprints-addons/aws"
+  enable_aws_load_balancer_controller = true
+}"#,
+    );
+    assert_eq!(tree.found("instance-metadata-unreachable").len(), 1);
+    assert_eq!(tree.edit("main.tf", "21.0", "20.0").found("instance-metadata-unreachable"), NONE);
+}
