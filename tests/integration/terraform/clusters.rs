@@ -67,3 +67,22 @@ resource "helm_release" "a" { chart = "karpenter" }"#,
     assert_eq!(tree.write("main.tf", FARGATE).found("credential-lifetime"), ["warning providers.tf:4"]);
     assert_eq!(tree.edit("providers.tf", "token = local.token", "exec = {}").found("credential-lifetime"), NONE);
 }
+
+#[test]
+fn a_profile_in_terraform_and_a_release_in_flux_make_one_finding() {
+    let tree = tree(&format!(
+        "-- infra/main.tf --\n{FARGATE}
+-- apps/release.yaml --
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {{name: secrets, namespace: default}}
+spec:
+  interval: 1h
+  chart:
+    spec: {{chart: external-secrets, version: 0.9.13, sourceRef: {{kind: HelmRepository, name: secrets}}}}"
+    ));
+    let report = tree.check(&[]);
+    assert_eq!(report.only("webhook-port-clash")["file"], "apps/release.yaml");
+    assert!(report.related("webhook-port-clash").contains(&"infra/main.tf:5".to_owned()));
+    assert_eq!(tree.edit("infra/main.tf", "\"*\"", "\"jobs\"").found("webhook-port-clash"), NONE);
+}

@@ -31,7 +31,9 @@ EOT"#;
   }
 }"#;
     for policy in [encoded, text, "data.aws_iam_policy_document.trust.json"] {
-        let role = format!("resource \"aws_iam_role\" \"api\" {{\n  name = \"api\"\n  assume_role_policy = {policy}\n}}\n{document}");
+        let role = format!(
+            "resource \"aws_iam_role\" \"api\" {{\n  name = \"api\"\n  assume_role_policy = {policy}\n}}\n{document}"
+        );
         let found = |account: &str| {
             let role = role.replace("SUBJECT", &format!("system:serviceaccount:{account}"));
             tree(&format!("-- eks.tf --\n{FARGATE}\n-- role.tf --\n{role}\n-- main.tf --\n{ACCOUNT}")).found(RULE)
