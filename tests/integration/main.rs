@@ -6,3 +6,4 @@ mod loops;
 mod pages;
 mod terraform;
 mod tree;
+mod wiring;

@@ -155,7 +155,8 @@ fn check_service(nlb: Nlb<'_>, faults: &mut Faults<'_>) {
             count(nlb.annotation(key)).zip(count(subnets)).filter(|(own, wanted)| own != wanted)
         {
             let fault = format!("`{key}` lists {own} and `subnets` {wanted}");
-            faults.between(&nlb.annotation(key).place(), &subnets.place(), fault, "give one address for each subnet");
+            let finding = faults.at(&nlb.annotation(key).place(), fault, "give one address for each subnet");
+            finding.map(|finding| finding.related(subnets.place(), "the subnets").discriminator("count"));
         }
     }
     let secure = nlb.annotation("ssl-ports");
