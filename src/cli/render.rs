@@ -18,16 +18,14 @@ pub(super) struct Args {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let options = Options::new(&args.folders);
-    let (mut findings, mut text) = (Findings::default(), String::new());
+    let (mut findings, mut objects) = (Findings::default(), Vec::new());
     for project in engine::open(&options, |disk| Arc::new(Disk { lists_only_named: true, ..disk }))? {
         for object in frontend::render(&project, project.extent.named.iter().map(PathBuf::as_path), &mut findings) {
-            let mut object = object.node().to_json();
-            mask_secrets(&mut object);
-            text += if text.is_empty() { "" } else { "---\n" };
-            text += &serde_yaml::to_string(&object).map_err(|cause| Error::new(cause.to_string()))?;
+            mask_secrets(objects.push_mut(object.node().to_json()));
         }
     }
-    super::print(|out| out.write_all(text.as_bytes()))?;
+    let text = crate::syntax::to_yaml(&objects).map_err(Error::new)?;
+    super::print(|out| out.write_all(&text))?;
     let mut report = Report::new(options.working_dir()?);
     report.add(findings.drafts.into_iter().filter_map(|draft| draft.finish()).collect(), findings.unchecked, (0, 0));
     let report = report.sorted();

@@ -3,6 +3,7 @@
 mod change;
 mod comments;
 mod documents;
+mod emit;
 mod fault;
 mod file;
 pub(crate) mod hcl;
@@ -21,6 +22,7 @@ mod truth;
 mod value;
 mod yaml;
 
+pub(crate) use emit::to_yaml;
 pub(crate) use fault::{Fault, FaultKind};
 pub(crate) use file::File;
 pub(crate) use holes::{HOLE, could_be};

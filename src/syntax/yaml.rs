@@ -1,4 +1,4 @@
-//! One YAML document, through libyaml-safer. No other module knows that crate.
+//! One YAML document, through libyaml-safer. Only `emit` knows that crate too.
 //!
 //! kubectl's go-yaml descends from the same scanner, so the two take and refuse nearly the same text.
 

@@ -1,7 +1,9 @@
 //! ekslint from outside: a tree in, findings out. A module a subject.
 #![allow(clippy::unwrap_used, dead_code)]
 
+mod definitions;
 mod engine;
+mod gitops;
 mod loops;
 mod pages;
 mod terraform;

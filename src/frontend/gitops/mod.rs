@@ -4,6 +4,7 @@
 mod application_set;
 mod argo;
 mod argo_sources;
+mod bootstrap;
 mod flux;
 mod flux_release;
 mod flux_sources;
@@ -47,20 +48,21 @@ fn leads_on(project: &Project, inputs: &[PathBuf]) -> bool {
 }
 
 /// After every other front end has added its roots.
-pub(super) fn survey(survey: &mut Survey<'_>) {
+pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
     let project = survey.project;
     if !project.entries().iter().any(|entry| entry.has(Mark::Flux) || entry.has(Mark::Argo)) {
         return;
     }
-    let (roots, builder) = (std::mem::take(&mut survey.roots), &survey.kustomize);
-    let explore = |root: &Root<'_>| {
+    let (mut roots, builder) = (std::mem::take(&mut survey.roots), &survey.kustomize);
+    let explore = |root: &mut Root<'p>| {
+        let is_completed = bootstrap::complete(project, root);
         let has_controller = has_any(project, &root.inputs, |entry| entry.has(Mark::Flux) || entry.has(Mark::Argo));
-        has_controller.then(|| match leads_on(project, &root.inputs) {
+        (is_completed || has_controller).then(|| match is_completed || leads_on(project, &root.inputs) {
             true => Walk::new(project, builder, &root.anchor, None).explore((root.build)(&mut Findings::default())),
             false => Reach::default(),
         })
     };
-    let reaches: Vec<_> = roots.par_iter().map(explore).collect();
+    let reaches: Vec<_> = roots.par_iter_mut().map(explore).collect();
     let is_taken = taken(&roots, &reaches);
     for ((mut root, reach), _) in roots.into_iter().zip(reaches).zip(is_taken).filter(|(_, is_taken)| !is_taken) {
         let Some(Reach { inputs, folders, elsewhere, has_bootstrap, .. }) = reach else {

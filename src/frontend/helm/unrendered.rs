@@ -1,5 +1,6 @@
 //! A chart whose values are not known, read without Helm: what its templates say whatever the values are.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::origins::conceal_secrets;
@@ -8,7 +9,7 @@ use super::render::Rendered;
 use crate::finding::Findings;
 use crate::frontend::manifest;
 use crate::project::{Entry, Project};
-use crate::syntax::{Dialect, File, HOLE, Stitched};
+use crate::syntax::{Dialect, Fact, File, HOLE, Node, Stitched, Value};
 
 pub(super) fn read(project: &Project, chart: &Path, findings: &mut Findings) -> Rendered {
     let mut rendered = Rendered::default();
@@ -30,7 +31,31 @@ pub(super) fn read(project: &Project, chart: &Path, findings: &mut Findings) -> 
         rendered.is_open |= manifests.is_incomplete || manifests.objects.is_empty();
         rendered.objects.extend(manifests.objects.into_iter().filter(|_| !manifests.is_incomplete));
     }
+    name_own_namespaces(project, chart, &mut rendered.objects);
     rendered
+}
+
+/// A Namespace and an object that take their namespace from the same value share it, whatever that value is.
+fn name_own_namespaces(project: &Project, chart: &Path, objects: &mut [Value]) {
+    let Ok(defaults) = project.entry(&chart.join("values.yaml")).and_then(|entry| project.parse(&entry)) else {
+        return;
+    };
+    let key = |object: Node<'_>| if object.get("kind").is("Namespace").is_yes() { "name" } else { "namespace" };
+    let value_path = |object: Node<'_>| {
+        let place = object.get("metadata").get(key(object)).place();
+        let inside = place.span()?.text().trim_matches(['"', '\'']).strip_prefix("{{")?.strip_suffix("}}")?;
+        Some(inside.trim_end().trim_end_matches("| quote").trim().strip_prefix(".Values.")?.to_owned())
+    };
+    let made: HashSet<_> =
+        objects.iter().map(Value::node).filter(|object| key(*object) == "name").filter_map(value_path).collect();
+    for object in objects {
+        let (field, path) = (key(object.node()), value_path(object.node()).filter(|path| made.contains(path)));
+        let default = path.and_then(|path| defaults.documents(Dialect::Kubectl).next()?.at(&path).fact::<String>());
+        if let Some(Fact { value, place }) = default {
+            let place = object.node().get("metadata").get(field).place().via(place, "its default");
+            *object = object.with(&["metadata", field], Some(Value::text(value, place)));
+        }
+    }
 }
 
 /// A line that only includes labels becomes unknown keys, and one that gives a key's whole value an unknown value.
@@ -50,7 +75,6 @@ fn without_includes(file: &std::sync::Arc<File>) -> std::sync::Arc<File> {
                 stitched.push_computed(&format!("{:indent$}{HOLE}{start}: {HOLE}\n", ""), place);
             }
             Some(indent) if !parent.is_empty() => stitched.push_computed(&format!("{:indent$}{HOLE}\n", ""), place),
-            // A mark becomes a hole of its own length, which a quoted one would not.
             _ => stitched.push_written(line, place),
         }
         parent = Some(line.trim_end()).filter(|line| line.ends_with(':')).unwrap_or("");

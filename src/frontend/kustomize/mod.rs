@@ -22,7 +22,8 @@ use super::kubectl::KUBECTL;
 use super::{Root, Survey, helm};
 use crate::finding::Findings;
 use crate::model::{Applied, Applier, Object, Order, Slot, StepId, Unit, Unread};
-use crate::project::Project;
+use crate::project::{Mark, Project};
+use crate::syntax::{Node, Value};
 
 static KUSTOMIZE: Applier = Applier { how_to_order, ..KUBECTL };
 
@@ -35,6 +36,12 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let (project, builder) = (survey.project, Arc::clone(&survey.kustomize));
     let ownership = builder.ownership();
     ownership.owned().for_each(|path| survey.claim(path));
+    let manifests = if ownership.is_empty() { Vec::new() } else { survey.unclaimed_with(Mark::ApiVersion) };
+    for entry in manifests.into_iter().filter(|entry| ownership.is_spare(&entry.path)) {
+        survey.claim(&entry.path);
+        let reason = "a patch or a resource that its kustomization does not list";
+        survey.findings.unchecked_file(&entry.path, reason, "list it there, remove it, or list it under `exclude`");
+    }
     let stated: Vec<_> =
         project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value).collect();
     for (folder, is_top) in ownership.kustomizations() {
@@ -65,7 +72,7 @@ impl Build {
         applied: &mut Applied,
         step: StepId,
         findings: &mut Findings,
-    ) -> Vec<crate::syntax::Value> {
+    ) -> Vec<Value> {
         self.hash_names();
         self.fix_references();
         self.resolve_vars();
@@ -84,6 +91,22 @@ impl Build {
                 .written()
                 .is_some_and(|mark| mark != "false")
         };
-        self.resources.into_iter().filter(|resource| !is_local(resource)).map(|resource| resource.value).collect()
+        self.resources
+            .into_iter()
+            .filter(|resource| !is_local(resource))
+            .map(|resource| settle_annotations(resource.value))
+            .collect()
+    }
+}
+
+/// kustomize reads an object's annotations as texts, and writes them back so.
+fn settle_annotations(object: Value) -> Value {
+    let annotations = object.node().at("metadata.annotations");
+    let as_text = |_: &str, value: Node<'_>| {
+        Some(Value::text(value.written().filter(|_| value.str().is_none() && !value.is_unknown())?, value.place()))
+    };
+    match annotations.with_values(as_text) {
+        None if annotations.is_missing() || annotations.is_open() || annotations.entries().next().is_some() => object,
+        settled => object.with(&["metadata", "annotations"], settled),
     }
 }

@@ -23,6 +23,8 @@ struct Listed {
     /// The kustomization itself comes first.
     files: Vec<PathBuf>,
     folders: Vec<PathBuf>,
+    /// Files that only its comments name.
+    commented: Vec<PathBuf>,
     is_component: bool,
 }
 
@@ -56,6 +58,27 @@ impl Ownership {
 
     pub(super) fn owned(&self) -> impl Iterator<Item = &PathBuf> {
         self.0.values().flat_map(|listed| &listed.files)
+    }
+
+    /// Whether a file that no kustomization lists is plainly kept for one: it is commented out, or is called a patch.
+    pub(super) fn is_spare(&self, file: &Path) -> bool {
+        let is_patch = |folder| {
+            file.strip_prefix(folder).is_ok_and(|name| {
+                name.to_string_lossy()
+                    .to_lowercase()
+                    .split(|c: char| !c.is_alphabetic())
+                    .any(|word| matches!(word, "patch" | "patches"))
+            })
+        };
+        file.ancestors().skip(1).any(|folder| {
+            self.0
+                .get(folder)
+                .is_some_and(|listed| is_patch(folder) || listed.commented.iter().any(|named| named == file))
+        })
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Each with whether it is built for its own sake. Of a cycle that nothing leads into, one is.
@@ -95,8 +118,14 @@ impl Ownership {
 
 /// `None` for an object of Flux's that has this file name.
 fn list(project: &Project, entry: &Entry) -> Option<Listed> {
-    let mut listed = Listed { files: vec![entry.path.clone()], folders: Vec::new(), is_component: false };
+    let mut listed =
+        Listed { files: vec![entry.path.clone()], folders: Vec::new(), commented: Vec::new(), is_component: false };
     let Ok(file) = project.parse(entry) else { return Some(listed) };
+    let comments = file.text().lines().filter_map(|line| line.trim_start().strip_prefix('#'));
+    let names =
+        comments.flat_map(str::split_whitespace).filter(|word| word.ends_with(".yaml") || word.ends_with(".yml"));
+    listed.commented =
+        names.map(|name| entry.folder().join(name).clean()).filter(|path| path.starts_with(entry.folder())).collect();
     let Some(document) = file.documents(Dialect::Kustomize).next() else { return Some(listed) };
     if document.get("spec").is_set()
         && document.get("apiVersion").written().is_some_and(|version| !version.starts_with("kustomize.config"))

@@ -15,8 +15,8 @@ pub(super) fn is_local(object: Node<'_>) -> bool {
         std::sync::LazyLock::new(|| rows(include_str!("../../../rules/data/local-groups.txt")).flatten().collect());
     match object.get("apiVersion").written().unwrap_or_default().split_once('/') {
         Some((group, _)) => LOCAL.contains(group),
-        // A kubeconfig.
-        None => object.get("kind").is("Config").is_yes(),
+        // A kubeconfig, or a document of Talos.
+        None => object.get("kind").is("Config").is_yes() || object.get("apiVersion").written() == Some("v1alpha1"),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::finding::Findings;
-use crate::model::{Object, Order, Relation, Scope, Slot};
+use crate::model::{Object, Order, Relation, Retry, Scope, Slot};
 use crate::syntax::{Place, Truth};
 
 /// A CRD, or a release whose chart is known to bring it.
@@ -45,13 +45,21 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         .for_each(|object| by_kind.entry((object.group(), object.kind())).or_default().push(object));
     for ((group, kind), resources) in by_kind {
         let Some(mut definers) = definitions(scope, group, kind) else { continue };
+        // What only installs charts, such as a bootstrap, may well come first.
+        let bootstraps =
+            || scope.neighbours.scopes().filter(|other| other.objects.is_empty()).flat_map(|other| &other.releases);
+        if charts.contains_key(group) && bootstraps().any(|release| release.crd_groups().any(|(own, _)| own == group)) {
+            continue;
+        }
         definers.extend(charts.get(group).into_iter().flatten().cloned());
         let mut by_unit: BTreeMap<_, (Fault, &Definer, Vec<&Object>)> = BTreeMap::new();
         for resource in resources.into_iter().filter(|resource| !applied.follows_unread(resource.slot.step)) {
             let faults = definers.iter().map(|definer| Some((fault(order, definer, resource)?, definer)));
             let faults = faults.collect::<Option<Vec<_>>>().unwrap_or_default().into_iter();
             if let Some((fault, definer)) = faults.filter(|(_, by)| by.is_certain).min_by_key(|(fault, _)| *fault) {
-                let unit = order.step(resource.slot.step).unit;
+                // Where a retry settles the race, one finding says it for all.
+                let is_retried = fault == Fault::Race && order.unit_at(resource.slot).applier.retry != Retry::Never;
+                let unit = Some(order.step(resource.slot.step).unit).filter(|_| !is_retried);
                 by_unit.entry(unit).or_insert((fault, definer, Vec::new())).2.push(resource);
             }
         }

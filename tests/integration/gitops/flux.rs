@@ -1,0 +1,83 @@
+//! Kustomizations, HelmReleases, and `plan`.
+
+use serde_json::Value;
+
+use super::*;
+use crate::tree::{NONE, Tree, tree};
+
+fn kustomization(name: &str, more: &str) -> String {
+    format!(
+        "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
+         spec: {{interval: 1h, prune: true, sourceRef: {{kind: GitRepository, name: flux-system}}, path: ./{name}, {more}}}\n"
+    )
+}
+
+fn two_layers(infra: &str, apps: &str) -> Tree {
+    tree(&format!(
+        "-- clusters/prod/flux-system/kustomization.yaml --\nresources: [gotk-sync.yaml]\n-- clusters/prod/flux-system/gotk-sync.yaml --\n\
+         -- clusters/prod/a.yaml --\n{}---\n{}-- infra/a.yaml --\n{}-- apps/a.yaml --\n{}",
+        kustomization("infra", infra),
+        kustomization("apps", apps),
+        namespace("shop"),
+        account("shop")
+    ))
+}
+
+#[test]
+fn depends_on_settles_a_race_and_the_other_way_round_is_a_deadlock() {
+    let found = |infra, apps| two_layers(infra, apps).found("namespace-before-use");
+    assert_eq!(found("", ""), ["warning apps/a.yaml:3"]);
+    assert_eq!(found("", "dependsOn: [{name: infra}]"), NONE);
+    assert_eq!(found("dependsOn: [{name: apps}]", ""), ["error apps/a.yaml:3"]);
+}
+
+#[test]
+fn a_ready_expression_proves_no_cycle() {
+    let found = |more: &str| {
+        two_layers(&format!("dependsOn: [{{name: apps{more}}}]"), "dependsOn: [{name: infra}]")
+            .found("dependency-cycle")
+    };
+    assert_eq!([found("").len(), found(", readyExpr: 'true'").len()], [1, 0]);
+}
+
+#[test]
+fn a_variable_is_filled_in_unless_a_source_outside_the_tree_may_set_it() {
+    let found = |post_build: &str| {
+        let tree = two_layers("", &format!("postBuild: {{{post_build}}}"));
+        tree.write(".ekslint.yaml", "region: cn-north-1")
+            .write("apps/a.yaml", pod(&OREGON.replace("us-west-2", "${region:=us-west-2}")));
+        tree.found("image-region-mismatch").len()
+    };
+    assert_eq!(found("substitute: {other: a}"), 1);
+    assert_eq!(found("substitute: {region: eu-west-1}"), 1);
+    assert_eq!(found("substitute: {other: a}, substituteFrom: [{kind: Secret, name: far}]"), 0);
+}
+
+#[test]
+fn a_releases_values_come_from_a_generated_config_map() {
+    let release = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a, namespace: default}\nspec:\n  interval: 1h\n  \
+        chart: {spec: {chart: external-secrets, version: 0.9.13, sourceRef: {kind: HelmRepository, name: a}}}\n  valuesFrom: [{kind: ConfigMap, name: values}]";
+    let tree = two_layers("", "");
+    let generator = "configMapGenerator: [{name: values, namespace: default, files: [values.yaml], options: {disableNameSuffixHash: true}}]";
+    tree.write("apps/a.yaml", release).write("apps/kustomization.yaml", format!("resources: [a.yaml]\n{generator}"));
+    tree.write("apps/values.yaml", "webhook:\n  hostNetwork: true\n  port: 10250\n");
+    assert_eq!(tree.found("webhook-port-clash"), ["error apps/values.yaml:3"]);
+    assert_eq!(tree.edit("apps/values.yaml", "10250", "9443").found("webhook-port-clash"), NONE);
+}
+
+#[test]
+fn a_plan_names_the_cluster_and_marks_the_faulty_edge() {
+    let tree = two_layers("", "");
+    let plan: Value =
+        serde_json::from_str(&tree.run(&["plan", "--format", "json", "--region", "eu-west-2"]).stdout).unwrap();
+    let cluster = &plan["clusters"][0];
+    assert_eq!((cluster["name"].as_str(), cluster["facts"][0]["from"].as_str()), (Some("prod"), Some("--region")));
+    assert_eq!(cluster["roots"][0]["faults"][0]["rule"], "namespace-before-use");
+    let graph = tree.run(&["plan", "--format", "mermaid"]).stdout;
+    assert!(graph.contains("-. \"namespace-before-use\" .->") && graph.contains("linkStyle"), "{graph}");
+    let text = two_layers("", "dependsOn: [{name: infra}]").run(&["plan"]).stdout;
+    assert!(
+        text.find("`infra`: ready").unwrap() < text.find("`apps`: apply").unwrap() && !text.contains('!'),
+        "{text}"
+    );
+}

@@ -1,0 +1,110 @@
+//! Builds, their faults, and `render`.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::*;
+use crate::tree::{NONE, tree};
+
+fn documents(text: &[u8]) -> Vec<Value> {
+    let read = serde_yaml::Deserializer::from_slice(text).map(|document| Value::deserialize(document).unwrap());
+    read.map(|mut object| {
+        if object["kind"] == "Secret" {
+            object["data"] = object["data"].as_object().unwrap().keys().cloned().collect();
+        }
+        object
+    })
+    .collect()
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn render_gives_what_the_real_program_gives() {
+    for name in ["base", "prod", "old"] {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/kustomize").join(name);
+        let real = assert_cmd::Command::new("kustomize").arg("build").arg(&folder).assert().success();
+        let own = tree("").run(&["render", folder.to_str().unwrap()]);
+        assert_eq!(documents(own.stdout.as_bytes()), documents(&real.get_output().stdout), "{name}");
+    }
+}
+
+#[test]
+fn render_masks_secrets_and_quotes_what_kubectl_would_misread() {
+    let files =
+        "-- kustomization.yaml --\nsecretGenerator: [{name: a, literals: [key=hunter2]}]\ncommonAnnotations: {a: yes}";
+    let text = tree(files).run(&["render", "."]).stdout;
+    assert!(text.contains("key: '********'") && text.contains("a: \"yes\""), "{text}");
+}
+
+#[test]
+fn a_fault_in_a_shared_base_is_one_finding_without_the_overlay_that_repairs_it() {
+    let clusters: Vec<_> = (1..=5).map(|at| format!("{{name: c{at}, roots: [o{at}]}}")).collect();
+    let tree = tree(&format!(
+        "{IN_CHINA}clusters: [{}]\n-- base/kustomization.yaml --\nresources: [a.yaml]\n-- base/a.yaml --\n{}",
+        clusters.join(", "),
+        pod(OREGON)
+    ));
+    for at in 1..=5 {
+        let images =
+            if at == 3 { format!("images: [{{name: {OREGON}, newName: example.com/cni}}]") } else { String::new() };
+        tree.write(&format!("o{at}/kustomization.yaml"), format!("resources: [../base]\n{images}"));
+    }
+    for args in [&[][..], &["base/a.yaml"]] {
+        let report = tree.check(args);
+        assert_eq!(report.of("image-region-mismatch"), ["error base/a.yaml:7"]);
+        assert_eq!(report.only("image-region-mismatch")["clusters"], serde_json::json!(["c1", "c2", "c4", "c5"]));
+    }
+}
+
+#[test]
+fn a_value_from_a_transformer_is_placed_there_and_at_its_field() {
+    let files = format!(
+        "{IN_CHINA}-- kustomization.yaml --\nresources: [a.yaml]\nimages: [{{name: a, newName: {OREGON}}}]\n-- a.yaml --\n{}",
+        pod("a:1")
+    );
+    let report = tree(&files).check(&[]);
+    assert_eq!(report.of("image-region-mismatch"), ["error kustomization.yaml:2"]);
+    assert!(report.related("image-region-mismatch").contains(&"a.yaml:7".to_owned()));
+}
+
+#[test]
+fn a_remote_base_is_unchecked_and_excuses_a_patch_but_not_the_rest() {
+    let patch = "patches: [{patch: '{apiVersion: v1, kind: Service, metadata: {name: far}}'}]";
+    let files = format!(
+        "{IN_CHINA}-- kustomization.yaml --\nresources: [https://example.com/base, a.yaml]\n{patch}\n-- a.yaml --\n{}",
+        pod(OREGON)
+    );
+    let report = tree(&files).check(&[]);
+    assert_eq!(report.unchecked(), ["kustomization.yaml:1 remote base"]);
+    assert_eq!((report.of("patch-not-applicable").len(), report.of("image-region-mismatch").len()), (0, 1));
+}
+
+#[test]
+fn a_patch_that_is_commented_out_is_no_object() {
+    let files = "-- kustomization.yaml --\nresources: []\n# - path: proxy.yaml\n-- proxy.yaml --\napiVersion: apps/v1\nkind: Deployment\nmetadata: {name: a}\nspec: {}";
+    let report = tree(files).check(&[]);
+    assert_eq!((report.findings().len(), report.unchecked().len()), (0, 1));
+}
+
+#[test]
+fn a_missing_file_that_git_ignores_is_unchecked() {
+    let tree = tree("-- kustomization.yaml --\nsecretGenerator: [{name: a, envs: [a.env]}]");
+    assert_eq!(tree.found("path-not-found"), ["error kustomization.yaml:1"]);
+    assert_eq!(tree.write(".gitignore", "*.env").found("path-not-found"), NONE);
+}
+
+#[test]
+fn a_cycle_and_overlays_that_multiply_each_get_a_finding() {
+    let tree = tree("-- a/kustomization.yaml --\nresources: [../b]\n-- b/kustomization.yaml --\nresources: [../a]");
+    assert_eq!(tree.found("dependency-cycle"), ["error b/kustomization.yaml:1"]);
+    for level in 0..40 {
+        tree.write(
+            &format!("c{level}/kustomization.yaml"),
+            format!("kind: Component\ncomponents: [../c{0}, ../c{0}]", level + 1),
+        );
+    }
+    tree.write("c40/kustomization.yaml", "kind: Component").write("top/kustomization.yaml", "components: [../c0]");
+    assert_eq!(tree.found("build-fails").len(), 1);
+}
