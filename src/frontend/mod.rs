@@ -1,6 +1,7 @@
 //! The front ends: each knows one tool, and lowers its files into the model.
 
 mod anywhere;
+mod cloudformation;
 mod eksctl;
 mod gitops;
 mod helm;
@@ -12,6 +13,7 @@ mod library;
 mod manifest;
 mod paths;
 mod pipeline;
+mod pulumi;
 mod render;
 mod survey;
 mod terraform;
@@ -25,6 +27,9 @@ use crate::project::Project;
 /// Settles who owns each file. A front end sees only what those before it have not claimed.
 pub(crate) fn survey(project: &Project) -> Survey<'_> {
     let mut survey = Survey::new(project);
+    // The CDK's assets may hold anything, charts too.
+    cloudformation::survey_assemblies(&mut survey);
+
     // Appliers that own other files.
     helm::claim_charts(&mut survey);
     kustomize::survey(&mut survey);
@@ -32,6 +37,8 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
 
     // Infrastructure as code.
     terraform::survey(&mut survey);
+    cloudformation::survey(&mut survey);
+    pulumi::survey(&mut survey);
 
     // Cluster definitions.
     eksctl::survey(&mut survey);

@@ -8,6 +8,17 @@ use crate::model::{
 };
 use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
 
+/// Managed add-ons that make a namespace.
+const ADDON_NAMESPACES: [(&str, &str); 7] = [
+    ("adot", "opentelemetry-operator-system"),
+    ("amazon-cloudwatch-observability", "amazon-cloudwatch"),
+    ("aws-guardduty-agent", "amazon-guardduty"),
+    ("cert-manager", "cert-manager"),
+    ("external-dns", "external-dns"),
+    ("kube-state-metrics", "kube-state-metrics"),
+    ("prometheus-node-exporter", "prometheus-node-exporter"),
+];
+
 /// A resource that belongs to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::frontend) enum Part {
@@ -66,6 +77,10 @@ pub(in crate::frontend) fn add(
     head: Place,
     possible: bool,
 ) {
+    if part == Part::Addon {
+        let made = ADDON_NAMESPACES.iter().filter(|(name, _)| resource.at("addonName").0.str() == Some(name));
+        cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
+    }
     match part {
         Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
         Part::NodeGroup => cluster.node_groups.push(node_group(resource, head)),

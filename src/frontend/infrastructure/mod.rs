@@ -1,6 +1,12 @@
 //! What CloudFormation, Terraform and Pulumi have in common: each describes the same AWS resources, in its own spelling.
 
+mod applied;
+mod clusters;
+mod deployment;
 pub(super) mod eks;
 mod properties;
+mod term;
 
+pub(super) use deployment::{Chart, Deployment, Objects, Payload, Resource, Target, Wait, patched_images};
 pub(super) use properties::Properties;
+pub(super) use term::{Budget, Origin, Term};

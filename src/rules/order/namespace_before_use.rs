@@ -107,7 +107,10 @@ fn report(
                 maker.name, unit.name
             ),
             format!(
-                "give `{namespace}` a Namespace of its own that comes before both; ordering them the other way would be a cycle"
+                "give `{namespace}` a Namespace of its own that comes before both; ordering them the other way would be a cycle{}",
+                order.step(first.slot.step).how_to_add_namespace.map_or_else(String::new, |how| {
+                    format!(". {}", how.replace("{namespace}", namespace).replace("{unit}", &unit.name))
+                })
             ),
         ),
         Fault::Race => {

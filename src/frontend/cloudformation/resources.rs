@@ -1,0 +1,122 @@
+//! What each type of resource carries.
+
+use super::stacks::{Declared, Stacks};
+use crate::finding::Findings;
+use crate::frontend::infrastructure::eks::{self, Part};
+use crate::frontend::infrastructure::{
+    Chart, Objects, Origin, Payload, Properties, Resource, Target, Term, patched_images,
+};
+use crate::model::{Handling, Spelling};
+use crate::syntax::{Fact, Node, Shape, Truth, Value};
+
+/// Gives the resource its payload and its cluster.
+pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &mut Resource, findings: &mut Findings) {
+    let written = declared.body.get("Properties");
+    let kind = declared.body.get("Type").written().unwrap_or_default();
+    let is_wrapped = matches!(kind, "Custom::AWSCDK-EKS-Cluster" | "Custom::AWSCDK-EKS-FargateProfile");
+    let written = if is_wrapped { written.get("Config") } else { written };
+    let all = || stacks.evaluate(declared.stack, written);
+    let get = |name: &str| stacks.evaluate(declared.stack, written.get(name));
+    let either = |name: &str| Some(get(name)).filter(|term| !term.is_null()).unwrap_or_else(|| get(&lower_first(name)));
+    let part = |part| Payload::Part(part, all().value());
+    resource.payload = match kind {
+        "AWS::EKS::Cluster" | "Custom::AWSCDK-EKS-Cluster" => {
+            let cluster = eks::cluster(Properties(all().value().node()), resource.head.clone());
+            Payload::Cluster(Box::new(cluster), either("ResourcesVpcConfig").sources())
+        }
+        "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => part(Part::FargateProfile),
+        "AWS::EKS::Nodegroup" => part(Part::NodeGroup),
+        "AWS::EKS::Addon" => part(Part::Addon),
+        "AWS::EKS::AccessEntry" => part(Part::AccessEntry),
+        "AWS::EKS::PodIdentityAssociation" => part(Part::PodIdentityAssociation),
+        "AWS::EC2::VPC" => Payload::Vpc(get("CidrBlock").value().node().fact()),
+        "AWS::EC2::VPCCidrBlock" => Payload::InVpc(get("VpcId").sources(), get("CidrBlock").value().node().fact()),
+        "AWS::EC2::Subnet" => Payload::InVpc(get("VpcId").sources(), None),
+        "AWS::AutoScaling::AutoScalingGroup" => Payload::Machines,
+        "Custom::AWSCDK-EKS-KubernetesResource" => manifest(&get, findings),
+        "Custom::AWSCDK-EKS-HelmChart" => chart(&get, findings),
+        "Custom::AWSCDK-EKS-KubernetesPatch" => match document(&get("ApplyPatchJson"), findings) {
+            Some(patch) => patched_images(patch.node(), &resource.name),
+            None => Payload::Nothing,
+        },
+        "AWSQS::Kubernetes::Resource" | "AWSQS::Kubernetes::Helm" => {
+            Payload::Unread("a resource of a registry extension", "check what it applies with `ekslint check -`")
+        }
+        "AWS::CloudFormation::Stack" if declared.inner.is_none() && !is_plumbing(declared) => Payload::Unread(
+            "a nested stack whose template is not at hand",
+            "name the template by a path in `TemplateURL`, or run `cdk synth` again",
+        ),
+        "" => Payload::Unread("resources that a macro makes", "check the processed template"),
+        _ => Payload::Nothing,
+    };
+    let name = match resource.payload {
+        Payload::Nothing => return,
+        Payload::Cluster(..) => either("Name"),
+        _ => either("ClusterName"),
+    };
+    resource.target = match name {
+        Term::Unknown(Origin::Resource(at), _) => Target::Resource(at),
+        name if name.is_null() => Target::Any,
+        name => Target::Named(name.identity(), stacks.all[declared.stack].top.environment.clone()),
+    };
+}
+
+/// The CDK's own resources spell properties as the EKS API does.
+fn lower_first(name: &str) -> String {
+    name.split_at_checked(1).map(|(first, rest)| first.to_ascii_lowercase() + rest).unwrap_or_default()
+}
+
+/// The stacks of the CDK's own Lambda functions.
+fn is_plumbing(declared: &Declared<'_>) -> bool {
+    declared.id.written().is_some_and(|id| id.contains("awscdkawseks") || id.contains("KubectlProvider"))
+}
+
+fn document(text: &Term, findings: &mut Findings) -> Option<Value> {
+    text.documents(findings)?.into_iter().next()
+}
+
+fn switch(term: &Term) -> Fact<Truth> {
+    let on = Properties(term.value().node()).switch(false).map_or(Truth::Unknown, |on| on.value.into());
+    Fact::new(on, term.place())
+}
+
+fn manifest(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
+    let Some(list) = document(&get("Manifest"), findings).filter(|list| list.node().shape() == Shape::List) else {
+        return Payload::Unread("a manifest that is not known before the deploy", "keep tokens inside its strings");
+    };
+    let objects = list.node().items().flat_map(|item| {
+        let is_list = item.get("kind").str() == Some("List");
+        item.get("items").items().filter(move |_| is_list).chain((!is_list).then_some(item))
+    });
+    Payload::Objects(Objects {
+        values: (0..).zip(objects.map(Node::to_value)).collect(),
+        handling: Handling {
+            must_be_new: switch(&get("Overwrite")).value.is_no(),
+            // With no validation, kubectl lets the server drop the fields that it does not know.
+            is_translated: !switch(&get("SkipValidation")).value.is_no(),
+            ..Handling::default()
+        },
+        namespace: None,
+    })
+}
+
+fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
+    let (text, asset) = (get("Values"), get("ChartAssetURL"));
+    let values = if text.is_null() { Some(text.value()) } else { document(&text, findings) };
+    if values.is_none() {
+        findings.unchecked(&text.place(), "values that are not known before the deploy", "keep tokens inside strings");
+    }
+    Payload::Chart(Box::new(Chart {
+        name: get("Release").value(),
+        chart: if asset.is_null() { get("Chart").value() } else { Value::unknown(asset.place()) },
+        version: get("Version").value(),
+        repository: get("Repository").value(),
+        namespace: get("Namespace").value(),
+        values: values.unwrap_or_else(|| Value::unknown(text.place())),
+        spelling: Spelling::new("add `{yaml}` to the `values` of the construct"),
+        creates_namespace: switch(&get("CreateNamespace")),
+        skips_crds: switch(&get("SkipCrds")).value.is_yes(),
+        is_stored: true,
+        folder: None,
+    }))
+}

@@ -1,0 +1,158 @@
+//! What a deployment applies to one cluster, and in what order.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::{Chart, Deployment, Objects, Payload, Resource};
+use crate::finding::Findings;
+use crate::frontend::{Survey, helm};
+use crate::model::{Applied, NamespaceCreator, Object, Release, StepId, Unit, Unread};
+use crate::project::Project;
+use crate::syntax::{Fact, Truth, Value};
+
+/// All but the charts' own objects, which are rendered only if the root is judged.
+#[derive(Default)]
+pub(super) struct Pending {
+    applied: Applied,
+    charts: Vec<(Release, Option<PathBuf>, Fact<Truth>)>,
+}
+
+/// `members`, and the resources through which one of them waits for another.
+fn between(resources: &[Resource], members: &[usize]) -> HashSet<usize> {
+    let mut waiting: HashMap<usize, Vec<usize>> = HashMap::new();
+    let (mut pending, mut seen) = (members.to_vec(), HashSet::new());
+    while let Some(at) = pending.pop() {
+        if seen.insert(at) {
+            for wait in &resources[at].waits {
+                waiting.entry(wait.on).or_default().push(at);
+                pending.push(wait.on);
+            }
+        }
+    }
+    let (mut pending, mut kept) = (members.to_vec(), HashSet::new());
+    while let Some(at) = pending.pop() {
+        kept.insert(at);
+        pending.extend(waiting.remove(&at).unwrap_or_default());
+    }
+    kept
+}
+
+impl Pending {
+    pub(super) fn new(
+        survey: &mut Survey<'_>,
+        deployment: &Deployment,
+        members: &[usize],
+        inputs: &mut Vec<PathBuf>,
+    ) -> Self {
+        let resources = &deployment.resources;
+        let mut pending = Self::default();
+        let order = &mut pending.applied.order;
+        let mut steps: BTreeMap<usize, StepId> = BTreeMap::new();
+        let mut kept = Vec::from_iter(between(resources, members));
+        kept.sort_unstable();
+        let mut runs = HashMap::new();
+        for at in kept {
+            let Resource { name, head, applier, run, exists, .. } = &resources[at];
+            // What exists already was applied by a run of its own, which races with nothing.
+            let run = if *exists { order.add_run() } else { *runs.entry(run).or_insert_with(|| order.add_run()) };
+            let unit = order.add_unit(Unit { name: name.clone(), place: head.clone(), applier, run, condition: None });
+            let step = order.add_step(unit, name);
+            order.advise_on_namespaces(step, resources[at].how_to_add_namespace);
+            steps.insert(at, step);
+        }
+        for (&at, &step) in steps.iter().filter(|(at, _)| !resources[**at].exists) {
+            for (wait, &first) in resources[at].waits.iter().filter_map(|wait| Some((wait, steps.get(&wait.on)?))) {
+                match wait.is_certain && !resources[wait.on].possible {
+                    true => order.add_edge(first, step, wait.place.clone()),
+                    false => order.add_intended_edge(first, step, wait.place.clone()),
+                }
+            }
+        }
+        for at in members {
+            let (resource, step) = (&resources[*at], steps[at]);
+            if resource.possible && !resource.exists {
+                let remedy = "check a copy of the template in which the condition is constant";
+                survey.findings.unchecked(&resource.head, "a resource whose condition is not known", remedy);
+            }
+            match &resource.payload {
+                Payload::Objects(objects) => pending.add_objects(resource, objects, step, &mut survey.findings),
+                Payload::Chart(chart) => {
+                    inputs.extend(chart.folder.iter().flat_map(|folder| helm::adopt(survey, folder)));
+                    pending.add_chart(resource, chart, step);
+                }
+                Payload::Images(_) if resource.possible => {}
+                Payload::Images(images) => pending.applied.loose_images.extend(images.iter().cloned()),
+                _ => pending.applied.unread.push(Unread { step, place: resource.head.clone() }),
+            }
+        }
+        pending
+    }
+
+    fn add_objects(&mut self, resource: &Resource, objects: &Objects, step: StepId, findings: &mut Findings) {
+        for (rank, value) in &objects.values {
+            let Some(mut object) = Object::new(value.clone(), step.at(*rank)) else {
+                let remedy = "give it `apiVersion` and `kind` as plain text";
+                findings.unchecked(&value.node().place(), "an object whose kind is not known", remedy);
+                self.applied.unread.push(Unread { step, place: resource.head.clone() });
+                continue;
+            };
+            let lacks_one = object.is_namespaced() == Some(true) && value.node().at("metadata.namespace").is_absent();
+            if lacks_one && objects.namespace.is_some() {
+                let moved = value.with(&["metadata", "namespace"], objects.namespace.clone());
+                object = Object::new(moved, object.slot).unwrap_or(object);
+            }
+            (object.handling, object.possible) = (objects.handling, resource.possible);
+            self.note_existing(resource, object.namespace(), step);
+            self.applied.objects.push(object);
+        }
+    }
+
+    fn add_chart(&mut self, resource: &Resource, chart: &Chart, step: StepId) {
+        let place = chart.chart.node().place();
+        // `oci://host/charts/NAME`, or `REPOSITORY/NAME`.
+        let (source, name) = match chart.chart.node().masked().as_deref().and_then(|path| path.rsplit_once('/')) {
+            Some((source, name)) => (Value::text(source, place.clone()), Value::text(name, place)),
+            None => (Value::null(place), chart.chart.clone()),
+        };
+        let release = Release {
+            name: chart.name.clone(),
+            chart: name,
+            version: chart.version.clone(),
+            repository: if chart.repository.node().is_absent() { source } else { chart.repository.clone() },
+            namespace: match chart.namespace.node().is_absent() {
+                true => Value::text("default", resource.head.clone()),
+                false => chart.namespace.clone(),
+            },
+            values: chart.values.clone(),
+            spelling: chart.spelling.clone(),
+            is_stored: chart.is_stored,
+            skips_crds: chart.skips_crds,
+            possible: resource.possible,
+            ..Release::new(resource.name.clone(), resource.head.clone(), step.at(0))
+        };
+        self.note_existing(resource, chart.namespace.node().str(), step);
+        self.charts.push((release, chart.folder.clone(), chart.creates_namespace.clone()));
+    }
+
+    /// What exists shows that its namespace does.
+    fn note_existing(&mut self, resource: &Resource, namespace: Option<&str>, step: StepId) {
+        if let Some(name) = namespace.filter(|_| resource.exists) {
+            let (name, place) = (name.to_owned(), resource.head.clone());
+            // A step of its own, in no run, so that it is in time for everything.
+            let order = &mut self.applied.order;
+            let unit = Unit { run: order.add_run(), ..order.unit_at(step.at(0)).clone() };
+            let unit = order.add_unit(unit);
+            let slot = order.add_step(unit, &resource.name).at(0);
+            self.applied.implicit_namespaces.push(NamespaceCreator { name, slot, place, possible: true });
+        }
+    }
+
+    pub(super) fn build(&self, project: &Project, findings: &mut Findings) -> Applied {
+        let mut applied = self.applied.clone();
+        for (release, folder, creates_namespace) in self.charts.iter().cloned() {
+            let install = helm::Install { folder, creates_namespace, ..helm::Install::new(release) };
+            helm::install(project, &mut applied, install, findings);
+        }
+        applied
+    }
+}

@@ -1,0 +1,171 @@
+//! A deployment to the model: its clusters, and a root for each cluster that it applies to.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::applied::Pending;
+use super::eks::{self, Part};
+use super::{Deployment, Payload, Properties, Resource, Target};
+use crate::finding::Findings;
+use crate::frontend::{Root, Survey};
+use crate::model::{Cluster, Range, RangeRole};
+use crate::project::Project;
+use crate::syntax::{Fact, HOLE};
+
+#[derive(Default)]
+struct Clusters {
+    /// Those that the deployment creates come first. Of the rest it has only parts.
+    all: Vec<Cluster>,
+    created: usize,
+    by_target: HashMap<Target, usize>,
+}
+
+impl Deployment {
+    pub(in crate::frontend) fn add_to(&self, survey: &mut Survey<'_>) {
+        let mut clusters = self.clusters(survey.project, &mut survey.findings);
+        let mut groups: BTreeMap<Result<usize, &Target>, Vec<usize>> = BTreeMap::new();
+        let mut everywhere = Vec::new();
+        for (at, resource) in self.resources.iter().enumerate().filter(|(_, resource)| resource.is_applied()) {
+            match (&resource.payload, &resource.target) {
+                (Payload::Unread(..), Target::Any) => everywhere.push(at),
+                (_, target) => groups.entry(clusters.find(target).ok_or(target)).or_default().push(at),
+            }
+            if let Payload::Unread(what, remedy) = resource.payload {
+                survey.findings.unchecked(&resource.head, what, remedy);
+            }
+        }
+        // What is not read may make namespaces for the manifests beside it.
+        if groups.is_empty() && !everywhere.is_empty() {
+            groups.insert(clusters.find(&Target::Any).ok_or(&Target::Any), Vec::new());
+        }
+        for (cluster, mut members) in groups {
+            members.extend(&everywhere);
+            let (project, first) = (survey.project, &self.resources[members[0]]);
+            let mut inputs = self.inputs.clone();
+            let pending = Pending::new(survey, self, &members, &mut inputs);
+            let mut root = Root::new(&self.folder, inputs, move |findings| pending.build(project, findings));
+            root.anchor = first.head.path().unwrap_or(&self.folder).to_owned();
+            // The clusters of its own folder must not lend their facts to what goes to another.
+            let definition = cluster.ok().or_else(|| (clusters.created > 0).then(|| clusters.outside(self, first)));
+            root.definition = definition.map(|at| survey.clusters.len() + at);
+            root.region = first.region.clone().filter(|_| definition.is_none());
+            root.cluster = self.stated.clone().or_else(|| match definition {
+                Some(at) => clusters.all[at].name().map(str::to_owned),
+                None => known_name(&first.target),
+            });
+            survey.roots.push(root);
+        }
+        survey.clusters.extend(clusters.all);
+    }
+
+    fn clusters(&self, project: &Project, findings: &mut Findings) -> Clusters {
+        let has = |test: fn(&Resource) -> bool| self.resources.iter().any(test);
+        let is_partial =
+            self.is_partial || has(|it| matches!(it.payload, Payload::Unread(..)) && it.target == Target::Any);
+        let has_machines = has(|resource| matches!(resource.payload, Payload::Machines));
+        let ranges = self.vpc_ranges();
+        let mut clusters = Clusters::default();
+        let mut names: HashMap<&Target, Vec<usize>> = HashMap::new();
+        for (at, resource) in self.resources.iter().enumerate() {
+            let Payload::Cluster(cluster, subnets) = &resource.payload else { continue };
+            if resource.possible {
+                let remedy = "check a copy of the template in which the condition is constant";
+                findings.unchecked(&resource.head, "a cluster whose condition is not known", remedy);
+                continue;
+            }
+            let mut cluster = Cluster { lends_to: vec![self.folder.clone()], ..Cluster::clone(cluster) };
+            cluster.has_unknown_nodes |= is_partial || has_machines;
+            cluster.has_unknown_addons |= is_partial;
+            let vpcs = subnets.iter().flat_map(|subnet| match &self.resources[*subnet].payload {
+                Payload::InVpc(vpcs, _) => vpcs.as_slice(),
+                _ => std::slice::from_ref(subnet),
+            });
+            let vpcs: BTreeSet<_> = vpcs.collect();
+            cluster.network.ranges.extend(vpcs.into_iter().filter_map(|vpc| ranges.get(vpc)).flatten().cloned());
+            let position = clusters.push(self, cluster, resource);
+            clusters.by_target.insert(Target::Resource(at), position);
+            names.entry(&resource.target).or_default().push(position);
+            self.list_unknown_region(project, &clusters.all[position], findings);
+        }
+        clusters.created = clusters.all.len();
+        names.retain(|name, named| named.len() == 1 && **name != Target::Any);
+        clusters.by_target.extend(names.into_iter().map(|(name, named)| (name.clone(), named[0])));
+        for resource in &self.resources {
+            let Payload::Part(part, properties) = &resource.payload else { continue };
+            let at = clusters.find(&resource.target).unwrap_or_else(|| clusters.outside(self, resource));
+            let cluster = &mut clusters.all[at];
+            eks::add(cluster, *part, Properties(properties.node()), resource.head.clone(), resource.possible);
+            // Of a cluster that is made elsewhere, only this says anything about the manifests beside it.
+            if *part == Part::FargateProfile && cluster.lends_to.is_empty() {
+                cluster.lends_to.push(self.folder.clone());
+            }
+        }
+        // A part whose cluster was not found might be for any of them.
+        if clusters.all.len() > clusters.created {
+            for cluster in &mut clusters.all {
+                (cluster.has_unknown_nodes, cluster.has_unknown_addons) = (true, true);
+            }
+        }
+        clusters
+    }
+
+    /// The known ranges of each VPC, secondary ones too.
+    fn vpc_ranges(&self) -> HashMap<usize, Vec<Range>> {
+        let mut ranges: HashMap<_, Vec<_>> = HashMap::new();
+        for (at, resource) in self.resources.iter().enumerate().filter(|(_, resource)| !resource.possible) {
+            let (vpc, net) = match &resource.payload {
+                Payload::Vpc(Some(net)) => (at, net),
+                Payload::InVpc(vpcs, Some(net)) if let [vpc] = vpcs[..] => (vpc, net),
+                _ => continue,
+            };
+            ranges.entry(vpc).or_default().push(Range::new(RangeRole::Vpc, net.clone()));
+        }
+        ranges
+    }
+
+    fn list_unknown_region(&self, project: &Project, cluster: &Cluster, findings: &mut Findings) {
+        let (name, path) = (self.stated.as_deref().or(cluster.name()), cluster.place.path().unwrap_or(&self.folder));
+        let stated = project.settings.clusters().find(|stated| name == Some(&stated.name.value) || stated.holds(path));
+        let facts = project.settings.facts(&self.folder, stated);
+        let lacks =
+            (cluster.region.is_none() && facts.region.is_none(), cluster.version.is_none() && facts.version.is_none());
+        let (what, settings) = match lacks {
+            (true, true) => ("region and version are", "`region` and `kubernetes-version`"),
+            (true, false) => ("region is", "`region`"),
+            (false, true) => ("version is", "`kubernetes-version`"),
+            (false, false) => return,
+        };
+        let reason = format!("a cluster whose {what} not in the files: state {settings}");
+        findings.unchecked(&cluster.place, reason, "put that in .ekslint.yaml");
+    }
+}
+
+fn known_name(target: &Target) -> Option<String> {
+    let Target::Named(name, _) = target else { return None };
+    (!name.contains(HOLE) && !name.is_empty()).then(|| name.clone())
+}
+
+impl Clusters {
+    fn find(&self, target: &Target) -> Option<usize> {
+        self.by_target.get(target).copied().or((*target == Target::Any && self.created == 1).then_some(0))
+    }
+
+    fn push(&mut self, deployment: &Deployment, cluster: Cluster, resource: &Resource) -> usize {
+        let (inputs, stated) = (deployment.inputs.clone(), deployment.stated.clone());
+        self.all.push(Cluster { region: resource.region.clone(), inputs, stated, ..cluster });
+        self.all.len() - 1
+    }
+
+    /// A cluster that something else creates.
+    fn outside(&mut self, deployment: &Deployment, member: &Resource) -> usize {
+        let cluster = Cluster {
+            name: known_name(&member.target).map(|name| Fact::new(name, Default::default())),
+            place: member.head.clone(),
+            has_unknown_nodes: true,
+            has_unknown_addons: true,
+            ..Cluster::default()
+        };
+        let at = self.push(deployment, cluster, member);
+        self.by_target.insert(member.target.clone(), at);
+        at
+    }
+}

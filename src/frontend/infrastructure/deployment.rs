@@ -1,0 +1,134 @@
+//! Resources that a tool makes in parallel, unless one waits for another.
+
+use std::path::PathBuf;
+
+use ipnet::IpNet;
+
+use super::eks::Part;
+use crate::model::{Applier, Cluster, LooseImage, Region, Spelling};
+use crate::syntax::{Fact, Node, Place, Truth, Value};
+
+/// Resources refer to each other by their positions.
+#[derive(Default)]
+pub(in crate::frontend) struct Deployment {
+    /// Its clusters lend their facts to this folder.
+    pub(in crate::frontend) folder: PathBuf,
+    pub(in crate::frontend) inputs: Vec<PathBuf>,
+    /// The item of the configuration's `clusters` that it was evaluated for.
+    pub(in crate::frontend) stated: Option<String>,
+    /// Its clusters may have nodes and add-ons that are defined elsewhere.
+    pub(in crate::frontend) is_partial: bool,
+    pub(in crate::frontend) resources: Vec<Resource>,
+}
+
+pub(in crate::frontend) struct Resource {
+    /// As a message names it.
+    pub(in crate::frontend) name: String,
+    pub(in crate::frontend) head: Place,
+    pub(in crate::frontend) applier: &'static Applier,
+    /// As a step has it.
+    pub(in crate::frontend) how_to_add_namespace: Option<&'static str>,
+    /// Only resources of one run can race.
+    pub(in crate::frontend) run: usize,
+    pub(in crate::frontend) waits: Vec<Wait>,
+    pub(in crate::frontend) possible: bool,
+    /// An earlier deploy has made it.
+    pub(in crate::frontend) exists: bool,
+    pub(in crate::frontend) region: Option<Fact<Region>>,
+    pub(in crate::frontend) target: Target,
+    pub(in crate::frontend) payload: Payload,
+}
+
+#[derive(Clone)]
+pub(in crate::frontend) struct Wait {
+    pub(in crate::frontend) on: usize,
+    pub(in crate::frontend) place: Place,
+    /// If not, it excuses a race and proves no deadlock.
+    pub(in crate::frontend) is_certain: bool,
+}
+
+/// The cluster that a resource belongs to.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(in crate::frontend) enum Target {
+    /// Whichever there is.
+    #[default]
+    Any,
+    Resource(usize),
+    /// The identity of its name, and that of its account and region.
+    Named(String, String),
+}
+
+pub(in crate::frontend) enum Payload {
+    Nothing,
+    /// With the subnets or the VPC that it is in. The resource's target is its name.
+    Cluster(Box<Cluster>, Vec<usize>),
+    Part(Part, Value),
+    Vpc(Option<Fact<IpNet>>),
+    /// A subnet of these, or a further range of them.
+    InVpc(Vec<usize>, Option<Fact<IpNet>>),
+    /// Machines that may join any cluster.
+    Machines,
+    Objects(Objects),
+    Chart(Box<Chart>),
+    Images(Vec<LooseImage>),
+    /// It might make anything: what it is, and how to have it checked.
+    Unread(&'static str, &'static str),
+}
+
+#[derive(Default)]
+pub(in crate::frontend) struct Objects {
+    /// Each with its rank.
+    pub(in crate::frontend) values: Vec<(u32, Value)>,
+    pub(in crate::frontend) handling: crate::model::Handling,
+    /// For those that name none.
+    pub(in crate::frontend) namespace: Option<Value>,
+}
+
+pub(in crate::frontend) struct Chart {
+    pub(in crate::frontend) name: Value,
+    /// It may have a repository before it.
+    pub(in crate::frontend) chart: Value,
+    pub(in crate::frontend) version: Value,
+    pub(in crate::frontend) repository: Value,
+    pub(in crate::frontend) namespace: Value,
+    pub(in crate::frontend) values: Value,
+    pub(in crate::frontend) spelling: Spelling,
+    pub(in crate::frontend) creates_namespace: Fact<Truth>,
+    pub(in crate::frontend) skips_crds: bool,
+    pub(in crate::frontend) is_stored: bool,
+    /// If it is in the tree.
+    pub(in crate::frontend) folder: Option<PathBuf>,
+}
+
+impl Resource {
+    pub(in crate::frontend) fn new(name: String, head: Place, applier: &'static Applier) -> Self {
+        Self {
+            name,
+            head,
+            applier,
+            how_to_add_namespace: None,
+            run: 0,
+            waits: Vec::new(),
+            possible: false,
+            exists: false,
+            region: None,
+            target: Target::Any,
+            payload: Payload::Nothing,
+        }
+    }
+
+    pub(super) fn is_applied(&self) -> bool {
+        matches!(self.payload, Payload::Objects(_) | Payload::Chart(_) | Payload::Images(_) | Payload::Unread(..))
+    }
+}
+
+/// The images that a patch gives to containers.
+pub(in crate::frontend) fn patched_images(patch: Node<'_>, owner: &str) -> Payload {
+    let pods = ["spec", "spec.template.spec", "spec.jobTemplate.spec.template.spec"].map(|path| patch.at(path));
+    let containers =
+        pods.into_iter().flat_map(|pod| pod.get("initContainers").items().chain(pod.get("containers").items()));
+    let set = patch.items().filter(|step| step.get("path").str().is_some_and(|path| path.ends_with("/image")));
+    let images = containers.map(|container| container.get("image")).chain(set.map(|step| step.get("value")));
+    let loose = |image: Node<'_>| LooseImage { image: image.to_value(), owner: owner.to_owned(), how_to_change: None };
+    Payload::Images(images.filter(|image| image.is_set()).map(loose).collect())
+}
