@@ -91,6 +91,13 @@ static FORMATS: &[Format] = &[
         matches!(text, "cpu" | "memory" | "ephemeral-storage") || text.starts_with("hugepages-")
             || (text.contains('/') && (LABEL_KEY.fits)(text))
     }),
+    text("quota", "a resource that can be limited", "write one such as `requests.cpu`, `limits.memory` or `count/jobs.batch`", |text| {
+        let name = text.strip_prefix("requests.").or(text.strip_prefix("limits.")).unwrap_or(text);
+        matches!(name, "cpu" | "memory" | "storage" | "ephemeral-storage" | "pods" | "services" | "secrets" | "configmaps")
+            || matches!(name, "resourcequotas" | "replicationcontrollers" | "persistentvolumeclaims")
+            || matches!(name, "services.nodeports" | "services.loadbalancers")
+            || name.starts_with("hugepages-") || (text.contains('/') && (LABEL_KEY.fits)(text))
+    }),
     text("configkey", "a key for data", "use at most 253 letters, digits, `-`, `_` and `.`", |text| {
         text.len() <= 253 && holds_only(text, b"-_.", u8::is_ascii_alphanumeric) && text != "." && !text.starts_with("..")
     }),

@@ -114,7 +114,9 @@ fn text(schema: Node<'_>) -> Type {
                 "date" | "date-time" | "uri" | "uuid" => format::named(name),
                 _ => None,
             });
-            limit(format.map_or(Type::Text, Type::Formatted), schema, ["minLength", "maxLength"])
+            let text = limit(format.map_or(Type::Text, Type::Formatted), schema, ["minLength", "maxLength"]);
+            // The API server lets a list pass for a string that has a format.
+            if schema.get("format").is_set() { Type::Either(vec![text, Type::List(Box::new(Type::Any))]) } else { text }
         }
     }
 }

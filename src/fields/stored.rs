@@ -11,10 +11,10 @@ use crate::syntax::{Node, Shape};
 impl Reading<'_> {
     /// With `is_judged`, the evaluator notes which of its fields it reads.
     pub(crate) fn stored(&self, node: Node<'_>, expected: &Type, is_judged: bool) -> Datum {
-        let bare = match expected.bare() {
-            Type::Either(choices) => choices.first().map_or(&Type::Any, Type::bare),
-            bare => bare,
-        };
+        let mut bare = expected.bare();
+        while let Type::Either(choices) = bare {
+            bare = choices.first().map_or(&Type::Any, Type::bare);
+        }
         // Those of built-in kinds reach an expression as JSON.
         let is_typed = self.reader.zero_values != Zero::Unset;
         let format = if let Type::Formatted(format) = bare { format.name } else { "" };
@@ -24,6 +24,11 @@ impl Reading<'_> {
             (_, Type::Formatted(format)) if format.takes_numbers => {
                 node.scalar().and_then(|text| canonical(&text)).map_or(Datum::UNKNOWN, |text| Datum::Text(text.into()))
             }
+            // The walk reports it, or the applier converts it.
+            (Shape::Text(_), Type::Bool | Type::Number) | (Shape::Int(_) | Shape::Bool(_), Type::Text) => {
+                Datum::UNKNOWN
+            }
+            (Shape::Text(_), Type::Int) if matches!(expected.bare(), Type::Int) => Datum::UNKNOWN,
             (Shape::Bool(value), _) => Datum::Bool(value),
             (Shape::Int(value), Type::Number) => Datum::Float(value as f64),
             (Shape::Int(value), _) => Datum::Int(value),

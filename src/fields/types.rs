@@ -140,7 +140,10 @@ impl fmt::Display for Type {
             Self::List(_) => "a list",
             Self::Record(_) => "a map",
             Self::Either(choices) => {
-                return f.write_str(&choices.iter().map(Self::to_string).collect::<Vec<_>>().join(" or "));
+                // A list of anything is there only because the reader lets it pass.
+                let meant =
+                    choices.iter().filter(|own| !matches!(own, Self::List(item) if matches!(**item, Self::Any)));
+                return f.write_str(&meant.map(Self::to_string).collect::<Vec<_>>().join(" or "));
             }
         })
     }

@@ -20,7 +20,9 @@ from server import Json, documents, running, wait_until
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "apiserver"
 # The rules that predict the API server's answer. The others are about what fails later.
 RULES = "unknown-field,wrong-type,missing-field,invalid-value,conflicting-fields,duplicate-entry,selector-mismatch"
-RULES += ",undeclared-volume,crd-rule-failed,removed-api,unknown-api"
+RULES += ",undeclared-volume,crd-rule-failed,removed-api,unknown-api,syntax"
+# A file with no `apiVersion` or no `kind` at all is not taken for a manifest, so each mutant follows a sound object.
+FIRST = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: first}\n---\n"
 
 
 class Quoting(yaml.CSafeDumper):
@@ -110,7 +112,7 @@ def main() -> int:
         folder = Path(name)
         (folder / "mutants").mkdir()
         for number, mutant in enumerate(changed):
-            (folder / "mutants" / f"{number}.yaml").write_text(yaml.dump(mutant.manifest, Dumper=Quoting))
+            (folder / "mutants" / f"{number}.yaml").write_text(FIRST + yaml.dump(mutant.manifest, Dumper=Quoting))
         errors = {"ekslint": ask_ekslint(options.ekslint, folder, version)}
         if options.kubeconform_schemas:
             errors["kubeconform"] = ask_kubeconform(options.kubeconform_schemas, folder)

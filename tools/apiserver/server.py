@@ -40,10 +40,13 @@ class Server:
         self.connection = http.client.HTTPSConnection("127.0.0.1", port, context=context, timeout=60)
         self.headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self.resources: dict[str, dict[str, Json]] = {}
+        # Those of the last response.
+        self.warnings: list[str] = []
 
     def request(self, method: str, path: str, body: Json = None) -> tuple[int, bytes]:
         self.connection.request(method, path, None if body is None else json.dumps(body), self.headers)
         response = self.connection.getresponse()
+        self.warnings = response.headers.get_all("Warning", [])
         return response.status, response.read()
 
     def is_ready(self) -> bool:

@@ -118,7 +118,7 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
     } else if is_object(document) {
         // Whatever decrypts the file takes SOPS's own key out.
         manifests.objects.extend((!recognise::is_local(document)).then(|| document.to_value().with(&["sops"], None)));
-    } else if dialect != Dialect::AnywhereCli {
+    } else if dialect != Dialect::AnywhereCli && !recognise::is_local(document) {
         report_stray(document, findings);
     }
 }
@@ -126,8 +126,15 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
 /// A document among manifests that is no object.
 fn report_stray(document: Node<'_>, findings: &mut Findings) {
     let findings = findings.under("syntax");
-    let missing: Vec<_> = ["apiVersion", "kind"].into_iter().filter(|key| document.get(key).str().is_none()).collect();
+    let missing: Vec<_> = ["apiVersion", "kind"]
+        .into_iter()
+        .filter(|key| document.get(key).str_or("").is_none_or(str::is_empty))
+        .collect();
     match document.shape() {
+        // This much of an object is no fragment of anything else.
+        Shape::Map if let ([key], true) = (missing.as_slice(), document.get("metadata").is_set()) => findings
+            .error(document.get(key).place(), format!("this object has no `{key}` that is a string, so it is refused"))
+            .help(format!("write `{key}` at the top level, in this letter case")),
         Shape::List => findings
             .warning(
                 document.place(),

@@ -6,7 +6,9 @@ use crate::model::rows;
 use crate::syntax::{Dialect, File, Node, Shape};
 
 pub(in crate::frontend) fn is_object(node: Node<'_>) -> bool {
-    node.get("apiVersion").is_set() && node.get("kind").str().is_some()
+    let (api_version, kind) = (node.get("apiVersion"), node.get("kind"));
+    let is_named = |text: &str| !text.is_empty();
+    (api_version.is_unknown() || api_version.str().is_some_and(is_named)) && kind.str().is_some_and(is_named)
 }
 
 /// Whether it is some program's own configuration, which borrows `apiVersion` and `kind` and never reaches a cluster.

@@ -33,7 +33,8 @@ fn form(object: &Object) -> Form {
 pub(super) fn check<'a>(scope: &Scope<'a>, object: &'a Object, findings: &mut Findings) {
     let metadata = object.node().get("metadata");
     let (name, start) = (metadata.get("name"), metadata.get("generateName"));
-    if name.str_or("") == Some("") && start.str_or("") == Some("") {
+    // The API server names a LimitRange itself.
+    if name.str_or("") == Some("") && object.kind() != "LimitRange" && start.str_or("") == Some("") {
         refused(findings, "missing-field").require(object.node(), "metadata.name", "an object");
     }
     let faults = &mut refused(findings, "invalid-value");

@@ -3,6 +3,7 @@
 use super::refused;
 use crate::finding::Findings;
 use crate::model::{Object, Quantity};
+use crate::rules::faults::Outcome;
 use crate::syntax::Node;
 
 /// The keys that each type of Secret needs. A blank joins those of which one is enough.
@@ -34,6 +35,24 @@ pub(super) fn check(object: &Object, findings: &mut Findings) {
             if stored().len() > 0 && stored().all(|known| known.is_some()) && count != 1 {
                 let fault = format!("has {count} versions with `storage: true`");
                 refused(findings, "invalid-value").field(spec, "versions", &fault, "set it on exactly one");
+            }
+        }
+        "Namespace" => {
+            let labels = object.node().at("metadata.labels");
+            for key in [
+                "pod-security.kubernetes.io/enforce",
+                "pod-security.kubernetes.io/audit",
+                "pod-security.kubernetes.io/warn",
+            ] {
+                refused(findings, "invalid-value").among(labels.get(key), key, "privileged baseline restricted");
+            }
+        }
+        "Service" if matches!(spec.get("type").str(), Some("NodePort" | "LoadBalancer")) => {
+            let outcome =
+                Outcome::warning("the API server refuses it, unless its range of node ports has been changed");
+            for port in spec.get("ports").items().filter(|port| port.get("nodePort").int().is_some_and(|own| own != 0))
+            {
+                refused(findings, "invalid-value").by(outcome).within(port, "nodePort", 30000..=32767);
             }
         }
         "APIService" => joined_name(object, "version", findings),

@@ -7,15 +7,14 @@ use crate::syntax::{Fact, Node};
 
 pub(super) fn check(workload: Workload<'_>, findings: &mut Findings) {
     let pod = workload.pod();
-    if workload.containers().nth(1).is_some() {
+    if !is_distinct(workload) {
         let names = workload.containers().map(|container| container.get("name"));
         let known = names.filter_map(|name| Some(Fact::new(name.str()?.to_owned(), name.place())));
-        if !is_distinct(workload) {
-            refused(findings, "duplicate-entry").unique(known, "the container");
-        }
+        refused(findings, "duplicate-entry").unique(known, "the container");
     }
     for container in workload.containers() {
         resources(container.get("resources"), findings);
+        sleep(container.at("lifecycle.preStop.sleep.seconds"), pod, findings);
         if pod.get("hostNetwork").bool() == Some(true) {
             container.get("ports").items().for_each(|port| host_port(port, pod, findings));
         }
@@ -53,6 +52,16 @@ fn resources(resources: Node<'_>, findings: &mut Findings) {
         };
         let fault = format!("the request for {} of `{name}` {fault}", request.scalar().unwrap_or_default());
         refused(findings, "conflicting-fields").between(&request.place(), &limit.place(), fault, help);
+    }
+}
+
+fn sleep(seconds: Node<'_>, pod: Node<'_>, findings: &mut Findings) {
+    let Some(length) = seconds.int() else { return };
+    let grace = pod.get("terminationGracePeriodSeconds");
+    if let Some(most) = grace.int_or(30).filter(|most| length > *most) {
+        let fault = format!("a sleep of {length} seconds outlasts the pod's grace period of {most}");
+        let help = "shorten the sleep, or raise `terminationGracePeriodSeconds`";
+        refused(findings, "conflicting-fields").between(&seconds.place(), &grace.place(), fault, help);
     }
 }
 

@@ -88,7 +88,7 @@ fn not_built_in(scope: &Scope<'_>, object: &Object, findings: &mut Findings) {
         kinds.sort_unstable();
         let slip = spelling::nearest(kind, kinds.iter().copied()).filter(|(_, edits)| *edits <= 2);
         if !kinds.is_empty() {
-            report(findings, "kind", slip.is_some(), slip.map(|(right, _)| right));
+            report(findings, "kind", is_exact || slip.is_some(), slip.map(|(right, _)| right));
         }
     }
 }

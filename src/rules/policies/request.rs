@@ -48,6 +48,15 @@ fn completed<'a>(scope: &Scope<'a>, object: &'a Object) -> Value {
     if metadata.get("namespace").is_absent() && scope.is_namespaced(object) == Some(true) {
         value = value.with(&["metadata", "namespace"], unknown());
     }
+    let (labels, inherited) = (metadata.get("labels"), object.spec().at("template.metadata.labels"));
+    if labels.entries().next().is_none() && !labels.is_open() {
+        if object.is("", "ReplicationController") {
+            value = value.with(&["metadata", "labels"], Some(inherited.to_value()));
+        } else if object.is("batch", "Job") {
+            // These are its pods' labels, which the API server adds to.
+            value = value.with(&["metadata", "labels"], unknown());
+        }
+    }
     if object.is("", "Namespace") {
         value =
             value.with(&["metadata", "labels", "kubernetes.io/metadata.name"], Some(metadata.get("name").to_value()));
