@@ -16,8 +16,8 @@ pub(crate) use value::{Datum, Halt, Map};
 
 use crate::syntax::Value;
 
-/// Bounds the depth of the evaluator's recursion.
-const MOST_NODES: usize = 2000;
+/// The parser takes a chain of operators of any length, and walking or dropping that tree recurses.
+const MOST_MARKS: usize = 1500;
 
 pub(crate) struct Expression(Option<cel::IdedExpr>);
 
@@ -32,8 +32,10 @@ pub(crate) struct Evaluator<'e> {
 
 impl Expression {
     pub(crate) fn parse(source: &str) -> Self {
-        let parser = PrattParser::new().enable_optional_syntax(true).max_expression_node_count(MOST_NODES);
-        Self(parser.parse(source).ok())
+        let marks =
+            source.bytes().filter(|byte| b".[(+-*/%<>=!?&|".contains(byte)).count() + source.matches("in").count();
+        let parser = PrattParser::new().enable_optional_syntax(true).max_recursion_depth(48);
+        Self((marks <= MOST_MARKS).then(|| parser.parse(source).ok()).flatten())
     }
 
     pub(crate) fn mentions(&self, name: &str) -> bool {

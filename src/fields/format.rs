@@ -2,9 +2,6 @@
 
 use std::net::IpAddr;
 
-use base64::Engine;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
-
 use super::cron;
 use crate::model::names::{self, DNS_LABEL, DNS_SUBDOMAIN, Form, LABEL_KEY, LABEL_VALUE};
 use crate::model::{Arn, Quantity};
@@ -198,11 +195,9 @@ fn is_range(text: &str) -> bool {
 
 /// Go skips line breaks, and does not look at the spare bits of the last character.
 fn is_base64(text: &str) -> bool {
-    const GO: GeneralPurpose = GeneralPurpose::new(
-        &base64::alphabet::STANDARD,
-        GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
-    );
-    GO.decode(text.replace(['\r', '\n'], "")).is_ok()
+    let symbols = || text.bytes().filter(|byte| !b"\r\n".contains(byte));
+    let padding = || symbols().skip_while(|byte| byte.is_ascii_alphanumeric() || b"+/".contains(byte));
+    symbols().count() % 4 == 0 && padding().count() <= 2 && padding().all(|byte| byte == b'=')
 }
 
 /// As Go's `time.ParseDuration` takes it.

@@ -68,7 +68,6 @@ impl Conversion<'_> {
         if is_resource {
             let head = [("apiVersion", Type::Text), ("kind", Type::Text), ("metadata", (self.metadata)())];
             fields.extend(head.map(|(name, expected)| Field::new(name.into(), expected)));
-            fields.push(Field::new("sops".into(), Type::Any));
         }
         let others = schema.get("additionalProperties");
         let rest = if is_on(schema, "additionalProperties") {

@@ -87,7 +87,11 @@ impl Table {
     /// The names of the definitions that do not parse. Each table has a test that there are none.
     #[cfg(test)]
     pub(crate) fn malformed(&'static self) -> Vec<&'static str> {
-        self.index().iter().filter(|(_, definition)| definition.parse().is_none()).map(|(name, _)| *name).collect()
+        // One that others include may refine their fields, and is parsed with them.
+        let words = self.texts.iter().flat_map(|text| text.split_ascii_whitespace());
+        let included: Vec<_> = words.filter_map(|word| word.strip_prefix('+')).collect();
+        let failed = self.index().iter().filter(|(_, definition)| definition.parse().is_none());
+        failed.map(|(name, _)| *name).filter(|name| !included.contains(name)).collect()
     }
 
     /// Takes one type from the front of `text`.

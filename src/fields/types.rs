@@ -135,8 +135,8 @@ impl fmt::Display for Type {
             Self::Bool => "`true` or `false`",
             Self::Int => "a whole number",
             Self::Number => "a number",
-            Self::Text | Self::Enum { .. } => "a string",
-            Self::Formatted(format) => format.form.what,
+            Self::Formatted(format) if format.takes_numbers => format.form.what,
+            Self::Text | Self::Enum { .. } | Self::Formatted(_) => "a string",
             Self::List(_) => "a list",
             Self::Record(_) => "a map",
             Self::Either(choices) => {

@@ -6,6 +6,8 @@ mod engine;
 mod gitops;
 mod loops;
 mod pages;
+mod policies;
+mod schemas;
 mod terraform;
 mod tree;
 mod wiring;

@@ -64,7 +64,11 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
         let Some((first, others)) = schemas.of(object).split_first() else {
             if api.is_none_or(|api| api.removed.is_none()) {
                 let reason = format!("no schema for {} of {}", object.kind(), object.api_version());
-                findings.unchecked(&object.place(), reason, "put its CRD under a path of `schemas`");
+                let remedy = match api {
+                    Some(_) => "ask the cluster, with `kubectl apply --dry-run=server`",
+                    None => "put its CRD under a path of `schemas`",
+                };
+                findings.unchecked(&object.place(), reason, remedy);
             }
             continue;
         };

@@ -25,6 +25,8 @@ pub(in crate::rules) struct Schema<'a> {
 
 pub(in crate::rules) struct Schemas<'s, 'a> {
     scope: &'s Scope<'a>,
+    /// The last built-in one that was asked for. It needs no table, so the usual object allocates nothing.
+    built_in: Option<Schema<'a>>,
     /// By API version and kind.
     found: HashMap<(&'a str, &'a str), Vec<Schema<'a>>>,
 }
@@ -46,7 +48,7 @@ impl Versions {
 
 impl<'s, 'a> Schemas<'s, 'a> {
     pub(in crate::rules) fn new(scope: &'s Scope<'a>) -> Self {
-        Self { scope, found: HashMap::new() }
+        Self { scope, built_in: None, found: HashMap::new() }
     }
 
     pub(in crate::rules) fn unknown() -> Schema<'static> {
@@ -55,18 +57,19 @@ impl<'s, 'a> Schemas<'s, 'a> {
 
     /// Several only if the project has several CRDs that might be in force.
     pub(in crate::rules) fn of(&mut self, object: &'a Object) -> &[Schema<'a>] {
-        self.found.entry((object.api_version(), object.kind())).or_insert_with(|| find(self.scope, object))
+        if let Some(api) = Api::of(object) {
+            let version = self.scope.version();
+            let is_exact = version.is_some_and(|version| Api::known_versions().contains(&version));
+            let reading = Reading { reader: &Reader::API_SERVER, version, is_exact };
+            self.built_in = BUILT_IN.get(api.title).map(|expected| Schema { expected, reading });
+            return self.built_in.as_slice();
+        }
+        self.found.entry((object.api_version(), object.kind())).or_insert_with(|| of_custom(self.scope, object))
     }
 }
 
-fn find<'a>(scope: &Scope<'a>, object: &'a Object) -> Vec<Schema<'a>> {
+fn of_custom<'a>(scope: &Scope<'a>, object: &'a Object) -> Vec<Schema<'a>> {
     let version = scope.version();
-    if let Some(api) = Api::of(object) {
-        let known = Api::known_versions();
-        let is_exact = version.is_some_and(|version| known.contains(&version));
-        let reading = Reading { reader: &Reader::API_SERVER, version, is_exact };
-        return BUILT_IN.get(api.title).map(|expected| Schema { expected, reading }).into_iter().collect();
-    }
     let name = object.api_version().rsplit('/').next().unwrap_or_default();
     let typed = |(home, definition): (&'a Applied, &'a Object)| {
         home.derived(definition, Versions::of)?.0.iter().find(|(own, _)| own == name).map(|(_, expected)| expected)

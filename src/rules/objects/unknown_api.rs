@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use crate::finding::{Draft, Findings, Repair, Severity};
-use crate::model::{Api, Object, Scope};
+use crate::model::{Api, Applied, Object, Scope};
 use crate::spelling;
 use crate::syntax::HOLE;
 
@@ -16,7 +16,7 @@ pub(super) fn check<'a>(scope: &Scope<'a>, findings: &mut Findings) {
             Some(api) => too_new(scope, object, api, findings),
             None => match scope.definitions(object).as_slice() {
                 [] => not_built_in(scope, object, findings),
-                definitions => not_served(object, definitions.iter().map(|(_, definition)| *definition), findings),
+                definitions => not_served(scope, object, definitions, findings),
             },
         });
     }
@@ -43,20 +43,23 @@ fn too_new(scope: &Scope<'_>, object: &Object, api: &Api, findings: &mut Finding
     }
 }
 
-fn not_served<'a>(object: &Object, mut definitions: impl Iterator<Item = &'a Object> + Clone, findings: &mut Findings) {
+fn not_served<'a>(scope: &Scope<'a>, object: &Object, found: &[(&Applied, &'a Object)], findings: &mut Findings) {
     let wanted = object.api_version().rsplit('/').next().unwrap_or_default();
     let served = |definition: &'a Object| {
         let versions = definition.spec().get("versions").items();
         versions.filter(|own| own.get("served").bool() != Some(false)).map(|own| own.get("name"))
     };
     let lacks_it = |own: &'a Object| served(own).next().is_some() && served(own).all(|name| name.is(wanted).is_no());
-    let Some(definition) = definitions.clone().next().filter(|_| definitions.all(lacks_it)) else { return };
+    let Some(&(home, definition)) = found.first().filter(|_| found.iter().all(|(_, own)| lacks_it(own))) else {
+        return;
+    };
+    // Another root may hold a stale copy of a CRD that something else installs.
+    let is_proven = scope.shelves(&scope.facts.schemas).chain([scope.applied]).any(|own| std::ptr::eq(own, home));
+    let condition = if is_proven { "" } else { ", if that CRD is the one that is installed" };
+    let message = format!("the CRD of {} does not serve `{wanted}`, so it is refused{condition}", object.kind());
     let names: Vec<_> = served(definition).filter_map(|name| name.written()).collect();
     findings
-        .error(
-            object.node().get("apiVersion").place(),
-            format!("the CRD of {} does not serve `{wanted}`", object.kind()),
-        )
+        .report(Severity::error_if(is_proven), object.node().get("apiVersion").place(), message)
         .related(definition.spec().get("versions").key_place(), "its versions")
         .help(format!("write a version that it serves: `{}`", names.join("`, `")));
 }
