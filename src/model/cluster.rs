@@ -99,6 +99,18 @@ impl Cluster {
         if let Definition::Eksctl(config) = &self.definition { Some(ClusterConfig(config.node())) } else { None }
     }
 
+    /// An eksctl file with no version and a single section commonly adds to a cluster that was made without it.
+    pub(crate) fn may_be_part(&self) -> bool {
+        self.created_by.is_none()
+            && self.eksctl().is_some_and(|config| {
+                let sections = config
+                    .0
+                    .entries()
+                    .filter(|(key, _)| !matches!(key.str(), Some("apiVersion" | "kind" | "metadata")));
+                config.at("metadata.version").is_absent() && sections.count() <= 1
+            })
+    }
+
     /// Whether AWS runs its control plane.
     pub(crate) fn is_eks(&self) -> bool {
         self.anywhere().is_none()

@@ -83,8 +83,9 @@ impl<'a> Scope<'a> {
 
     /// It is absent only from a cluster that the tree defines, and of which every part was read.
     pub(crate) fn has_controller(&self, controller: Controller) -> Truth {
-        let is_hidden =
-            self.has_unseen_objects(None) || !self.cluster_is(|cluster| cluster.has_unknown_addons.into()).is_no();
+        let is_hidden = self.has_unseen_objects(None)
+            || !self.has_whole_cluster()
+            || !self.cluster_is(|cluster| cluster.has_unknown_addons.into()).is_no();
         Truth::from(!self.installs(controller).is_empty()) | if is_hidden { Truth::Unknown } else { Truth::No }
     }
 

@@ -199,7 +199,10 @@ impl Cluster {
 impl<'a> Scope<'a> {
     /// Every kind of EC2 node that any of the definitions gives the cluster. `None` unless the tree shows them all.
     pub(crate) fn ec2_nodes(&self) -> Option<impl Iterator<Item = Nodes<'a>> + use<'a>> {
-        if !self.cluster_is(|cluster| cluster.shows_nodes().into()).is_yes() || self.neighbours.has_unread() {
+        if !self.cluster_is(|cluster| cluster.shows_nodes().into()).is_yes()
+            || !self.has_whole_cluster()
+            || self.neighbours.has_unread()
+        {
             return None;
         }
         let mut pools =

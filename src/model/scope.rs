@@ -84,6 +84,11 @@ impl<'a> Scope<'a> {
         answers.reduce(|first, next| if first == next { first } else { Truth::Unknown }).unwrap_or(Truth::Unknown)
     }
 
+    /// Whether the tree defines the whole cluster, so that what the definitions lack is likely to be absent.
+    pub(crate) fn has_whole_cluster(&self) -> bool {
+        self.clusters.iter().any(|cluster| !cluster.may_be_part())
+    }
+
     /// Whether AWS is known to run the control plane.
     pub(crate) fn is_on_eks(&self) -> bool {
         self.clusters.iter().all(|cluster| cluster.is_eks())

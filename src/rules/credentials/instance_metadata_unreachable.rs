@@ -94,6 +94,6 @@ fn blocked_everywhere(scope: &Scope<'_>, controller: Controller) -> Option<Place
     let of_classes =
         classes.map(|(_, class)| NodeClass(class).metadata_hop_limit().map(|limit| (limit.value, limit.place)));
     let mut limits = of_groups.chain(of_classes).map(|limit| limit.filter(|(hops, _)| *hops <= 1));
-    let (_, first) = limits.next().filter(|_| is_shown.is_yes())??;
+    let (_, first) = limits.next().filter(|_| is_shown.is_yes() && scope.has_whole_cluster())??;
     limits.all(|limit| limit.is_some()).then_some(first)
 }

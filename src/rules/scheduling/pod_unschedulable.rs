@@ -123,8 +123,7 @@ fn check_on_nodes<'a>(scope: &Scope<'a>, workload: Workload<'a>, nodes: &[Nodes<
 }
 
 fn check_dns<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findings) {
-    // A file that gives no version commonly adds a node group to a cluster that has others.
-    let whole = scope.defines.iter().find(|cluster| cluster.version.is_some() || cluster.created_by.is_some());
+    let whole = scope.defines.iter().find(|cluster| !cluster.may_be_part());
     let Some(cluster) = whole
         .filter(|_| scope.fargate_selectors().all(|selector| selector.covers_namespace(Some("kube-system")).is_no()))
     else {

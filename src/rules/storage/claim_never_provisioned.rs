@@ -19,9 +19,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings) {
     let makes_classes = |install: Install<'_>| {
         let values = install.values();
-        !matches!(install, Install::Stated(_) | Install::Pods(..))
-            && !(values.get("storageClasses").is_absent()
-                && values.at("defaultStorageClass.enabled").is("true").is_no())
+        matches!(install, Install::Addon(_) | Install::Chart(_))
+            && (!values.get("storageClasses").is_absent()
+                || !values.at("defaultStorageClass.enabled").is("true").is_no())
     };
     if scope.has_unseen_objects(None)
         || [Controller::Ebs, Controller::Efs].into_iter().flat_map(|driver| scope.installs(driver)).any(makes_classes)
@@ -29,7 +29,7 @@ fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings)
         return;
     }
     if let Some(name) = claim.class_name().str() {
-        if !scope.clusters.is_empty() && scope.has_object("StorageClass", None, name).is_no() {
+        if scope.has_whole_cluster() && scope.has_object("StorageClass", None, name).is_no() {
             findings
                 .info(
                     claim.place(),
@@ -58,7 +58,7 @@ fn check_driver(scope: &Scope<'_>, claim: Claim<'_>, driver: &Fact<Driver>, find
     let has_only_auto_mode = auto_mode.is_yes()
         && scope.cluster_is(|cluster| (cluster.node_groups.is_empty() && !cluster.has_unknown_nodes).into()).is_yes();
     let (fault, help) = match driver.value.controller() {
-        None if auto_mode.is_no() => (
+        None if auto_mode.is_no() && scope.has_whole_cluster() => (
             "its provisioner is Auto Mode's, and the cluster is not in Auto Mode".to_owned(),
             "use `ebs.csi.aws.com`, with the add-on `aws-ebs-csi-driver`".to_owned(),
         ),

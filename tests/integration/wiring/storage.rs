@@ -33,6 +33,7 @@ fn a_claim_needs_a_class_and_a_driver() {
         storageClassName: fast => storageClassName: slow => info
         storageClassName: fast => storageClassName: slow && #facts => existing-objects: [StorageClass/slow] => -
         aws-ebs-csi-driver => coredns => warning
+        aws-ebs-csi-driver => coredns && version: '1.35' => tags: {} => -
         aws-ebs-csi-driver => coredns && #facts => installed: {aws-ebs-csi-driver: '*'} => -
         aws-ebs-csi-driver => coredns && #facts => -- more/kustomization.yaml --\nresources: [https://example.com/base] => -
         ebs.csi.aws.com => ebs.csi.eks.amazonaws.com => warning
