@@ -1,6 +1,7 @@
 //! ekslint from outside: a tree in, findings out. A module a subject.
 #![allow(clippy::unwrap_used, dead_code)]
 
+mod cloudformation;
 mod definitions;
 mod engine;
 mod gitops;
@@ -8,6 +9,7 @@ mod loops;
 mod pages;
 mod policies;
 mod schemas;
+mod pulumi;
 mod terraform;
 mod tree;
 mod wiring;

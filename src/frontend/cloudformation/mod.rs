@@ -42,6 +42,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         for group in deployed_together(&templates) {
             add_by_hand(survey, &templates, &group);
         }
+        list_cycles(survey, &templates);
     }
 }
 
@@ -60,6 +61,19 @@ fn outermost(templates: &Templates) -> Vec<&Template> {
     let nested: HashSet<_> =
         templates.values().flat_map(|outer| outer.nested().filter(|inner| inner != outer.path())).collect();
     templates.values().filter(|template| !nested.contains(template.path())).collect()
+}
+
+/// Templates that only nest each other are no stack's.
+fn list_cycles(survey: &mut Survey<'_>, templates: &Templates) {
+    let (mut pending, mut reached) = (outermost(templates), HashSet::new());
+    while let Some(template) = pending.pop() {
+        if reached.insert(template.path()) {
+            pending.extend(template.nested().filter_map(|path| templates.get(&path)));
+        }
+    }
+    for path in templates.keys().filter(|path| !reached.contains(path.as_path())) {
+        survey.findings.unchecked_file(path, "templates that nest each other", "break the cycle of `TemplateURL`s");
+    }
 }
 
 /// Templates that lie side by side may be alternatives. Only an import that one template alone exports joins two.

@@ -134,8 +134,10 @@ impl Term {
     }
 
     pub(in crate::frontend) fn split(&self, delimiter: &str) -> Self {
+        const MAX_PARTS: usize = 10_000;
         let place = self.place();
-        match (self.known().filter(|_| !delimiter.is_empty()), self) {
+        let is_small = |text: &String| !delimiter.is_empty() && text.matches(delimiter).nth(MAX_PARTS).is_none();
+        match (self.known().filter(is_small), self) {
             (Some(text), _) => {
                 Self::List(text.split(delimiter).map(|part| Self::text(part, place.clone())).collect(), place)
             }
@@ -236,6 +238,10 @@ impl Budget {
         self.depth.set(self.depth.get() + 1);
         let term = evaluate();
         self.depth.set(self.depth.get() - 1);
+        // A function may make many items in one step.
+        if let Term::List(items, _) = &term {
+            self.spent.set(self.spent.get().saturating_add(items.len()));
+        }
         term
     }
 

@@ -5,7 +5,7 @@ use wildmatch::WildMatch;
 
 use super::stack::{Record, Stack};
 use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Properties, Term, patched_images};
-use crate::frontend::{Survey, manifest};
+use crate::frontend::{Survey, kustomize, manifest};
 use crate::model::{Handling, Release, Spelling};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Truth, Value};
 
@@ -22,6 +22,7 @@ pub(super) fn payload(stack: &Stack, at: usize, survey: &mut Survey<'_>, deploym
     let suffixed = if stack.has_own_naming { HOLE.to_string() } else { format!("{}-{HOLE}", record.name) };
     let own_name = Value::text(suffixed, record.head.clone());
     let mut handling = Handling::default();
+    let read = if kind == "Directory" { directory } else { group };
     let values = match (api, kind, &record.read_by) {
         (_, "Namespace", Some(id)) => vec![(0, object(record, api, kind, id.value()))],
         (.., Some(_)) => return Payload::Nothing,
@@ -29,7 +30,7 @@ pub(super) fn payload(stack: &Stack, at: usize, survey: &mut Survey<'_>, deploym
         ("helm.sh/v3", "Release", _) | ("helm.sh/v4", "Chart", _) => {
             return Payload::Chart(Box::new(chart(record, own_name, namespace, survey, deployment)));
         }
-        ("yaml/v2", ..) => match group(record, survey, deployment) {
+        ("yaml/v2" | "kustomize/v2", ..) => match read(record, survey, deployment) {
             // The provider sends these two kinds before the rest.
             Some(values) => Vec::from_iter(values.into_iter().map(|value| {
                 let is_first = matches!(value.node().get("kind").str(), Some("Namespace" | "CustomResourceDefinition"));
@@ -115,6 +116,19 @@ fn values(record: &Record, survey: &mut Survey<'_>) -> Value {
         .into_iter()
         .reduce(|under, over| Release::merge_values(under.node(), over.node()))
         .unwrap_or_else(|| own.value())
+}
+
+/// The objects of a kustomization in the tree. `None` if it yields more than objects, and is left to be judged alone.
+fn directory(record: &Record, survey: &mut Survey<'_>, deployment: &mut Deployment) -> Option<Vec<Value>> {
+    let folder = deployment.folder.join(record.inputs.get("directory").known()?).clean();
+    if !kustomize::is_kustomization(survey.project, &folder) || !record.inputs.get("namespace").is_null() {
+        return None;
+    }
+    let built = kustomize::apply(survey.project, survey.kustomize.top(&folder), &folder, &mut survey.findings);
+    deployment.inputs.extend(survey.kustomize.ownership().inputs(&folder));
+    (built.unread.is_empty() && built.releases.is_empty()).then_some(())?;
+    survey.roots.retain(|root| root.anchor != folder);
+    Some(built.objects.into_iter().map(|object| object.value).collect())
 }
 
 /// The objects of a `ConfigFile` or a `ConfigGroup`. `None` if some are not known.

@@ -15,7 +15,7 @@ use crate::project::Mark;
 
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let mut with_output = HashSet::new();
-    for entry in survey.unclaimed_with(Mark::Pulumi).into_iter().filter(|entry| entry.extension() != "yaml") {
+    for entry in survey.unclaimed_with(Mark::Pulumi) {
         with_output.extend(state::add(survey, entry));
     }
     let projects = survey.unclaimed().filter(|entry| matches!(entry.name(), "Pulumi.yaml" | "Pulumi.yml"));
