@@ -1,13 +1,13 @@
 //! A client-side apply keeps a copy of the object in an annotation, and annotations have a limit.
 
 use crate::finding::{Findings, Severity};
-use crate::model::Scope;
+use crate::model::{Object, Scope};
 use crate::syntax::{Node, Shape};
 
 const LIMIT: usize = 256 << 10;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for object in scope.sent_objects().filter(|object| !object.handling.is_sent_without_copy) {
+    for object in scope.sent_objects().filter(|object| !object.handling.is_sent_without_copy && may_be_large(object)) {
         let applier = scope.applied.order.unit_at(object.slot).applier;
         let size = if applier.keeps_copy.is_no() { 0 } else { json_size(object.node()) };
         if size <= LIMIT {
@@ -23,6 +23,13 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         );
         findings.report(severity, object.place(), message).object(object.label()).help(how);
     }
+}
+
+/// Spares most objects the measuring: only these take in other files or hold data of any shape.
+fn may_be_large(object: &Object) -> bool {
+    matches!(object.kind(), "ConfigMap" | "Secret")
+        || (object.group().contains('.') && !object.group().ends_with(".k8s.io"))
+        || object.place().span().is_none_or(|span| span.file.text().len() > LIMIT / 8)
 }
 
 /// The length of its compact JSON, as Go writes it.
