@@ -14,8 +14,9 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from compare import FIXTURES, Quoting
 from mutations import mutants
+from refusals import FIXTURES, Quoting
+
 from server import Json, documents, running, wait_until
 
 # An object's number and a policy's name.
@@ -70,7 +71,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=5000)
     options = parser.parse_args()
 
-    valid = documents(FIXTURES / "valid")
+    # A policy among the objects would be in force offline, and only a dry run on the server.
+    valid = [each for each in documents(FIXTURES / "valid") if not each["kind"].startswith("ValidatingAdmissionPolicy")]
     changed = [mutant.manifest for mutant in itertools.islice(mutants(valid, options.seed), options.count)]
     version, taken, by_server = ask_server(valid, valid + changed)
     found, unchecked = ask_ekslint(options.ekslint, taken, version)

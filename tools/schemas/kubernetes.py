@@ -11,11 +11,22 @@ from clone import git, paths, write_table
 OLDEST = 24
 # Types from outside that repository. Those with a capital are written out in kubernetes-limits.txt.
 FOREIGN = {
-    **dict.fromkeys(["string", "types.UID", "types.NodeName", "metav1.ConditionStatus", "apimachinerytypes.UID"], "str"),
-    **dict.fromkeys(["runtime.RawExtension", "metav1.Condition", "metav1.Duration", "metav1.StatusReason", "metav1.GroupResource"], "any"),
+    **dict.fromkeys(
+        ["string", "types.UID", "types.NodeName", "metav1.ConditionStatus", "apimachinerytypes.UID"], "str"
+    ),
+    **dict.fromkeys(
+        ["runtime.RawExtension", "metav1.Condition", "metav1.Duration", "metav1.StatusReason", "metav1.GroupResource"],
+        "any",
+    ),
     **dict.fromkeys(["metav1.Time", "metav1.MicroTime"], "time"),
-    **{"bool": "bool", "int32": "int32", "int64": "int", "[]byte": "bytes", "resource.Quantity": "quantity"},
-    **{"intstr.IntOrString": "int32|str", "metav1.ObjectMeta": "Metadata", "metav1.LabelSelector": "Selector"},
+    "bool": "bool",
+    "int32": "int32",
+    "int64": "int",
+    "[]byte": "bytes",
+    "resource.Quantity": "quantity",
+    "intstr.IntOrString": "int32|str",
+    "metav1.ObjectMeta": "Metadata",
+    "metav1.LabelSelector": "Selector",
 }
 # These two groups live in other repositories.
 MOVED = [
@@ -26,8 +37,8 @@ MOVED = [
 ]
 # Requests and the state of a node, which nobody keeps in a manifest.
 UNTYPED = re.compile(r"Review$|^(Event|Eviction|Binding|ComponentStatus|ResourceSlice|VolumeAttachment|CSINode)$")
-TYPE = re.compile(r"^type (\w+) (?:struct ?\{\}|struct \{\n(.*?)^\}|(?:= )?([^\n/]+))", re.M | re.S)
-FIELD = re.compile(r'^\t(?:\w+ +)?([\w.*\[\]]+) +`json:"([^",]*)([^"]*)"', re.M)
+TYPE = re.compile(r"^type (\w+) (?:struct ?\{\}|struct \{\n(.*?)^\}|(?:= )?([^\n/]+))", re.MULTILINE | re.DOTALL)
+FIELD = re.compile(r'^\t(?:\w+ +)?([\w.*\[\]]+) +`json:"([^",]*)([^"]*)"', re.MULTILINE)
 
 
 @dataclass
@@ -55,13 +66,16 @@ class Package:
 def read_release(clone: Path, minor: int) -> dict[str, Package]:
     tag, packages = f"v0.{minor}.0", dict[str, Package]()
     for path in paths(clone, tag):
-        if found := re.fullmatch(r"(\w+/v\w+)/(types\w*|register|zz_generated.prerelease-lifecycle)(?<!_test)\.go", path):
-            if "swagger" not in path:
-                packages.setdefault(found[1], Package()).source += git(clone, "show", f"{tag}:{path}")
+        if (
+            found := re.fullmatch(
+                r"(\w+/v\w+)/(types\w*|register|zz_generated.prerelease-lifecycle)(?<!_test)\.go", path
+            )
+        ) and "swagger" not in path:
+            packages.setdefault(found[1], Package()).source += git(clone, "show", f"{tag}:{path}")
     for folder, package in packages.items():
         group = re.findall(r'GroupName = "(.*)"', package.source)[0]
         package.api = f"{group}/{folder.split('/')[1]}".lstrip("/")
-        imports = re.findall(r'^\t(\w+ )?"k8s.io/api/(\w+/(\w+))"', package.source, re.M)
+        imports = re.findall(r'^\t(\w+ )?"k8s.io/api/(\w+/(\w+))"', package.source, re.MULTILINE)
         package.imports = {alias.strip() or last: path for alias, path, last in imports}
         package.types = {found[1]: found for found in TYPE.finditer(package.source)}
     return packages
@@ -101,8 +115,8 @@ class Reader:
         if not (aliased := package.types[name][3]):
             self.add_record(title, folder, name)
         elif aliased.strip() == "string" and ("// +enum\n" in package.markers(name) or title in self.table.enums):
-            values = re.findall(rf'^\t\w+ +(?:{name} += |= {name}\()"(.*?)"', package.source, re.M)
-            if re.search(rf'^\t\w+ +(?:{name} += |= {name}\()[^"]', package.source, re.M):
+            values = re.findall(rf'^\t\w+ +(?:{name} += |= {name}\()"(.*?)"', package.source, re.MULTILINE)
+            if re.search(rf'^\t\w+ +(?:{name} += |= {name}\()[^"]', package.source, re.MULTILINE):
                 return "str"
             self.table.enums.setdefault(title, set()).update(values)
         else:
@@ -155,7 +169,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clone", type=Path)
     clone = parser.parse_args().clone
-    newest = max(int(minor) for minor in re.findall(r"^v0\.(\d+)\.0$", git(clone, "tag"), re.M))
+    newest = max(int(minor) for minor in re.findall(r"^v0\.(\d+)\.0$", git(clone, "tag"), re.MULTILINE))
     table, lives, last_seen = Table(), dict[str, list[str]](), dict[str, int]()
     # The newest first: its marks and its dates are the ones that count.
     for minor in range(newest, OLDEST - 1, -1):

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import yaml
 from mutations import OPERATORS, Mutant, mutants
+
 from server import Json, documents, running, wait_until
 
 FIXTURES = Path(__file__).resolve().parents[2] / "fixtures" / "apiserver"
