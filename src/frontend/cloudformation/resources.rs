@@ -2,7 +2,7 @@
 
 use super::stacks::{Declared, Stacks};
 use crate::finding::Findings;
-use crate::frontend::infrastructure::eks::{self, Part};
+use crate::frontend::infrastructure::eks::Part;
 use crate::frontend::infrastructure::{
     Chart, Objects, Origin, Payload, Properties, Resource, Target, Term, patched_images,
 };
@@ -21,8 +21,7 @@ pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &
     let part = |part| Payload::Part(part, all().value());
     resource.payload = match kind {
         "AWS::EKS::Cluster" | "Custom::AWSCDK-EKS-Cluster" => {
-            let cluster = eks::cluster(Properties(all().value().node()), resource.head.clone());
-            Payload::Cluster(Box::new(cluster), either("ResourcesVpcConfig").sources())
+            Payload::Cluster(all().value(), either("ResourcesVpcConfig").sources())
         }
         "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => part(Part::FargateProfile),
         "AWS::EKS::Nodegroup" => part(Part::NodeGroup),

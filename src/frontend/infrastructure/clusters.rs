@@ -66,13 +66,15 @@ impl Deployment {
         let mut clusters = Clusters::default();
         let mut names: HashMap<&Target, Vec<usize>> = HashMap::new();
         for (at, resource) in self.resources.iter().enumerate() {
-            let Payload::Cluster(cluster, subnets) = &resource.payload else { continue };
+            let Payload::Cluster(properties, subnets) = &resource.payload else { continue };
             if resource.possible {
                 let remedy = "check a copy of the template in which the condition is constant";
                 findings.unchecked(&resource.head, "a cluster whose condition is not known", remedy);
                 continue;
             }
-            let mut cluster = Cluster { lends_to: vec![self.folder.clone()], ..Cluster::clone(cluster) };
+            let properties = Properties(properties.node());
+            let mut cluster =
+                Cluster { lends_to: vec![self.folder.clone()], ..eks::cluster(properties, resource.head.clone()) };
             cluster.has_unknown_nodes |= is_partial || has_machines;
             cluster.has_unknown_addons |= is_partial;
             let vpcs = subnets.iter().flat_map(|subnet| match &self.resources[*subnet].payload {
@@ -84,7 +86,7 @@ impl Deployment {
             let position = clusters.push(self, cluster, resource);
             clusters.by_target.insert(Target::Resource(at), position);
             names.entry(&resource.target).or_default().push(position);
-            self.list_unknown_region(project, &clusters.all[position], findings);
+            self.list_unknown_facts(project, &clusters.all[position], properties, findings);
         }
         clusters.created = clusters.all.len();
         names.retain(|name, named| named.len() == 1 && **name != Target::Any);
@@ -122,12 +124,20 @@ impl Deployment {
         ranges
     }
 
-    fn list_unknown_region(&self, project: &Project, cluster: &Cluster, findings: &mut Findings) {
+    fn list_unknown_facts(
+        &self,
+        project: &Project,
+        cluster: &Cluster,
+        properties: Properties<'_>,
+        findings: &mut Findings,
+    ) {
         let (name, path) = (self.stated.as_deref().or(cluster.name()), cluster.place.path().unwrap_or(&self.folder));
         let stated = project.settings.clusters().find(|stated| name == Some(&stated.name.value) || stated.holds(path));
         let facts = project.settings.facts(&self.folder, stated);
-        let lacks =
-            (cluster.region.is_none() && facts.region.is_none(), cluster.version.is_none() && facts.version.is_none());
+        let lacks = (
+            cluster.region.is_none() && facts.region.is_none(),
+            properties.at("version").0.is_unknown() && facts.version.is_none(),
+        );
         let (what, settings) = match lacks {
             (true, true) => ("region and version are", "`region` and `kubernetes-version`"),
             (true, false) => ("region is", "`region`"),

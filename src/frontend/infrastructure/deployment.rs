@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ipnet::IpNet;
 
 use super::eks::Part;
-use crate::model::{Applier, Cluster, LooseImage, Region, Spelling};
+use crate::model::{Applier, LooseImage, Region, Spelling};
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
 /// Resources refer to each other by their positions.
@@ -60,8 +60,8 @@ pub(in crate::frontend) enum Target {
 
 pub(in crate::frontend) enum Payload {
     Nothing,
-    /// With the subnets or the VPC that it is in. The resource's target is its name.
-    Cluster(Box<Cluster>, Vec<usize>),
+    /// Its properties, and the subnets or the VPC that it is in. The resource's target is its name.
+    Cluster(Value, Vec<usize>),
     Part(Part, Value),
     Vpc(Option<Fact<IpNet>>),
     /// A subnet of these, or a further range of them.

@@ -2,7 +2,7 @@
 
 use super::cni;
 use super::stack::Record;
-use crate::frontend::infrastructure::eks::{self, Part};
+use crate::frontend::infrastructure::eks::Part;
 use crate::frontend::infrastructure::{Payload, Properties, Term};
 use crate::syntax::{Fact, Value};
 
@@ -26,9 +26,8 @@ const PASSED_ON: [(&str, &[&str]); 9] = [
 pub(super) fn payload(record: &Record, is_expanded: bool) -> Payload {
     let part = |part| Payload::Part(part, record.inputs.value());
     let range = || record.inputs.get("cidrBlock").value().node().fact();
-    let cluster = |inputs: Value| Box::new(eks::cluster(Properties(inputs.node()), record.head.clone()));
     match record.kind.as_str() {
-        CLUSTER => Payload::Cluster(cluster(record.inputs.value()), record.sources_of(&["vpcConfig"])),
+        CLUSTER => Payload::Cluster(record.inputs.value(), record.sources_of(&["vpcConfig"])),
         "aws:eks/fargateProfile:FargateProfile" => part(Part::FargateProfile),
         "aws:eks/nodeGroup:NodeGroup" => part(Part::NodeGroup),
         "aws:eks/addon:Addon" => part(Part::Addon),
@@ -53,9 +52,7 @@ pub(super) fn payload(record: &Record, is_expanded: bool) -> Payload {
             let given = PASSED_ON.iter().map(|(input, path)| (record.inputs.get(input), path));
             let empty = Value::map(Vec::new(), false, record.head.clone());
             let inputs = given.filter(|(value, _)| !value.is_null());
-            let mut cluster = cluster(inputs.fold(empty, |map, (value, path)| map.with(path, Some(value.value()))));
-            // It makes nodes and add-ons of its own, which differ from version to version.
-            (cluster.has_unknown_nodes, cluster.has_unknown_addons) = (true, true);
+            let cluster = inputs.fold(empty, |map, (value, path)| map.with(path, Some(value.value())));
             Payload::Cluster(cluster, record.sources_of(&["vpcId", "subnetIds", "privateSubnetIds", "publicSubnetIds"]))
         }
         _ => Payload::Nothing,

@@ -199,6 +199,8 @@ impl Stack {
                 _ => aws::payload(record, self.is_expanded),
             };
             if record.kind == aws::COMPONENT && !self.is_expanded && record.read_by.is_none() {
+                // It makes nodes and add-ons of its own, which differ from version to version.
+                deployment.is_partial = true;
                 let parts = aws::made_by_component(record).into_iter();
                 further.extend(parts.map(|payload| Resource { payload, target: Target::Resource(at), ..new() }));
             }
