@@ -29,7 +29,12 @@ fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
     let is_helmfile = |entry: &&Entry| {
-        (entry.name().starts_with("helmfile") || entry.folder().ends_with("helmfile.d"))
+        // A folder of this name holds values and manifests as well.
+        let lists_releases =
+            || project.source(entry).is_ok_and(|source| source.text.lines().any(|line| line.starts_with("releases:")));
+        (entry.name().starts_with("helmfile")
+            || entry.folder().ends_with("helmfile.d")
+            || (entry.folder().ends_with("helmfile") && lists_releases()))
             && (entry.is_data() || entry.extension() == "gotmpl")
     };
     let mut pending: Vec<_> = survey.unclaimed().filter(is_helmfile).collect();
@@ -113,7 +118,7 @@ fn build(project: &Project, folder: &Path, documents: &[Value], findings: &mut F
             continue;
         }
         installed.push((item, step));
-        let inherits = item.get("inherit").is_set();
+        let inherits = item.get("inherit").is_set() || item.get("chart").is_absent();
         let creates =
             Some(item.get("createNamespace")).filter(|own| !own.is_absent()).unwrap_or(defaults.get("createNamespace"));
         let field = |key| {

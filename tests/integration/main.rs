@@ -1,6 +1,7 @@
 //! ekslint from outside: a tree in, findings out. A module a subject.
 #![allow(clippy::unwrap_used, dead_code)]
 
+mod accuracy;
 mod cloudformation;
 mod definitions;
 mod engine;

@@ -22,6 +22,8 @@ PROJECTS = {
     "cert-manager": ("v1.19.0 v1.21.1", r"deploy/crds/cert-manager\.io_(certificates|.*issuers)\.yaml"),
     "external-secrets": ("v0.9.0 v0.16.0 v1.0.0 v2.9.0", r"config/crds/bases/external-secrets\.io_.*\.yaml"),
 }
+# The Flux operator patches these into the kinds that an Alert or a Receiver may name (internal/builder/templates.go).
+OPERATOR_KINDS = ["FluxInstance", "ResourceSet", "ResourceSetInputProvider"]
 SCALARS = {"boolean": "bool", "integer": "int", "number": "num", "string": "str"}
 BOUNDS = {"str": "minLength maxLength", "int": "minimum maximum", "list": "minItems maxItems"}
 
@@ -77,6 +79,12 @@ def bounds(schemas: list[Schema], kind: str) -> str:
     return f"<{low}..{high}>" if (low, high) != ("", "") else ""
 
 
+def add_operator_kinds(schema: Schema) -> None:
+    fields = schema["properties"]["spec"]["properties"]
+    for key in {"eventSources", "resources"} & fields.keys():
+        fields[key]["items"]["properties"]["kind"]["enum"] += OPERATOR_KINDS
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, help=f"a folder with clones named {', '.join(PROJECTS)}")
@@ -90,6 +98,8 @@ def main() -> None:
                 spec = document["spec"]
                 for version in spec["versions"]:
                     title = f"{spec['group']}/{version['name']}/{spec['names']['kind']}"
+                    if spec["group"] == "notification.toolkit.fluxcd.io":
+                        add_operator_kinds(version["schema"]["openAPIV3Schema"])
                     kinds.setdefault(title, []).append(version["schema"]["openAPIV3Schema"])
     table, head = Table(), ("apiVersion", "kind", "metadata", "status")
     roots = [" ".join([title, "+Custom", *table.words(schemas, head)]) for title, schemas in sorted(kinds.items())]

@@ -69,10 +69,22 @@ locals {
       own   = given(var[local.is_forerunner ? "${key}_helm_config" : key], {})
     } if contains(keys(var), "enable_${key}")
   }
+
+  sets = {
+    for key, release in local.releases : key => concat(
+      given(release.row.set, []),
+      [for account in given(local.accounts[key], []) : { name = "${account}.name", value = computed.name }],
+      [
+        for account in given(local.accounts[key], []) :
+        { name = "${account}.annotations.eks\\.amazonaws\\.com/role-arn", value = computed.arn } if given(release.own.create_role, true)
+      ],
+      given(release.own.set, []),
+    )
+  }
 }
 
 resource "helm_release" "addon" {
-  for_each         = local.releases
+  for_each         = { for key, release in local.releases : key => release if key != "cert_manager" }
   name             = given(each.value.own.name, each.value.row.name, each.value.chart)
   chart            = given(each.value.own.chart, each.value.chart)
   version          = given(local.is_forerunner ? each.value.own.version : each.value.own.chart_version, each.value.row.version)
@@ -81,22 +93,35 @@ resource "helm_release" "addon" {
   create_namespace = local.is_forerunner || given(each.value.own.create_namespace, each.value.row.creates, given(each.value.row.namespace, "") != "kube-system")
   skip_crds        = given(each.value.own.skip_crds)
   values           = given(each.value.own.values)
-  set = concat(
-    given(each.value.row.set, []),
-    [for account in given(local.accounts[each.key], []) : { name = "${account}.name", value = computed.name }],
-    [
-      for account in given(local.accounts[each.key], []) :
-      { name = "${account}.annotations.eks\\.amazonaws\\.com/role-arn", value = computed.arn } if given(each.value.own.create_role, true)
-    ],
-    given(each.value.own.set, []),
-  )
-  set_sensitive = given(each.value.own.set_sensitive)
+  set              = local.sets[each.key]
+  set_sensitive    = given(each.value.own.set_sensitive)
   ekslint = {
     part         = each.key
     switch       = local.installs ? var["enable_${each.key}"] : false
     is_unordered = local.is_unordered
     how_to_set   = "add `${each.value.input} = { set = [{ name = \"{key}\", value = \"{value}\" }] }` to the module"
     exception    = each.key == "external_secrets" && local.sets_port ? local.port_help : null
+  }
+}
+
+# An edge joins whole blocks, and the managed add-ons wait for this release alone.
+resource "helm_release" "cert_manager" {
+  for_each         = { for key, release in local.releases : key => release if key == "cert_manager" }
+  name             = given(each.value.own.name, each.value.chart)
+  chart            = given(each.value.own.chart, each.value.chart)
+  version          = given(local.is_forerunner ? each.value.own.version : each.value.own.chart_version, each.value.row.version)
+  repository       = given(each.value.own.repository)
+  namespace        = given(each.value.own.namespace, "cert-manager")
+  create_namespace = local.is_forerunner || given(each.value.own.create_namespace, true)
+  skip_crds        = given(each.value.own.skip_crds)
+  values           = given(each.value.own.values)
+  set              = local.sets[each.key]
+  set_sensitive    = given(each.value.own.set_sensitive)
+  ekslint = {
+    part         = each.key
+    switch       = local.installs ? var.enable_cert_manager : false
+    is_unordered = local.is_unordered
+    how_to_set   = "add `${each.value.input} = { set = [{ name = \"{key}\", value = \"{value}\" }] }` to the module"
   }
 }
 
@@ -113,6 +138,7 @@ resource "helm_release" "further" {
   set              = given(each.value.set)
   set_sensitive    = given(each.value.set_sensitive)
   ekslint          = { part = "helm_releases.${each.key}", is_unordered = local.is_unordered }
+  depends_on       = [aws_eks_addon.this]
 }
 
 resource "kubernetes_namespace_v1" "observability" {
@@ -130,6 +156,7 @@ resource "aws_eks_addon" "this" {
   configuration_values     = given(each.value.configuration_values)
   service_account_role_arn = given(each.value.service_account_role_arn)
   pod_identity_association = given(each.value.pod_identity_association)
+  depends_on               = [helm_release.cert_manager]
 }
 
 # The forerunner has many more add-ons than these rows, so it might make anything.

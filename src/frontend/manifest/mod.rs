@@ -38,6 +38,14 @@ pub(super) fn read_if_manifests(
         return Manifests { objects: Vec::new(), is_incomplete: true };
     }
     let file = project.parse_once(entry).ok().filter(recognise::holds_manifests);
+    if file.as_ref().is_some_and(|file| recognise::is_pod_template(entry.name(), file)) {
+        findings.unchecked_file(
+            &entry.path,
+            "a pod template that another program completes",
+            "list it under `exclude`",
+        );
+        return Manifests::default();
+    }
     file.map(|file| of_file(&file, dialect, findings)).unwrap_or_default()
 }
 

@@ -22,6 +22,20 @@ pub(super) fn is_local(object: Node<'_>) -> bool {
     }
 }
 
+/// Spark, Flink and Airflow take a lone Pod and fill in its containers. The file's name or a reserved name says so.
+pub(super) fn is_pod_template(name: &str, file: &Arc<File>) -> bool {
+    const RESERVED: [&str; 3] = ["spark-kubernetes-driver", "spark-kubernetes-executor", "flink-main-container"];
+    let mut documents = file.documents(Dialect::Kubectl);
+    let (Some(pod), None) = (documents.next(), documents.next()) else { return false };
+    if !pod.get("kind").is("Pod").is_yes() {
+        return false;
+    }
+    let containers = pod.at("spec.containers");
+    let is_reserved = |container: Node<'_>| container.get("name").str().is_some_and(|name| RESERVED.contains(&name));
+    (containers.is_absent() || containers.items().any(|container| container.get("image").is_absent()))
+        && (name.to_ascii_lowercase().contains("template") || containers.items().any(is_reserved))
+}
+
 pub(super) fn is_encrypted(text: &str) -> bool {
     text.starts_with("\0GITCRYPT") || text.starts_with("$ANSIBLE_VAULT;")
 }

@@ -59,7 +59,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
 
 impl Release {
     /// Mirrors are common, so the name decides. Bitnami publishes other charts under the same names.
-    fn table_name(&self) -> Option<&str> {
+    pub(crate) fn table_name(&self) -> Option<&str> {
         let is_bitnami = |node: Node<'_>| node.written().is_some_and(|text| text.contains("bitnami"));
         let is_other = self.rendered || is_bitnami(self.repository.node()) || is_bitnami(self.chart.node());
         self.chart.node().str().filter(|_| !is_other)?.rsplit('/').next()

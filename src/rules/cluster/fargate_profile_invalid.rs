@@ -27,7 +27,7 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
     }
     let has_nodes = !cluster.node_groups.is_empty() || cluster.has_unknown_nodes || !cluster.in_auto_mode().is_no();
     let runs_dns = cluster.fargate.iter().any(|selector| !selector.covers_namespace(Some("kube-system")).is_no());
-    if !has_nodes && !runs_dns && !cluster.fargate.is_empty() {
+    if !has_nodes && !runs_dns && !cluster.fargate.is_empty() && !cluster.may_be_part() {
         let outcome = if_new(defined, Outcome::warning("CoreDNS has nowhere to run, if this file creates the cluster"));
         let fault = "there are no nodes, and no profile selects `kube-system`";
         faults.by(outcome).at(&config.at("fargateProfiles").key_place(), fault, "add a selector for `kube-system`");

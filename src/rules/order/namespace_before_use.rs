@@ -1,6 +1,7 @@
 //! A namespace is created, but too late for something in it, or in a race with it.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashMap};
 
 use crate::finding::{Findings, Repair, Severity};
 use crate::model::{NamespaceCreator, NamespaceUse, Relation, Retry, Scope};
@@ -26,7 +27,11 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             groups.entry(key).or_insert((creator, Vec::new())).1.push(used);
         }
     }
+    let has_alternatives = LazyCell::new(|| has_alternatives(scope));
     for ((_, namespace, fault), (creator, users)) in groups {
+        if matches!(fault, Fault::LateIf(_)) && *has_alternatives {
+            continue;
+        }
         // What makes it elsewhere, in time for its own objects, may well be applied first.
         let mut elsewhere = scope
             .neighbours
@@ -38,6 +43,15 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             report(scope, fault, creator, &users, may_exist, findings);
         }
     }
+}
+
+/// Two steps that hold the same object are alternatives, which shows that the steps are not applied as one.
+fn has_alternatives(scope: &Scope<'_>) -> bool {
+    let mut steps = HashMap::new();
+    scope.sent_objects().filter(|object| object.name().is_some() && object.namespace().is_some()).any(|object| {
+        let identity = (object.group(), object.kind(), object.namespace(), object.name());
+        *steps.entry(identity).or_insert(object.slot.step) != object.slot.step
+    })
 }
 
 /// `None` if some creator is in time, or might be.

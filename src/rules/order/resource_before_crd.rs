@@ -1,6 +1,6 @@
 //! A custom resource is sent before the API server can know its kind.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::finding::Findings;
 use crate::model::{Object, Order, Relation, Retry, Scope, Slot};
@@ -28,11 +28,13 @@ enum Fault {
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let (applied, order) = (scope.applied, &scope.applied.order);
     let mut charts: HashMap<&str, Vec<Definer>> = HashMap::new();
+    let mut chart_names: HashMap<&str, HashSet<&str>> = HashMap::new();
     for release in &applied.releases {
         for (group, installs) in release.crd_groups() {
             let is_certain = installs == Truth::Yes && !release.possible;
             let definer = Definer { slot: release.slot, place: release.place.clone(), is_chart: true, is_certain };
             charts.entry(group).or_default().push(definer);
+            chart_names.entry(group).or_default().extend(release.table_name());
         }
     }
     if charts.is_empty() && applied.all_of_kind("apiextensions.k8s.io", "CustomResourceDefinition").next().is_none() {
@@ -45,10 +47,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         .for_each(|object| by_kind.entry((object.group(), object.kind())).or_default().push(object));
     for ((group, kind), resources) in by_kind {
         let Some(mut definers) = definitions(scope, group, kind) else { continue };
-        // What only installs charts, such as a bootstrap, may well come first.
-        let bootstraps =
-            || scope.neighbours.scopes().filter(|other| other.objects.is_empty()).flat_map(|other| &other.releases);
-        if charts.contains_key(group) && bootstraps().any(|release| release.crd_groups().any(|(own, _)| own == group)) {
+        if chart_names.get(group).is_some_and(|names| is_bootstrapped(scope, group, names)) {
             continue;
         }
         definers.extend(charts.get(group).into_iter().flatten().cloned());
@@ -65,6 +64,16 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
         by_unit.into_values().for_each(|(fault, definer, users)| report(scope, fault, definer, &users, findings));
     }
+}
+
+/// What only installs charts may well come first. A release whose chart is unknown is taken for the chart of its name.
+fn is_bootstrapped(scope: &Scope<'_>, group: &str, charts: &HashSet<&str>) -> bool {
+    let bootstraps = scope.neighbours.scopes().filter(|other| other.objects.is_empty());
+    bootstraps.flat_map(|other| &other.releases).any(|release| {
+        release.crd_groups().any(|(own, _)| own == group)
+            || (release.chart.node().is_unknown()
+                && release.name.node().str().is_some_and(|name| charts.contains(name)))
+    })
 }
 
 /// The scope's own CRDs for a kind. `None` if another scope brings only the CRD, and so may well be applied first.

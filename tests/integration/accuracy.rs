@@ -1,0 +1,119 @@
+//! Habits of working repositories that look like faults, each beside the fault that it resembles.
+
+use crate::tree::{NONE, tree};
+
+fn object(kind: &str, name: &str, namespace: &str) -> String {
+    format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: {name}, namespace: {namespace}}}\n")
+}
+
+#[test]
+fn a_pod_template_for_another_program_is_unchecked() {
+    let pod = |file: &str, container: &str| {
+        let head = object("Pod", "worker", "default");
+        tree(&format!("-- {file} --\n{head}spec: {{containers: [{container}]}}")).check(&[])
+    };
+    for report in [pod("pod-template.yaml", "{name: base}"), pod("a.yaml", "{name: spark-kubernetes-driver}")] {
+        assert_eq!(report.of("missing-field"), NONE);
+        assert!(report.unchecked()[0].contains("a pod template"));
+    }
+    assert_eq!(pod("a.yaml", "{name: base}").of("missing-field"), ["error a.yaml:4"]);
+    let complete = pod("template.yaml", "{name: base, image: a, comand: [b]}");
+    assert_eq!(complete.of("unknown-field"), ["error template.yaml:4"]);
+}
+
+#[test]
+fn a_folder_that_holds_alternatives_is_not_applied_as_one() {
+    let settings = object("ConfigMap", "settings", "shop");
+    let tree = tree(&format!(
+        "-- a.yaml --\n{settings}-- z.yaml --\napiVersion: v1\nkind: Namespace\nmetadata: {{name: shop}}"
+    ));
+    assert_eq!(tree.found("namespace-before-use"), ["warning a.yaml:3"]);
+    assert_eq!(tree.write("a-later.yaml", settings).found("namespace-before-use"), NONE);
+}
+
+#[test]
+fn two_namespaces_from_one_line_are_two_findings() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "kubernetes_config_map_v1" "settings" {
+  count = 2
+  metadata {
+    name      = "settings"
+    namespace = "team-${count.index}"
+  }
+}"#,
+    );
+    assert_eq!(tree.found("namespace-undeclared"), ["info main.tf:5", "info main.tf:5"]);
+}
+
+#[test]
+fn an_alert_may_name_the_kinds_of_the_flux_operator() {
+    let found = |kind| {
+        tree(&format!(
+            "-- a.yaml --\napiVersion: notification.toolkit.fluxcd.io/v1beta3\nkind: Alert\nmetadata: {{name: a}}\n\
+             spec: {{providerRef: {{name: chat}}, eventSources: [{{kind: {kind}, name: flux}}]}}"
+        ))
+        .found("invalid-value")
+    };
+    assert_eq!(found("FluxInstance"), NONE);
+    assert_eq!(found("HelmRelese"), ["error a.yaml:4"]);
+}
+
+#[test]
+fn a_file_of_fargate_profiles_alone_adds_to_a_cluster() {
+    let found = |more| {
+        tree(&format!(
+            "-- a.yaml --\napiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {{name: a, region: eu-west-2, {more}}}\n\
+             fargateProfiles: [{{name: shop, selectors: [{{namespace: shop}}]}}]"
+        ))
+        .found("fargate-profile-invalid")
+    };
+    assert_eq!(found(""), NONE);
+    assert_eq!(found("version: '1.34'"), ["warning a.yaml:4"]);
+}
+
+#[test]
+fn further_releases_of_the_blueprints_module_wait_for_cert_manager_alone() {
+    let found = |namespace| {
+        let more = format!(
+            "secrets = true\n  enable_cert_manager = true\n  helm_releases = {{ a = {{ chart = \"a\", namespace = \"{namespace}\" }} }}"
+        );
+        tree(concat!("-- main.tf --\n", include_str!("../../fixtures/blueprints-addons/main.tf")))
+            .edit("main.tf", "secrets = true", &more)
+            .found("namespace-before-use")
+    };
+    assert_eq!(found("cert-manager"), NONE);
+    assert_eq!(found("external-secrets"), ["warning main.tf:31"]);
+}
+
+#[test]
+fn a_helmfile_that_bootstraps_a_chart_brings_its_crds_first() {
+    let tree = tree(
+        "-- clusters/prod/flux-system/kustomization.yaml --
+resources: [gotk-sync.yaml]
+-- clusters/prod/flux-system/gotk-sync.yaml --
+-- clusters/prod/a.yaml --
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps, namespace: flux-system}
+spec: {interval: 1h, prune: true, sourceRef: {kind: GitRepository, name: flux-system}, path: ./apps}
+-- apps/a.yaml --
+apiVersion: cert-manager.io/v1
+kind: ClusterIssuer
+metadata: {name: own}
+spec: {selfSigned: {}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: cert-manager, namespace: flux-system}
+spec:
+  interval: 1h
+  chart: {spec: {chart: cert-manager, sourceRef: {kind: HelmRepository, name: jetstack}}}
+  values: {crds: {enabled: true}}
+-- bootstrap/helmfile/first.yaml --
+bases: [charts.yaml]
+releases: [{name: cilium, namespace: kube-system}]",
+    );
+    assert_eq!(tree.found("resource-before-crd"), ["warning apps/a.yaml:2"]);
+    assert_eq!(tree.edit("bootstrap/helmfile/first.yaml", "cilium", "cert-manager").found("resource-before-crd"), NONE);
+}
