@@ -61,6 +61,8 @@ pub(crate) struct Cluster {
     pub(crate) karpenter: Option<Fact<String>>,
     /// For a file that serves several commands: the command in the tree that creates the cluster from it.
     pub(crate) created_by: Option<Place>,
+    /// That command leaves out some or all of the node groups.
+    pub(crate) defers_node_groups: bool,
     pub(crate) identities: Identities,
     /// Namespaces that the tool makes with the cluster. Unknown parts are masked.
     pub(crate) namespaces: Vec<String>,

@@ -22,7 +22,7 @@ pub(super) struct Inventory {
 pub(super) fn read(project: &Project, entry: &Entry, findings: &mut Findings) -> Option<Inventory> {
     let file = File::unparsed(project.source(entry).ok()?);
     let is_header = |line: &str| {
-        let line = line.to_lowercase().replace([' ', '-'], "_");
+        let line = plain_name(line);
         line.contains("ip_address")
             && REQUIRED.iter().chain(&OPTIONAL).filter(|column| line.contains(*column)).count() >= 5
     };
@@ -48,6 +48,11 @@ pub(super) fn read(project: &Project, entry: &Entry, findings: &mut Findings) ->
         );
         findings.warning(head.clone(), message).help("save it as plain CSV, not as \"CSV UTF-8\"");
     }
+    for column in columns.iter().filter(|column| !is_column(column.trim()) && is_column(&plain_name(column))) {
+        let message = format!("the CLI ignores the column `{column}`: the machines go without it unless it is renamed");
+        let place = head.narrow(column).unwrap_or_else(|| head.clone());
+        findings.warning(place, message).help(format!("write `{}`", plain_name(column)));
+    }
     let mut inventory = Inventory { head, rows: Vec::new(), is_whole: true };
     for record in records {
         let start = record.position().map_or(0, |position| position.byte() as usize);
@@ -57,12 +62,16 @@ pub(super) fn read(project: &Project, entry: &Entry, findings: &mut Findings) ->
             _ if record.iter().all(|cell| cell.trim().is_empty()) => {
                 Some(("this row is empty, and is read as a machine".to_owned(), "delete the row, with its commas"))
             }
-            _ if record[0].starts_with('#') => {
+            cells if record[0].starts_with('#') && (cells != columns.len() || is_column(&columns[0])) => {
                 Some(("this line is read as a machine".to_owned(), "remove it: CSV has no comments"))
             }
             cells if cells != columns.len() => Some((
                 format!("this row has {cells} cells, and the header {}", columns.len()),
                 "quote a cell that holds a comma, and keep empty cells",
+            )),
+            _ if has_stray_quote(&file.text()[start..], &record) => Some((
+                "a cell of this row has a stray `\"`".to_owned(),
+                "put the whole cell in quotes, and double each quote inside it",
             )),
             _ => None,
         };
@@ -80,12 +89,31 @@ pub(super) fn read(project: &Project, entry: &Entry, findings: &mut Findings) ->
     Some(inventory)
 }
 
+fn is_column(name: &str) -> bool {
+    REQUIRED.contains(&name) || OPTIONAL.contains(&name)
+}
+
+fn plain_name(column: &str) -> String {
+    column.trim().to_lowercase().replace([' ', '-'], "_")
+}
+
+/// Go's reader takes a quote only around a whole cell, or doubled inside such a cell. `text` begins with the record.
+fn has_stray_quote(mut text: &str, record: &csv::StringRecord) -> bool {
+    record.iter().any(|cell| {
+        let rest = match text.starts_with('"') {
+            true => text.strip_prefix(&format!("\"{}\"", cell.replace('"', "\"\""))),
+            false => text.strip_prefix(cell).filter(|_| !cell.contains('"')),
+        };
+        text = rest.and_then(|rest| rest.get(1..)).unwrap_or_default();
+        rest.is_none()
+    })
+}
+
 /// Why the header is not found where the CLI looks for it.
 fn refusal(file: &File, header: &Range<usize>, columns: &[String]) -> Option<(String, &'static str)> {
     let (above, line) = (&file.text()[..header.start], &file.text()[header.clone()]);
     let missing: Vec<_> = REQUIRED.into_iter().filter(|name| !columns.iter().any(|column| column == name)).collect();
-    let is_misspelt =
-        |name: &&str| columns.iter().any(|column| column.trim().to_lowercase().replace([' ', '-'], "_") == *name);
+    let is_misspelt = |name: &&str| columns.iter().any(|column| plain_name(column) == *name);
     Some(match missing.first() {
         _ if file.source.encoding == Encoding::Utf16 => ("it is saved as UTF-16".to_owned(), "save it as plain CSV"),
         None => return None,
@@ -124,7 +152,7 @@ fn row(
             Value::text(text, place.narrow(text).filter(|_| !text.is_empty()).unwrap_or_else(|| place.clone()))
         };
         let value = match column.trim() {
-            name if !REQUIRED.contains(&name) && !OPTIONAL.contains(&name) || name == "bmc_password" => {
+            name if !is_column(name) || name == "bmc_password" => {
                 file.source.conceal(range);
                 Value::text(if cell.is_empty() { "" } else { "*" }, place.clone())
             }

@@ -4,7 +4,7 @@ mod hardware;
 mod network;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
@@ -59,7 +59,7 @@ fn read_inventories(survey: &mut Survey<'_>) {
     }
     let mut takers: HashMap<_, Vec<usize>> = HashMap::new();
     for (at, cluster) in survey.clusters.iter().enumerate() {
-        if cluster.anywhere().is_some_and(|anywhere| anywhere.provider() == Some(Provider::Tinkerbell)) {
+        if is_on_metal(cluster) {
             takers.entry(cluster.lends_to.first().cloned()).or_default().push(at);
         }
     }
@@ -73,12 +73,16 @@ fn read_inventories(survey: &mut Survey<'_>) {
                     ..definition(Anywhere::new(Route::Cli, None, Vec::new()))
                 }),
             };
-            cluster.inputs.push(entry.path.clone());
-            inventory.rows.iter().for_each(|row| network::read_machine(&mut cluster.network, row.node()));
-            if let Definition::Anywhere(anywhere) = &mut cluster.definition {
-                (anywhere.inventory, anywhere.has_whole_inventory) = (inventory.rows, inventory.is_whole);
-            }
+            add_inventory(cluster, entry.path.clone(), inventory.rows, inventory.is_whole);
         }
+    }
+}
+
+fn add_inventory(cluster: &mut Cluster, path: PathBuf, rows: Vec<Value>, is_whole: bool) {
+    cluster.inputs.push(path);
+    rows.iter().for_each(|row| network::read_machine(&mut cluster.network, row.node()));
+    if let Definition::Anywhere(anywhere) = &mut cluster.definition {
+        (anywhere.inventory, anywhere.has_whole_inventory) = (rows, is_whole);
     }
 }
 
@@ -100,17 +104,28 @@ pub(super) fn survey_applied(survey: &mut Survey<'_>) {
         let objects = built.objects().filter(|object| object.group() == GROUP).map(|object| object.value.clone());
         clusters(&objects.collect::<Vec<_>>(), Route::Applied)
     });
-    let found: Vec<_> = found.collect();
-    let taken: HashSet<_> = found.iter().flat_map(|cluster| &cluster.inputs).collect();
+    let mut found: Vec<_> = found.collect();
+    let taken: HashSet<_> = found.iter().flat_map(|cluster| cluster.inputs.clone()).collect();
+    let mut inventories = HashMap::new();
     // Roots refer to definitions by position, so one that is read anew is emptied and not removed.
-    for earlier in survey
-        .clusters
-        .iter_mut()
-        .filter(|own| own.anywhere().is_some() && own.inputs.iter().any(|input| taken.contains(input)))
-    {
+    for earlier in survey.clusters.iter_mut().filter(|own| own.inputs.iter().any(|input| taken.contains(input))) {
+        let Some(anywhere) = earlier.anywhere() else { continue };
+        if let Some(path) = anywhere.hardware().next().and_then(|row| row.place().path().map(Path::to_owned)) {
+            let inventory = (path, anywhere.inventory.clone(), anywhere.has_whole_inventory);
+            inventories.insert(earlier.lends_to.clone(), inventory);
+        }
         *earlier = definition(Anywhere::new(Route::Applied, None, Vec::new()));
     }
+    for cluster in found.iter_mut().filter(|cluster| is_on_metal(cluster)) {
+        if let Some((path, rows, is_whole)) = inventories.remove(&cluster.lends_to) {
+            add_inventory(cluster, path, rows, is_whole);
+        }
+    }
     survey.clusters.extend(found);
+}
+
+fn is_on_metal(cluster: &Cluster) -> bool {
+    cluster.anywhere().is_some_and(|anywhere| anywhere.provider() == Some(Provider::Tinkerbell))
 }
 
 fn is_anywhere(document: Node<'_>) -> bool {
@@ -130,7 +145,7 @@ fn is_self_managed(object: Node<'_>) -> bool {
     is_cluster(object) && (manager.str_or("") == Some("") || manager.written() == object.at("metadata.name").written())
 }
 
-fn path_of(object: &Value) -> Option<std::path::PathBuf> {
+fn path_of(object: &Value) -> Option<PathBuf> {
     object.node().get("kind").place().path().map(Path::to_owned)
 }
 

@@ -30,7 +30,7 @@ pub(super) struct Word {
 }
 
 /// The value of `--name value` or `--name=value`.
-fn option<'w>(words: &'w [Word], names: &[&str]) -> Option<Fact<&'w str>> {
+pub(super) fn option<'w>(words: &'w [Word], names: &[&str]) -> Option<Fact<&'w str>> {
     words.iter().enumerate().rev().find_map(|(at, word)| match word.text.split_once('=') {
         Some((name, value)) => names.contains(&name).then(|| Fact::new(value, word.place.clone())),
         None => words
@@ -40,7 +40,7 @@ fn option<'w>(words: &'w [Word], names: &[&str]) -> Option<Fact<&'w str>> {
     })
 }
 
-fn has_flag(words: &[Word], name: &str) -> bool {
+pub(super) fn has_flag(words: &[Word], name: &str) -> bool {
     words.iter().any(|word| matches!(word.text.strip_prefix(name), Some("" | "=true")))
 }
 
@@ -72,23 +72,34 @@ impl Run<'_> {
     /// The session token is put in the environment. If STS was not seen to issue it, its end is not known.
     pub(super) fn export_token(&mut self) {
         let issued = self.state.issued.clone();
-        let is_begun = self.sessions.last().zip(issued.as_ref()).is_some_and(|(last, issued)| {
-            last.place.span() == issued.place.span() && last.operations.is_empty() && self.state.progress.is_some()
-        });
-        if !is_begun {
+        if !issued.as_ref().is_some_and(|issued| self.has_just_begun(&issued.place)) {
             self.log_in(issued);
         }
     }
 
     pub(super) fn command(&mut self, words: &[Word], place: Place, names_token: bool) {
-        let is_wrapper =
-            |word: &&Word| matches!(word.text.as_str(), "sudo" | "time" | "exec" | "env" | "nohup" | "command");
+        let is_wrapper = |word: &&Word| {
+            matches!(word.text.as_str(), "sudo" | "-E" | "time" | "exec" | "env" | "nohup" | "command")
+                || (word.text.contains('=') && !word.text.starts_with("AWS_"))
+        };
         let Some((name, arguments)) = words[words.iter().take_while(is_wrapper).count()..].split_first() else {
             return;
         };
         let first = arguments.first().map_or("", |word| word.text.as_str());
         match name.text.rsplit('/').next().unwrap_or_default() {
             "eksctl" => self.eksctl(arguments, place),
+            "make" => super::make::run(self, arguments),
+            "timeout" if !arguments.is_empty() => {
+                let Some(limit) = seconds(first).or_else(|| first.parse().ok()) else { return };
+                let outer = self.state.step_limit;
+                let inner = outer.map_or(limit, |outer| outer.min(limit));
+                self.state.step_limit = Some(inner);
+                if arguments.get(1).is_some_and(|next| next.text != "timeout") {
+                    self.command(&arguments[1..], place, names_token);
+                }
+                let spent = inner - self.state.step_limit.unwrap_or(inner);
+                self.state.step_limit = outer.map(|outer| outer - spent);
+            }
             "aws" => self.sts(arguments, place),
             "exit" => self.state.has_ended = true,
             "set" => self.state.exports_all |= first == "-a" || arguments.iter().any(|word| word.text == "allexport"),
@@ -110,12 +121,12 @@ impl Run<'_> {
     fn call(&mut self, words: &[Word], is_sourced: bool, names_token: bool) {
         let Some((name, arguments)) = words.split_first() else { return };
         // A path commonly starts with the script's own folder, or with the checkout's.
-        let paths = self.paths(name.text.trim_start_matches(HOLE).trim_start_matches('/'));
-        match paths.iter().find_map(|path| self.project.entry(path).ok()) {
+        let path = name.text.strip_prefix(HOLE).map_or(name.text.as_str(), |rest| rest.trim_start_matches('/'));
+        match self.find(path) {
             Some(entry) if is_sourced => self.script_file(&entry),
             Some(entry)
                 if super::is_script(&entry)
-                    || self.project.source(&entry).is_ok_and(|source| is_shell(&source.text)) =>
+                    || self.project.source(&entry).is_ok_and(|source| super::is_shell(&source.text)) =>
             {
                 self.apart(|run| {
                     run.set_arguments(arguments);
@@ -131,7 +142,8 @@ impl Run<'_> {
 
     fn sts(&mut self, words: &[Word], place: Place) {
         let Some(call) = words.iter().skip_while(|word| word.text != "sts").nth(1) else { return };
-        let uses_own_keys = option(words, &["--profile"]).is_none();
+        // A loop of unknown length may never log in a second time.
+        let uses_own_keys = option(words, &["--profile"]).is_none() && !self.is_repeat;
         let (source, default) = match call.text.as_str() {
             "assume-role" => {
                 (CredentialSource::Role { chained_from: self.role_login().filter(|_| uses_own_keys) }, 3600)
@@ -153,6 +165,8 @@ impl Run<'_> {
             setting: "--duration-seconds",
             operations: Vec::new(),
         });
+        // STS judges the lifetime whatever becomes of the keys.
+        self.sessions.extend(self.state.issued.clone());
     }
 
     fn eksctl(&mut self, words: &[Word], place: Place) {
@@ -161,6 +175,9 @@ impl Run<'_> {
             .map(|word| if matches!(word.text.as_str(), "ng" | "nodegroups") { "nodegroup" } else { &word.text });
         let names: Vec<_> = names.take_while(|name| *name != "anywhere").collect();
         let is_called = |name: &str| names.windows(2).any(|pair| name.split(' ').eq(pair.iter().copied()));
+        if is_called("create fargateprofile") {
+            return self.create_profile(words, &place);
+        }
         let Some(&(name, minutes, needed)) = LONG.iter().find(|(name, ..)| is_called(name)) else { return };
         let file = option(words, &["-f", "--config-file"]);
         let needed =
@@ -170,16 +187,14 @@ impl Run<'_> {
         {
             return;
         }
-        if let Some(file) = file.filter(|_| name == "create cluster" && !has_flag(words, "--without-nodegroup")) {
-            self.creations.push((self.paths(file.value), place.clone()));
+        if name == "create cluster" {
+            self.create_cluster(words, &place);
         }
+        let profile = option(words, &["-p", "--profile"]);
+        let uses_session = profile.is_none_or(|profile| Some(profile.value) == self.state.profile.as_deref());
         let timeout = option(words, &["--timeout"]).map_or(Some(minutes * 60), |given| seconds(given.value));
-        if let Some(seconds) = timeout.filter(|_| option(words, &["-p", "--profile"]).is_none()) {
+        if let Some(seconds) = timeout.filter(|_| uses_session) {
             self.wait(format!("eksctl {name}"), place, seconds);
         }
     }
-}
-
-fn is_shell(text: &str) -> bool {
-    text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"))
 }

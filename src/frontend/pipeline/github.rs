@@ -47,11 +47,17 @@ fn step(run: &mut Run<'_>, step: Node<'_>, nesting: usize) {
     let action = step.get("uses").written().unwrap_or_default();
     if let Some(version) = action.to_lowercase().strip_prefix("aws-actions/configure-aws-credentials@") {
         let session = login(run, step, version);
-        return run.log_in(session);
+        let profile = step.at("with.aws-profile").str().map(str::to_owned);
+        if profile.is_none() && is_switched(step.at("with.output-env-credentials"), false) {
+            return run.sessions.extend(session);
+        }
+        run.log_in(session);
+        run.state.profile = profile;
+        return;
     }
     if action.starts_with("./") && nesting < MAX_NESTING {
-        let paths = ["action.yml", "action.yaml"].map(|name| run.paths(&format!("{action}/{name}"))).concat();
-        let file = paths.iter().find_map(|path| run.project.parse(&*run.project.entry(path).ok()?).ok());
+        let entry = ["action.yml", "action.yaml"].iter().find_map(|name| run.find(&format!("{action}/{name}")));
+        let file = entry.and_then(|entry| run.project.parse(&entry).ok());
         let first = step.get("uses").place();
         for action in file.iter().flat_map(|file| file.documents(Dialect::Kustomize)) {
             if run.may_go_on(|| first.clone()) {
@@ -73,11 +79,16 @@ fn step(run: &mut Run<'_>, step: Node<'_>, nesting: usize) {
     }
 }
 
+/// An input is text, however it is written.
+fn is_switched(input: Node<'_>, to: bool) -> bool {
+    input.bool().or_else(|| input.str()?.parse().ok()) == Some(to)
+}
+
 fn login(run: &Run<'_>, step: Node<'_>, version: &str) -> Option<Session> {
     let inputs = step.get("with");
     inputs.get("role-to-assume").is_set().then_some(())?;
     let has_keys = inputs.get("aws-access-key-id").is_set();
-    let is_chained = inputs.get("role-chaining").is("true").is_yes();
+    let is_chained = is_switched(inputs.get("role-chaining"), true);
     let is_old = ["v1", "v2"].iter().any(|old| version.split(['.', '-']).next() == Some(old));
     let default =
         if is_old && has_keys && !is_chained && inputs.get("aws-session-token").is_absent() { 21_600 } else { 3600 };
@@ -85,7 +96,10 @@ fn login(run: &Run<'_>, step: Node<'_>, version: &str) -> Option<Session> {
         .into_iter()
         .find(|given| !given.is_absent());
     let lifetime = match (given, run.state.variables.get("ROLE_DURATION_SECONDS")) {
-        (Some(given), _) => given.fact()?,
+        (Some(given), _) => given.fact().or_else(|| {
+            let name = given.written()?.strip_prefix("${{")?.strip_suffix("}}")?.trim();
+            Some(Fact::new(run.variable(name).filter(|_| name.starts_with("env."))?.parse().ok()?, given.place()))
+        })?,
         (None, Some(variable)) => Fact::new(variable.parse().ok()?, step.get("uses").place()),
         (None, None) => Fact::by_default(default),
     };

@@ -1,12 +1,12 @@
-//! GitHub workflows, GitLab CI and shell scripts: the AWS sessions in them, and what runs under each.
+//! GitHub workflows, GitLab CI, Makefiles and shell scripts: their AWS sessions, and the clusters that they create.
 
+mod clusters;
 mod commands;
 mod github;
 mod gitlab;
+mod make;
 mod run;
 mod shell;
-
-use std::path::Path;
 
 use rayon::prelude::*;
 
@@ -27,19 +27,41 @@ fn is_script(entry: &Entry) -> bool {
     matches!(entry.extension(), "sh" | "bash")
 }
 
+/// Only its first line says whether it is a shell script.
+fn is_command(entry: &Entry) -> bool {
+    entry.extension().is_empty() && ["bin", "scripts", "hack", "ci"].iter().any(|name| entry.folder().ends_with(name))
+}
+
+fn is_shell(text: &str) -> bool {
+    text.lines().next().is_some_and(|line| line.starts_with("#!") && line.contains("sh"))
+}
+
+fn is_makefile(entry: &Entry) -> bool {
+    make::NAMES.contains(&entry.name())
+}
+
 /// After the cluster definitions, since a command may name one.
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
-    let is_program = |entry: &Entry| is_script(entry) || matches!(entry.extension(), "jsonnet" | "libsonnet");
+    let is_program = |entry: &Entry| {
+        [is_script, is_command, is_makefile].iter().any(|is| is(entry))
+            || matches!(entry.extension(), "jsonnet" | "libsonnet")
+    };
     let files: Vec<_> =
         survey.unclaimed().filter(|entry| is_workflow(entry) || is_gitlab(entry) || is_program(entry)).collect();
     let texts: Vec<_> = files.into_par_iter().filter_map(|entry| Some((entry, project.source(entry).ok()?))).collect();
     let may_matter = texts.iter().any(|(_, source)| source.text.contains("eksctl"));
     let runs = texts.par_iter().filter_map(|(entry, source)| {
-        let logs_in = ["configure-aws-credentials", "AWS_SESSION_TOKEN"].iter().any(|word| source.text.contains(word));
-        (logs_in || source.text.contains("eksctl") || (may_matter && !is_program(entry))).then_some(())?;
+        let logs_in = ["configure-aws-credentials", "AWS_SESSION_TOKEN", "--duration-seconds"]
+            .iter()
+            .any(|word| source.text.contains(word));
+        // What a pipeline includes or runs is not in its own text.
+        let is_pipeline = !is_program(entry) && (may_matter || is_gitlab(entry));
+        (logs_in || source.text.contains("eksctl") || is_pipeline).then_some(())?;
         let mut run = Run::new(project, entry);
-        if is_script(entry) {
+        if is_makefile(entry) {
+            make::read(&mut run, entry);
+        } else if is_script(entry) || (is_command(entry) && is_shell(&source.text)) {
             run.script_file(entry);
         } else if !is_program(entry) {
             let file = project.parse(entry).ok()?;
@@ -48,16 +70,13 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         }
         Some(run)
     });
+    let mut creations = Vec::new();
     for mut run in runs.collect::<Vec<_>>() {
         survey.sessions.append(&mut run.sessions);
         survey.findings.append(run.findings);
-        for (paths, command) in run.creations {
-            let is_named = |path: &Path| paths.iter().any(|named| named == path);
-            for cluster in survey.clusters.iter_mut().filter(|cluster| cluster.place.path().is_some_and(is_named)) {
-                cluster.created_by.get_or_insert_with(|| command.clone());
-            }
-        }
+        creations.append(&mut run.creations);
     }
+    clusters::add(&mut survey.clusters, creations);
     for (entry, source) in texts {
         let defines = |mark, kind| entry.has(mark) && source.text.contains(kind);
         if defines(Mark::Eksctl, "ClusterConfig") || defines(Mark::Anywhere, "controlPlaneConfiguration") {

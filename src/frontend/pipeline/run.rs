@@ -2,10 +2,12 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::clusters::Creation;
 use crate::finding::Findings;
 use crate::model::{CredentialSource, Operation, Session, Wait};
-use crate::project::{Entry, Project};
+use crate::project::{Entry, PathKind, Project};
 use crate::syntax::{Node, Place};
 
 /// How many commands one file may run, with its loops and the scripts that it calls.
@@ -27,6 +29,8 @@ pub(super) struct State {
     pub(super) variables: HashMap<String, String>,
     /// Keys that STS has given, and that are not in the environment yet.
     pub(super) issued: Option<Session>,
+    /// The profile that the login has written its keys to.
+    pub(super) profile: Option<String>,
     pub(super) exports_token: bool,
     pub(super) exports_all: bool,
     /// The credentials outlive the step.
@@ -40,8 +44,9 @@ pub(super) struct State {
 pub(super) struct Run<'p> {
     pub(super) project: &'p Project,
     pub(super) sessions: Vec<Session>,
-    /// Each `eksctl create cluster`, after the paths that its file may have.
-    pub(super) creations: Vec<(Vec<PathBuf>, Place)>,
+    pub(super) creations: Vec<Creation>,
+    /// The file that the present command gets on its standard input.
+    pub(super) piped: Option<String>,
     pub(super) findings: Findings,
     pub(super) state: State,
     pub(super) job_limit: Option<i64>,
@@ -50,7 +55,7 @@ pub(super) struct Run<'p> {
     /// The scripts that are running, the outermost first.
     pub(super) stack: Vec<PathBuf>,
     pub(super) depth: usize,
-    home: PathBuf,
+    pub(super) home: PathBuf,
     commands: usize,
 }
 
@@ -62,6 +67,7 @@ impl<'p> Run<'p> {
             project,
             sessions: Vec::new(),
             creations: Vec::new(),
+            piped: None,
             findings: Findings::default(),
             state: State::default(),
             job_limit: None,
@@ -100,15 +106,33 @@ impl<'p> Run<'p> {
         self.commands < MAX_COMMANDS
     }
 
-    /// Where a relative path may lead: no file says for certain where a script is started.
-    pub(super) fn paths(&self, name: &str) -> Vec<PathBuf> {
-        let script = self.stack.last().and_then(|script| script.parent());
-        let starts = [Some(self.home.as_path()), script, Some(&self.project.extent.root)].into_iter().flatten();
-        starts
-            .map(|start| {
-                path_clean::clean(start.join(self.state.folder.as_deref().unwrap_or(Path::new(""))).join(name))
-            })
-            .collect()
+    /// The file that a path leads to from the first start that has one: no file says for certain where a script starts.
+    pub(super) fn find(&self, name: &str) -> Option<Arc<Entry>> {
+        let (script, root) = (self.stack.last().and_then(|script| script.parent()), &self.project.extent.root);
+        let folder = self.state.folder.as_deref().unwrap_or(Path::new(""));
+        let starts = [Some(self.home.as_path()), script, Some(root)].into_iter().flatten();
+        let paths = starts.map(|start| path_clean::clean(start.join(folder).join(name)));
+        paths
+            .filter(|path| path.starts_with(root) && matches!(self.project.kind(path), Ok(PathKind::File)))
+            .find_map(|path| self.project.entry(&path).ok())
+    }
+
+    /// The value of a variable that a script or its runner sets.
+    pub(super) fn variable(&self, name: &str) -> Option<String> {
+        match name {
+            "GITHUB_WORKSPACE" | "github.workspace" | "CI_PROJECT_DIR" => {
+                let is_pipeline = self.stack.first().is_none_or(|script| script.parent() != Some(&self.home));
+                if is_pipeline { &self.home } else { &self.project.extent.root }.to_str().map(str::to_owned)
+            }
+            _ => self.state.variables.get(name.strip_prefix("env.").unwrap_or(name)).cloned(),
+        }
+    }
+
+    /// Whether the present session began at this login, and nothing has run under it.
+    pub(super) fn has_just_begun(&self, login: &Place) -> bool {
+        self.state.progress.is_some_and(|progress| {
+            progress.last.is_none() && self.sessions[progress.session].place.span() == login.span()
+        })
     }
 
     /// The login of the present session, if it is a role's.
@@ -119,6 +143,7 @@ impl<'p> Run<'p> {
 
     /// `None` is a login with no known end.
     pub(super) fn log_in(&mut self, session: Option<Session>) {
+        self.state.profile = None;
         self.state.progress = session.map(|session| {
             self.sessions.push(session);
             Progress { session: self.sessions.len() - 1, last: None, elapsed: 0 }

@@ -41,7 +41,7 @@ impl Run<'_> {
         self.script(&stitched.unparsed());
     }
 
-    fn script(&mut self, file: &Arc<File>) {
+    pub(super) fn script(&mut self, file: &Arc<File>) {
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is of this version");
         if let Some(tree) = parser.parse(plain(file.text()), None) {
@@ -62,6 +62,13 @@ fn plain(text: &str) -> String {
         }
     }
     plain.replace("\\\r\n", " \\\n").replace('\r', " ")
+}
+
+/// `$(dirname "$0")`, alone or within `$(cd … && pwd)`.
+fn is_own_folder(text: &str) -> bool {
+    text.matches("dirname").count() == 1
+        && (text.contains("$0") || text.contains("BASH_SOURCE"))
+        && !text.contains("..")
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -153,9 +160,33 @@ impl<'t> Shell<'_, '_, 't> {
                 self.run.state.reaches_later_steps = true;
             }
             // A here-string is worked out before the command that reads it.
-            "redirected_statement" => self.walk_all(parts.into_iter().rev()),
+            "redirected_statement" => {
+                let input =
+                    parts.iter().find(|part| part.kind() == "file_redirect" && self.text(**part).starts_with('<'));
+                let file = input.and_then(|input| input.child_by_field_name("destination"));
+                let piped = file.map(|file| self.word(file, 0)).or(self.run.piped.clone());
+                let outer = std::mem::replace(&mut self.run.piped, piped);
+                self.walk_all(parts.into_iter().rev());
+                self.run.piped = outer;
+            }
+            "pipeline" => {
+                let piped = if let [first, _] = parts[..] { self.passed_on(first) } else { None };
+                let outer = std::mem::replace(&mut self.run.piped, piped);
+                self.walk_all(parts);
+                self.run.piped = outer;
+            }
             "command" => self.command(node, parts),
             _ => self.walk_all(parts),
+        }
+    }
+
+    /// The file of `cat FILE` or `envsubst < FILE`, which leave its structure as it is.
+    fn passed_on(&self, command: Node<'_>) -> Option<String> {
+        let last = children(command).pop()?;
+        match self.text(command).split_whitespace().next()? {
+            "cat" if command.named_child_count() == 2 => Some(self.word(last, 0)),
+            "envsubst" => Some(self.word(last.child_by_field_name("destination")?, 0)),
+            _ => None,
         }
     }
 
@@ -249,9 +280,20 @@ impl<'t> Shell<'_, '_, 't> {
             "string" | "concatenation" | "command_name" => each().collect(),
             "array" => each().collect::<Vec<_>>().join(" "),
             "simple_expansion" | "expansion" => {
-                let name = text.trim_start_matches(['$', '{']).trim_end_matches('}').trim_end_matches("[@]");
-                self.run.state.variables.get(name).cloned().unwrap_or(HOLE.to_string())
+                let name = text.trim_start_matches(['$', '{']).trim_end_matches('}').trim_end_matches("[@]").trim();
+                // A fallback counts for nothing, since the environment may set the variable.
+                let name = name.split_once(":-").or(name.split_once(":?")).map_or(name, |(name, _)| name);
+                self.run
+                    .variable(name)
+                    .filter(|value| !value.is_empty() || !text.contains(':'))
+                    .unwrap_or(HOLE.to_string())
             }
+            "command_substitution" if is_own_folder(text) => self
+                .run
+                .stack
+                .last()
+                .and_then(|script| script.parent()?.to_str())
+                .map_or(HOLE.to_string(), str::to_owned),
             _ => HOLE.to_string(),
         };
         if word.len() > LONGEST_WORD { HOLE.to_string() } else { word }

@@ -2,21 +2,21 @@
 
 use std::collections::BTreeMap;
 
-use super::{Anywhere, Defined, Faults, Outcome, REFUSED};
+use super::{Anywhere, Defined, Faults, Outcome, REFUSED, Route};
 use crate::model::Selector;
 use crate::model::anywhere::MachineGroup;
 use crate::syntax::{Node, Truth};
 
-/// The groups that pick their machines in one way.
+/// The groups that pick their machines by one set of labels.
 struct Demand<'a> {
-    /// `hardwareSelector`, or the `matchLabels` of each required term.
-    selectors: Vec<Node<'a>>,
+    /// `hardwareSelector`, or the `matchLabels` of a required term: the CLI counts each term by itself.
+    selector: Node<'a>,
     groups: Vec<MachineGroup<'a>>,
 }
 
 impl Demand<'_> {
     fn takes(&self, row: Node<'_>) -> Truth {
-        Truth::any(self.selectors.iter().map(|selector| Selector::of_map(*selector).matches(row.get("labels"))))
+        Selector::of_map(self.selector).matches(row.get("labels"))
     }
 }
 
@@ -24,29 +24,28 @@ pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Fau
     if anywhere.hardware().next().is_none() {
         return;
     }
-    let mut demands: BTreeMap<String, Demand<'_>> = BTreeMap::new();
+    let mut demands: BTreeMap<_, Demand<'_>> = BTreeMap::new();
     for group in anywhere.groups() {
         let terms =
             group.machine().at("hardwareAffinity.required").items().map(|term| term.at("labelSelector.matchLabels"));
-        let selectors: Vec<_> = terms
-            .chain([group.machine().get("hardwareSelector")])
-            .filter(|labels| labels.entries().next().is_some())
-            .collect();
-        if !selectors.is_empty() {
-            let key = selectors.iter().map(|selector| selector.to_json().to_string()).collect();
-            demands.entry(key).or_insert(Demand { selectors, groups: Vec::new() }).groups.push(group);
+        let selectors = terms.chain([group.machine().get("hardwareSelector")]).map(|selector| {
+            let pairs: BTreeMap<_, _> = selector.entries().map(|(key, value)| (key.masked(), value.masked())).collect();
+            (pairs, selector)
+        });
+        for (pairs, selector) in selectors.filter(|(pairs, _)| !pairs.is_empty()).collect::<BTreeMap<_, _>>() {
+            demands.entry(pairs).or_insert(Demand { selector, groups: Vec::new() }).groups.push(group);
         }
     }
     for row in anywhere.hardware() {
         let mut takers = demands.values().filter(|demand| demand.takes(row).is_yes());
         if let Some((first, second)) = takers.next().zip(takers.next()) {
             let fault = format!(
-                "the machine matches the selectors of both {} and {}",
+                "the machine matches two selectors, one of {} and one of {}",
                 first.groups[0].label(),
                 second.groups[0].label()
             );
-            let place = row.get("labels").place().via(first.selectors[0].place(), "one selector");
-            faults.between(&place, &second.selectors[0].place(), fault, "give each machine the label of one group");
+            let place = row.get("labels").place().via(first.selector.place(), "one selector");
+            faults.between(&place, &second.selector.place(), fault, "give each machine the label of one group");
         }
     }
     // On an upgrade the file lists only the machines that are added.
@@ -63,7 +62,7 @@ fn check_demand(anywhere: &Anywhere, demand: &Demand<'_>, faults: &mut Faults<'_
         Some((group, count)) if count > matching => {
             let spare = Outcome::warning("it is refused unless the management cluster has the rest to spare");
             (
-                if anywhere.is_self_managed().is_yes() { REFUSED } else { spare },
+                if anywhere.route == Route::Cli { REFUSED } else { spare },
                 group,
                 format!("{} needs {count}", group.label()),
             )
@@ -76,8 +75,8 @@ fn check_demand(anywhere: &Anywhere, demand: &Demand<'_>, faults: &mut Faults<'_
         _ => return,
     };
     let fault = format!("the selector matches {matching} of the machines, and {fault}");
-    let place = demand.selectors[0].entries().next().map_or(demand.selectors[0], |(_, value)| value).place();
-    let place = place.via(demand.selectors[0].key_place(), "the selector");
+    let place = demand.selector.entries().next().map_or(demand.selector, |(_, value)| value).place();
+    let place = place.via(demand.selector.key_place(), "the selector");
     faults.by(outcome).between(
         &place,
         &group.node.get("count").place(),

@@ -1,6 +1,6 @@
 //! Who may reach the cluster, beyond access entries: the creator, identity mappings and identity providers.
 
-use super::{ClusterConfig, Defined, EKS, Faults, MAY_BE_NEW, Outcome, if_new, on_creation};
+use super::{ClusterConfig, Defined, EKS, Faults, MAY_BE_NEW, Outcome, if_new, on_creation_of_nodes};
 use crate::model::eksctl::{is_blank, is_used};
 
 pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &mut Faults<'_>) {
@@ -11,7 +11,7 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         is_blank(access.get("accessEntries")) || access.get("authenticationMode").is("CONFIG_MAP").is_yes();
     if creator.bool() == Some(false) && has_no_entries {
         let alone = if_new(defined, Outcome::warning("nobody can reach the API until an entry is made"));
-        let outcome = if is_used(config.at("nodeGroups")) { on_creation(defined) } else { alone };
+        let outcome = if is_used(config.at("nodeGroups")) { on_creation_of_nodes(defined) } else { alone };
         let fault = "the creator gets no access, and no access entry gives any";
         faults.by(outcome).at(&creator.place(), fault, "add an access entry for whoever runs eksctl");
     }

@@ -32,6 +32,10 @@ pub(super) fn check(config: ClusterConfig<'_>, _: &Defined<'_>, faults: &mut Fau
     if !is_removal && !(config.is_on_outpost() && !is_blank(pods)) {
         faults.require(remote, "remoteNodeNetworks", "`remoteNetworkConfig`");
     }
+    // eksctl looks no further.
+    if is_blank(remote.get("remoteNodeNetworks")) {
+        return;
+    }
     let gateway = remote.get("vpcGatewayID");
     if is_used(config.at("vpc.id")) {
         faults.forbid(remote, "vpcGatewayID", config.at("vpc.id"), "with a VPC that exists");

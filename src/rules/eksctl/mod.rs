@@ -20,6 +20,7 @@ use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
 use crate::model::Defined;
 use crate::model::eksctl::ClusterConfig;
+use crate::syntax::Place;
 
 macro_rules! config {
     ($module:ident) => {
@@ -53,11 +54,19 @@ pub(super) const MAY_BE_NEW: Outcome<'_> = Outcome::warning("AWS refuses it, unl
 
 /// For what `create cluster` refuses, and another command takes.
 pub(super) fn on_creation<'a>(defined: &Defined<'a>) -> Option<Outcome<'a>> {
-    let outcome = match &defined.cluster.created_by {
-        Some(command) => Outcome { command: Some(command), ..Outcome::error("`eksctl create cluster` fails on it") },
+    if_new(defined, creation(defined.cluster.created_by.as_ref()))
+}
+
+/// The same, for what it refuses only as it builds a node group.
+fn on_creation_of_nodes<'a>(defined: &Defined<'a>) -> Option<Outcome<'a>> {
+    if_new(defined, creation(defined.cluster.created_by.as_ref().filter(|_| !defined.cluster.defers_node_groups)))
+}
+
+fn creation(command: Option<&Place>) -> Outcome<'_> {
+    match command {
+        Some(_) => Outcome { command, ..Outcome::error("`eksctl create cluster` fails on it") },
         None => Outcome::warning("it fails if this file is given to `eksctl create cluster`"),
-    };
-    if_new(defined, outcome)
+    }
 }
 
 /// The major and the minor number of a version such as `v1.18.3-eksbuild.1`.

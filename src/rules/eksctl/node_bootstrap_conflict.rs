@@ -1,6 +1,6 @@
 //! A node group's image and the way in which its nodes start do not go together.
 
-use super::{ClusterConfig, Defined, Faults};
+use super::{ClusterConfig, Defined, EKSCTL, Faults, Outcome};
 use crate::model::eksctl::{Group, is_blank, is_used};
 use crate::model::{Os, Version};
 use crate::syntax::{Dialect, FaultKind, Node, Shape};
@@ -17,9 +17,7 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
             Some(Os::Bottlerocket) => {
                 faults.forbid(group.node, &format!("preBootstrapCommands {OVERRIDE}"), family, "with Bottlerocket")
             }
-            Some(Os::AmazonLinux2 | Os::Ubuntu)
-                if has_image && !matches!(group.at("ami").str(), Some("auto" | "auto-ssm")) =>
-            {
+            Some(Os::AmazonLinux2 | Os::Ubuntu) if has_image => {
                 faults.require(group.node, OVERRIDE, "an `ami` of this family");
             }
             Some(Os::AmazonLinux2023) if is_script(group.at(OVERRIDE)) => {
@@ -50,7 +48,10 @@ fn check_managed(group: Group<'_>, faults: &mut Faults<'_>) {
     if group.at("ami").str().is_some_and(|image| !image.is_empty() && !image.starts_with("ami-")) {
         faults.field(node, "ami", "is no image id", "write an id that starts with `ami-`, or remove it");
     }
-    faults.exclusive(node, "ami", "maxPodsPerNode ssh.enableSsm releaseVersion");
+    faults.exclusive(node, "ami", "ssh.enableSsm releaseVersion");
+    if group.at("maxPodsPerNode").int() > Some(0) {
+        faults.exclusive(node, "ami", "maxPodsPerNode");
+    }
     match group.os() {
         Some(Os::Windows) => faults.forbid(node, &format!("ami {OVERRIDE}"), family, "in a managed Windows group"),
         Some(Os::AmazonLinux2 | Os::Ubuntu) if is_blank(group.at("ami")) => {
@@ -108,7 +109,12 @@ fn check_self_managed(group: Group<'_>, defined: &Defined<'_>, faults: &mut Faul
     for key in own.split(' ').filter(|key| group.at("kubeletExtraConfig").get(key).is_set()) {
         faults.field(group.at("kubeletExtraConfig"), key, "is eksctl's own to set", "remove it");
     }
-    let takes_docker = defined.cluster.version.as_ref().is_some_and(|version| version.value < Version(24));
-    faults.one_of(node, "containerRuntime", if takes_docker { "containerd dockerd docker" } else { "containerd" });
+    let is_docker = matches!(group.at("containerRuntime").str(), Some("dockerd" | "docker"));
+    let outcome = match &defined.cluster.version {
+        _ if !is_docker || group.written_os() == Some(Os::AmazonLinux2023) => Some(EKSCTL),
+        Some(version) => (version.value >= Version(24)).then_some(EKSCTL),
+        None => Some(Outcome::warning("eksctl refuses it from Kubernetes 1.24 on")),
+    };
+    faults.by(outcome).one_of(node, "containerRuntime", "containerd");
     faults.exclusive(node, OVERRIDE, "containerRuntime");
 }

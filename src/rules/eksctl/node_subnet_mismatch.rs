@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{ClusterConfig, Defined, Faults, Outcome, on_creation};
+use super::{ClusterConfig, Defined, Faults, Outcome, on_creation_of_nodes};
 use crate::model::Region;
 use crate::model::eksctl::{Group, Subnet, is_blank, is_on};
 use crate::syntax::{Node, Truth};
@@ -36,7 +36,8 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         let Some(private) = group.at("privateNetworking").bool_or(false) else { continue };
         group.at("subnets").items().for_each(|item| check_subnet(item, group, private, &by_name, faults));
 
-        let (faults, kind) = (&mut faults.by(on_creation(defined)), if private { "private" } else { "public" });
+        let (faults, kind) =
+            (&mut faults.by(on_creation_of_nodes(defined)), if private { "private" } else { "public" });
         let Some(zones) = zones[usize::from(private)].as_ref().filter(|_| is_blank(group.at("subnets"))) else {
             continue;
         };

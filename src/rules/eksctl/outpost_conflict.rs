@@ -1,6 +1,6 @@
 //! What a control plane or a node group on an Outpost cannot have.
 
-use super::{ClusterConfig, Defined, EKSCTL, Faults, if_new, on_creation};
+use super::{ClusterConfig, Defined, EKSCTL, Faults, if_new, on_creation_of_nodes};
 use crate::model::eksctl::{is_blank, is_used};
 use crate::model::{Arn, Os};
 use crate::syntax::Node;
@@ -39,7 +39,7 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         } else if config.is_private().is_yes() {
             faults.forbid(group.node, "outpostARN", config.at("privateCluster.enabled"), "in a private cluster");
         } else if config.has_subnets().is_no() {
-            faults.by(on_creation(defined)).forbid(
+            faults.by(on_creation_of_nodes(defined)).forbid(
                 group.node,
                 "outpostARN",
                 cause,
@@ -89,9 +89,7 @@ fn check_control_plane(config: ClusterConfig<'_>, defined: &Defined<'_>, faults:
     if config.has_subnets().is_no() && is_used(config.at("nodeGroups")) {
         let help =
             "create the cluster with `--without-nodegroup`, connect its VPC to the local gateway, then add the groups";
-        // A command in the tree may well have that flag.
-        let outcome =
-            if_new(defined, super::Outcome::warning("`eksctl create cluster` fails without `--without-nodegroup`"));
+        let outcome = on_creation_of_nodes(defined).filter(|_| !defined.cluster.defers_node_groups);
         faults.by(outcome).field(config.0, "nodeGroups", "cannot be made together with a new VPC on an Outpost", help);
     }
 }

@@ -15,6 +15,7 @@ fn is_single<'a>(zones: impl Iterator<Item = Option<&'a str>>) -> bool {
 }
 
 pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &mut Faults<'_>) {
+    faults.exclusive(config.at("vpc"), "controlPlaneOnPrivateSubnets", "controlPlaneSubnetIDs");
     if config.is_on_outpost() {
         return;
     }
@@ -28,7 +29,6 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
     }
     let private = || config.subnets().filter(|subnet| subnet.private);
     if is_on(config.at("vpc.controlPlaneOnPrivateSubnets")).is_yes() {
-        faults.exclusive(config.at("vpc"), "controlPlaneOnPrivateSubnets", "controlPlaneSubnetIDs");
         if config.has_subnets().is_yes()
             && (private().count() < 2 || is_single(private().map(|subnet| subnet.zone().str())))
         {

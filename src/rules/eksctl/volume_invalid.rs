@@ -34,14 +34,8 @@ pub(super) fn check(config: ClusterConfig<'_>, _: &Defined<'_>, faults: &mut Fau
 fn check_speed(group: Group<'_>, is_on_outpost: bool, faults: &mut Faults<'_>) {
     let (node, written) = (group.node, group.at("volumeType"));
     faults.by(MAY_BE_NEW).one_of(node, "volumeType", "gp3 gp2 io1 io2 st1 sc1 standard");
-    // A self-managed group is checked before it gets its default type.
-    let default = if !group.managed {
-        ""
-    } else if is_on_outpost {
-        "gp2"
-    } else {
-        "gp3"
-    };
+    // A self-managed group is checked before it gets its default type, within the limits of gp3.
+    let default = if group.managed && is_on_outpost { "gp2" } else { "gp3" };
     let Some(kind) = written.str_or(default).filter(|kind| !kind.is_empty()) else { return };
     if kind != "gp3" {
         faults.forbid(node, "volumeThroughput", written, &format!("with a `{kind}` volume"));

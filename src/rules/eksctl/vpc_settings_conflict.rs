@@ -52,7 +52,7 @@ fn check_new(config: ClusterConfig<'_>, faults: &mut Faults<'_>, defined: &Defin
     }
     if config.is_ipv6().is_no() && config.is_private().is_no() {
         faults.one_of(vpc, "nat.gateway", "HighlyAvailable Single Disable");
-        if vpc.get("nat").shape() == Shape::Map {
+        if vpc.get("nat").shape() == Shape::Map && vpc.at("nat.gateway").is_absent() {
             faults.require(vpc.get("nat"), "gateway", "`nat`");
         }
     }

@@ -7,8 +7,8 @@ use crate::model::eksctl::is_used;
 use crate::rules::faults::{Faults, Outcome};
 
 const FIXED: &str = "kubernetesNetworkConfig.ipFamily=IPv4 kubernetesNetworkConfig.serviceIPv4CIDR vpc.id vpc.cidr=192.168.0.0/16 \
-    iam.serviceRoleARN accessConfig.bootstrapClusterCreatorAdminPermissions=true outpost availabilityZones vpc.subnets vpc.nat privateCluster";
-const FIXED_IN_GROUP: &str = "instanceType instanceTypes instancesDistribution.instanceTypes instanceSelector amiFamily=AmazonLinux2023 ami \
+    iam.serviceRoleARN accessConfig.bootstrapClusterCreatorAdminPermissions=true outpost availabilityZones vpc.subnets vpc.nat.gateway=Single privateCluster";
+const FIXED_IN_GROUP: &str = "instanceType=m5.large instanceTypes instancesDistribution.instanceTypes instanceSelector amiFamily=AmazonLinux2023 ami \
     volumeSize=80 volumeType=gp3 volumeIOPS volumeThroughput volumeEncrypted volumeKmsKeyID additionalVolumes subnets availabilityZones \
     privateNetworking spot iam ssh preBootstrapCommands overrideBootstrapCommand";
 

@@ -104,8 +104,20 @@ fn check_object([old, new]: [&Anywhere; 2], kind: &str, objects: [Node<'_>; 2], 
         "CloudStackDatacenterConfig" => return check_zones(specs.map(|spec| spec.get("availabilityZones")), faults),
         "CloudStackMachineConfig" => "affinity affinityGroupIds",
         "SnowIPPool" => "pools",
-        "FluxConfig" => "branch=main systemNamespace=flux-system clusterConfigPath git github",
-        "GitOpsConfig" => "flux",
+        "FluxConfig" => {
+            check_config_path(new, specs, faults);
+            "branch=main systemNamespace=flux-system git github"
+        }
+        "GitOpsConfig" => {
+            let github = specs.map(|spec| spec.at("flux.github"));
+            check_config_path(new, github, faults);
+            return unchanged(
+                faults,
+                github,
+                "branch=main fluxSystemNamespace=flux-system owner repository personal",
+                HELP,
+            );
+        }
         "AWSIamConfig" => "awsRegion partition=aws backendMode",
         "OIDCConfig" if is_manager => {
             "clientId issuerUrl groupsClaim groupsPrefix requiredClaims usernameClaim usernamePrefix"
@@ -113,6 +125,15 @@ fn check_object([old, new]: [&Anywhere; 2], kind: &str, objects: [Node<'_>; 2], 
         _ => return,
     };
     unchanged(faults, specs, paths, HELP);
+}
+
+/// The CLI derives it from the management cluster's name.
+fn check_config_path(anywhere: &Anywhere, holders: [Node<'_>; 2], faults: &mut Faults<'_>) {
+    if let Some(manager) = anywhere.manager() {
+        unchanged(faults, holders, &format!("clusterConfigPath=clusters/{manager}"), HELP);
+    } else if holders.iter().all(|holder| is_used(holder.get("clusterConfigPath"))) {
+        unchanged(faults, holders, "clusterConfigPath", HELP);
+    }
 }
 
 fn check_zones(zones: [Node<'_>; 2], faults: &mut Faults<'_>) {

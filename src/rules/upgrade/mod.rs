@@ -4,6 +4,8 @@ mod change_not_applied;
 mod immutable_field_changed;
 mod version_step_refused;
 
+use std::collections::{BTreeMap, HashMap};
+
 use serde_json::Value as Json;
 
 use super::faults::{Faults, place};
@@ -16,15 +18,20 @@ pub(super) const RULES: &[Rule] = &[
     rule!("version-step-refused", Check::Cluster(version_step_refused::check)),
 ];
 
-/// A value as a Go struct holds it, where empty is the same as absent. `None` if any of it is unknown.
+/// A value as a Go struct holds it, where empty is the same as absent and lists have no order.
+/// `None` if any of it is unknown.
 fn settled(node: Node<'_>) -> Option<Json> {
     let value = match node.shape() {
         Shape::Unknown | Shape::Partial(_) => return None,
         Shape::Absent | Shape::Null | Shape::Text("") | Shape::Bool(false) => Json::Null,
-        Shape::List => node.items().map(settled).collect::<Option<_>>()?,
+        Shape::List => {
+            let mut items = node.items().map(settled).collect::<Option<Vec<_>>>()?;
+            items.sort_by_cached_key(Json::to_string);
+            items.into()
+        }
         Shape::Map => {
             let entries = node.entries().map(|(key, value)| Some((key.scalar()?.to_lowercase(), settled(value)?)));
-            entries.collect::<Option<Vec<_>>>()?.into_iter().filter(|(_, value)| !value.is_null()).collect()
+            entries.collect::<Option<BTreeMap<_, _>>>()?.into_iter().filter(|(_, value)| !value.is_null()).collect()
         }
         _ => node.scalar()?.into(),
     };
@@ -58,7 +65,6 @@ fn unchanged(faults: &mut Faults<'_>, [old, new]: [Node<'_>; 2], paths: &str, he
 
 /// The items of two lists that have the same `key`.
 fn paired<'a>([old, new]: [Node<'a>; 2], key: &'a str) -> impl Iterator<Item = [Node<'a>; 2]> {
-    let old: std::collections::HashMap<_, _> =
-        old.items().filter_map(|item| Some((item.get(key).written()?, item))).collect();
+    let old: HashMap<_, _> = old.items().filter_map(|item| Some((item.get(key).written()?, item))).collect();
     new.items().filter_map(move |item| Some([*old.get(item.get(key).written()?)?, item]))
 }

@@ -1,5 +1,7 @@
 //! A version that skips a minor release or goes back, or a step that the machines cannot take.
 
+use std::collections::HashSet;
+
 use super::differs;
 use crate::finding::Findings;
 use crate::model::anywhere::{Anywhere, MachineGroup, Provider};
@@ -9,6 +11,8 @@ use crate::rules::anywhere::if_applied;
 use crate::rules::cluster::REFUSED;
 use crate::rules::faults::{Faults, Outcome};
 use crate::syntax::Fact;
+
+const SKIP_RELEASE_CHECK: &str = "anywhere.eks.amazonaws.com/skip-eksa-version-skew-check";
 
 pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
     let (Some(before), cluster, faults) = (defined.before, defined.cluster, &mut Faults::new(findings, REFUSED)) else {
@@ -30,7 +34,7 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
     }
     if rises
         && new.provider() == Some(Provider::Tinkerbell)
-        && !old.workers().map(|group| group.name()).eq(new.workers().map(|group| group.name()))
+        && worker_names(old).zip(worker_names(new)).is_some_and(|(was, is)| was != is)
     {
         let fault = "gains or loses a group while the version changes";
         faults.field(
@@ -41,6 +45,10 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         );
     }
     check_release([old, new], faults);
+}
+
+fn worker_names(anywhere: &Anywhere) -> Option<HashSet<&str>> {
+    anywhere.workers().map(|group| group.name()).collect()
 }
 
 fn check_step(old: Version, new: &Fact<Version>, faults: &mut Faults<'_>) {
@@ -64,6 +72,14 @@ fn check_group(anywhere: &Anywhere, [old, new]: [MachineGroup<'_>; 2], cluster_r
     } else if had_own || has_own {
         check_step(was.value, &is, faults);
     }
+    if anywhere.provider() == Some(Provider::Tinkerbell)
+        && (cluster_rises || was.value != is.value)
+        && old.count().zip(new.count()).is_some_and(|(was, is)| was != is)
+    {
+        let version = if cluster_rises { anywhere.spec().get("kubernetesVersion").place() } else { is.place.clone() };
+        let help = "upgrade first, and scale in a change of its own";
+        faults.between(&new.node.get("count").place(), &version, "`count` changes together with the version", help);
+    }
     if was.value == is.value {
         return;
     }
@@ -82,17 +98,7 @@ fn check_group(anywhere: &Anywhere, [old, new]: [MachineGroup<'_>; 2], cluster_r
                 help,
             );
         }
-        Some(Provider::Tinkerbell) => {
-            if old.count().zip(new.count()).is_some_and(|(was, is)| was != is) {
-                faults.between(
-                    &new.node.get("count").place(),
-                    &is.place,
-                    "`count` changes together with the version",
-                    "upgrade first, and scale in a change of its own",
-                );
-            }
-            check_spares(anywhere, new, &is, faults);
-        }
+        Some(Provider::Tinkerbell) => check_spares(anywhere, new, &is, faults),
         _ => {}
     }
 }
@@ -123,7 +129,10 @@ fn check_spares(anywhere: &Anywhere, group: MachineGroup<'_>, version: &Fact<Ver
 }
 
 fn check_release([old, new]: [&Anywhere; 2], faults: &mut Faults<'_>) {
-    if let Some((was, is)) = old.release().zip(new.release()) {
+    let annotations = new.objects().next().map(|cluster| cluster.at("metadata.annotations"));
+    let is_checked =
+        annotations.is_some_and(|all| all.get(SKIP_RELEASE_CHECK).str_or("").is_some_and(|on| on != "true"));
+    if let Some((was, is)) = old.release().zip(new.release()).filter(|_| is_checked) {
         let (from, to) = (&was.value, &is.value);
         if from.major != to.major || to.minor < from.minor || to.minor - from.minor > 1 {
             faults.at(

@@ -40,3 +40,46 @@ fn what_the_cli_fills_in_is_missing_once_a_kustomization_applies_it() {
         ["error host-settings-invalid"]
     );
 }
+
+#[test]
+fn the_webhook_gives_an_applied_machine_its_size() {
+    let tree = definition(
+        "vsphere",
+        "Machine.spec.numCPUs: null ; Machine.spec.memoryMiB: null ; Machine.spec.osFamily: null",
+    );
+    assert_eq!(verdicts(tree.write("kustomization.yaml", "resources: [cluster.yaml]"), &[]), NONE);
+}
+
+#[test]
+fn a_creation_is_found_however_the_file_reaches_it() {
+    let scripts = [
+        ("up.sh", "eksctl create cluster -f cluster.yaml --without-nodegroup"),
+        ("up.sh", "envsubst < cluster.yaml | eksctl create cluster -f -"),
+        ("up.sh", "cat cluster.yaml | eksctl create cluster -f -"),
+        ("up.sh", "eksctl create cluster -f - < cluster.yaml"),
+        ("bin/up", "#!/bin/sh\nHERE=$(dirname \"$0\")\neksctl create cluster -f \"$HERE/../cluster.yaml\""),
+        ("Makefile", "FILE ?= cluster.yaml\nup:\n\t@eksctl create cluster \\\n\t  -f $(FILE)\n"),
+    ];
+    for (name, text) in scripts {
+        let tree = definition("eksctl", "ClusterConfig.autoModeConfig.enabled: true");
+        assert_eq!(verdicts(tree.write(name, text), &[]), ["error auto-mode-conflict"], "{text}");
+    }
+}
+
+#[test]
+fn a_creation_bears_only_on_its_own_file_and_on_the_groups_that_it_builds() {
+    let tree = definition("eksctl", "ClusterConfig.autoModeConfig.enabled: true");
+    tree.write("lab/cluster.yaml", super::patched("eksctl", "ClusterConfig.metadata.name: lab"));
+    assert_eq!(
+        verdicts(tree.write("lab/up.sh", "eksctl create cluster -f cluster.yaml"), &[]),
+        ["warning auto-mode-conflict"]
+    );
+
+    let zones =
+        "Config.availabilityZones: [eu-west-2a, eu-west-2b] ; Config.nodeGroups.0.availabilityZones: [eu-west-2c]";
+    for (flag, verdict) in [("", "error node-subnet-mismatch"), ("--without-nodegroup", "warning node-subnet-mismatch")]
+    {
+        let script = format!("eksctl create cluster -f cluster.yaml {flag}");
+        assert_eq!(verdicts(definition("eksctl", zones).write("up.sh", script), &[]), [verdict]);
+    }
+}

@@ -30,6 +30,8 @@ fn a_form_that_the_cli_refuses_has_its_cause_named() {
         (FILE.replace("hostname", "Hostname"), "capitals"),
         (format!("\u{FEFF}{FILE}"), "byte order mark"),
         (FILE.replace("root,hunter2", "hunter2"), "10 cells"),
+        (FILE.replace("root,hunter2", "root,hunter2\"x"), "stray"),
+        (FILE.replace("bmc_ip", "BMC IP"), "ignores the column `BMC IP`"),
         (FILE.replace("type=any", "any"), "exactly one `=`"),
     ];
     forms.iter().for_each(|(file, cause)| assert!(said(file).contains(cause), "{cause}"));
@@ -41,4 +43,25 @@ fn rows_are_judged_against_each_other_and_against_the_cluster() {
     assert!(said(&FILE.replace("10.20.0.21", "10.20.0.10")).contains("error[endpoint-address-conflict]"));
     assert!(said(&FILE.replace("10.20.0.21", "10.21.0.21")).contains("outside the machine's subnet"));
     assert!(said(&FILE.replace("type=any", "type=other")).contains("warning[hardware-shortage]"));
+}
+
+#[test]
+fn a_column_that_the_cli_ignores_may_hold_anything() {
+    let file: String = FILE.lines().map(|line| format!("#1,{line}\n")).collect();
+    assert_eq!(verdicts(definition("tinkerbell", "").write("hardware.csv", file), &[]), NONE);
+}
+
+#[test]
+fn the_rows_are_still_judged_once_a_kustomization_applies_the_cluster() {
+    let tree = definition("tinkerbell", "");
+    tree.write("hardware.csv", FILE.replace(":02", ":01")).write("kustomization.yaml", "resources: [cluster.yaml]");
+    assert_eq!(tree.found("hardware-row-invalid"), ["error hardware.csv:3"]);
+}
+
+#[test]
+fn each_term_of_an_affinity_is_a_selector() {
+    let terms = "[{labelSelector: {matchLabels: {type: any}}}, {labelSelector: {matchLabels: {rack: a}}}]";
+    let patches = format!("Machine.spec.hardwareSelector: null ; Machine.spec.hardwareAffinity.required: {terms}");
+    let found = definition("tinkerbell", &patches).write("hardware.csv", FILE).found("hardware-shortage");
+    assert!(found.contains(&"error hardware.csv:3".to_owned()), "{found:?}");
 }

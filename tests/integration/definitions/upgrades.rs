@@ -79,3 +79,60 @@ fn a_revision_that_a_shallow_clone_lacks_is_named_so() {
     let run = clone.git(&["clone", "-q", "--depth=1", &url, "."]).run(&["check", "--base", "HEAD~1"]);
     assert!(run.status == 2 && run.stderr.contains("shallow clone"), "{}", run.stderr);
 }
+
+fn change(name: &str, old: &str, new: &str) -> Vec<String> {
+    verdicts(
+        definition(name, &expand(old)).commit().write("cluster.yaml", patched(name, &expand(new))),
+        &["--base", "HEAD"],
+    )
+}
+
+#[test]
+fn the_order_of_a_list_is_no_change() {
+    let proxy =
+        |hosts| format!("S.proxyConfiguration: {{httpProxy: 'p.io:80', httpsProxy: 'p.io:80', noProxy: {hosts}}}");
+    assert_eq!(change("vsphere", &proxy("[a, b]"), &proxy("[b, a]")), NONE);
+    assert_eq!(change("vsphere", &proxy("[a, b]"), &proxy("[a, c]")), ["error immutable-field-changed"]);
+
+    let groups = |names: [&str; 2]| {
+        let items = names
+            .map(|name| format!("{{name: {name}, machineGroupRef: {{kind: TinkerbellMachineConfig, name: lab}}}}"));
+        format!("S.workerNodeGroupConfigurations: [{}]", items.join(", "))
+    };
+    let upgrade =
+        |names| format!("{} ; S.kubernetesVersion: '1.36' ; Datacenter.spec.osImageURL: /1-36.gz", groups(names));
+    assert_eq!(change("tinkerbell", &groups(["a", "b"]), &upgrade(["b", "a"])), NONE);
+    assert_eq!(change("tinkerbell", &groups(["a", "b"]), &upgrade(["a", "c"])), ["error version-step-refused"]);
+}
+
+#[test]
+fn a_group_that_keeps_its_version_cannot_scale_during_an_upgrade_on_metal() {
+    let old = "W.kubernetesVersion: '1.35' ; Datacenter.spec.osImageURL: /1-35/1-36.gz";
+    assert_eq!(change("tinkerbell", old, &format!("{old} ; S.kubernetesVersion: '1.36'")), NONE);
+    assert_eq!(
+        change("tinkerbell", old, &format!("{old} ; S.kubernetesVersion: '1.36' ; W.count: 2")),
+        ["error version-step-refused"]
+    );
+}
+
+#[test]
+fn an_annotation_frees_the_release() {
+    let (old, new) = ("S.eksaVersion: v0.26.0", "S.eksaVersion: v0.25.0");
+    let skip = "Cluster.metadata.annotations: {anywhere.eks.amazonaws.com/skip-eksa-version-skew-check: 'true'}";
+    assert_eq!(change("vsphere", old, new), ["error version-step-refused"]);
+    assert_eq!(change("vsphere", old, &format!("{new} ; {skip}")), NONE);
+}
+
+#[test]
+fn flux_may_have_its_default_path_written_out() {
+    let file = |path: &str| {
+        let flux = "apiVersion: anywhere.eks.amazonaws.com/v1alpha1\nkind: FluxConfig\nmetadata: {name: lab}";
+        let cluster = patched("vsphere", &expand("S.gitOpsRef: {kind: FluxConfig, name: lab}"));
+        format!("{cluster}---\n{flux}\nspec:\n  github: {{owner: a, repository: b}}\n  {path}\n")
+    };
+    let tree = crate::tree::tree("");
+    tree.write("cluster.yaml", file("")).commit();
+    let verdicts = |path| verdicts(tree.write("cluster.yaml", file(path)), &["--base", "HEAD"]);
+    assert_eq!(verdicts("clusterConfigPath: clusters/lab"), NONE);
+    assert_eq!(verdicts("clusterConfigPath: other"), ["error immutable-field-changed"]);
+}
