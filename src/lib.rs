@@ -5,7 +5,6 @@
 //! println!("{}", report.to_json());
 //! # Ok::<(), ekslint::Error>(())
 //! ```
-#![allow(dead_code, unused_imports)]
 
 mod cli;
 mod engine;

@@ -51,7 +51,7 @@ mod workload;
 pub(crate) use account::{Account, ROLE_ANNOTATION, may_be_same_role, role_name};
 pub(crate) use address::{AddressRange, is_private};
 pub(crate) use api::Api;
-pub(crate) use applied::{Applied, LooseImage, UnknownDependency, Unread};
+pub(crate) use applied::{Applied, UnknownDependency, Unread};
 pub(crate) use arn::Arn;
 pub(crate) use aws_auth::{Mappings, bare_token};
 pub(crate) use cluster::{Addon, Cluster, Defined, Definition, EndpointAccess};
@@ -74,7 +74,7 @@ pub(crate) use node_labels::{ARCHITECTURE, COMPUTE_TYPE, Nodes, SYSTEM, ZONE, cu
 pub(crate) use object::{Handling, Object};
 pub(crate) use operation::{CredentialSource, Operation, Session, Wait};
 pub(crate) use order::RunId;
-pub(crate) use order::{Applier, Edge, Order, Relation, Retry, Slot, StepId, Unit, UnitId};
+pub(crate) use order::{Applier, Edge, Order, Relation, Retry, Slot, StepId, Unit};
 pub(crate) use quantity::Quantity;
 pub(crate) use region::Region;
 pub(crate) use registry::EcrHost;
@@ -87,7 +87,7 @@ pub(crate) use service::{Port, ServiceRef, ingress_paths, pod_selector};
 pub(crate) use storage::{Claim, Driver};
 pub(crate) use support::{Support, today};
 pub(crate) use version::Version;
-pub(crate) use webhook::{Backend, Caller};
+pub(crate) use webhook::Backend;
 pub(crate) use workload::{Workload, variable};
 
 /// The rows of a table under `rules/data/`: one a line, split at blanks. `#` starts a comment line.

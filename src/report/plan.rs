@@ -62,7 +62,11 @@ pub(crate) struct Fault {
 
 impl StepPlan {
     fn title(&self) -> String {
-        if self.name.is_empty() { format!("{}: done", self.unit) } else { format!("{}: {}", self.unit, self.name) }
+        match self.name.as_str() {
+            "" => format!("{}: done", self.unit),
+            name if name == self.unit => name.to_owned(),
+            name => format!("{}: {name}", self.unit),
+        }
     }
 }
 

@@ -1,5 +1,5 @@
 //! ekslint from outside: a tree in, findings out. A module a subject.
-#![allow(clippy::unwrap_used, dead_code)]
+#![allow(clippy::unwrap_used)]
 
 mod accuracy;
 mod cloudformation;

@@ -16,6 +16,9 @@ from typing import Any
 
 import yaml
 
+# PyYAML resolves a lone `=` to a type that it cannot construct.
+yaml.CSafeLoader.add_constructor("tag:yaml.org,2002:value", lambda _loader, _node: "=")
+
 
 def objects(text: bytes) -> list[Any]:
     found = [document for document in yaml.load_all(text, Loader=yaml.CSafeLoader) if document]

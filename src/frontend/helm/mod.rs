@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
 use path_clean::PathClean;
-pub(super) use render::{Rendered, render};
+pub(super) use render::render;
 pub(super) use roots::{apply_alone, survey};
 pub(super) use sequence::{hooks, kind_rank};
 

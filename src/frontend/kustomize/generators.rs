@@ -6,7 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use sha2::{Digest, Sha256};
 
-use super::build::{Build, Layer};
+use super::build::Build;
+use super::layer::Layer;
 use super::resource::{Resource, text};
 use crate::frontend::helm;
 use crate::model::{Release, Slot, Spelling};

@@ -112,6 +112,14 @@ fn is_empty(value: Node<'_>) -> bool {
     value.is_absent() && value.written() == Some("")
 }
 
+/// A JSON patch rewrites those as `null`, which stays.
+pub(super) fn spelled_out(node: Node<'_>) -> Option<Value> {
+    if is_empty(node) {
+        return Some(Value::null(node.place()));
+    }
+    node.with_items(spelled_out).or_else(|| node.with_values(|_, value| spelled_out(value)))
+}
+
 fn without_empty(node: Node<'_>, keys: [&str; 2], schema: Schema<'_>) -> Option<Value> {
     if node.entries().any(|(_, value)| is_empty(value)) {
         return Some(merge_maps(node, Node::unset(), keys[1], schema));

@@ -1,9 +1,11 @@
 //! kustomize, re-implemented so that every value keeps its place. The real program is its oracle in the tests.
 
 mod build;
+mod builder;
 mod fields;
 mod generators;
 mod json_patch;
+mod layer;
 mod merge;
 mod ownership;
 mod patches;
@@ -15,8 +17,10 @@ mod transformers;
 
 use std::sync::Arc;
 
-pub(super) use build::{Build, Builder, Layer};
-pub(super) use ownership::{Ownership, is_kustomization};
+pub(super) use build::Build;
+pub(super) use builder::Builder;
+pub(super) use layer::Layer;
+pub(super) use ownership::is_kustomization;
 
 use super::kubectl::KUBECTL;
 use super::{Root, Survey, helm};

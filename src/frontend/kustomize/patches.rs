@@ -1,6 +1,7 @@
 //! Finding a patch's objects.
 
-use super::build::{Build, Layer};
+use super::build::Build;
+use super::layer::Layer;
 use super::resource::{Id, select};
 use super::{json_patch, merge};
 use crate::spelling;
@@ -111,7 +112,8 @@ impl Build {
     }
 
     fn apply_operations(&mut self, at: usize, patch: Node<'_>, entry: Node<'_>) {
-        let mut value = self.resources[at].value.clone();
+        let before = &self.resources[at].value;
+        let mut value = super::merge::spelled_out(before.node()).unwrap_or_else(|| before.clone());
         for operation in patch.items() {
             match json_patch::apply(&value, operation) {
                 Ok(changed) => value = changed,

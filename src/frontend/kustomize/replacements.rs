@@ -1,6 +1,7 @@
 //! `replacements`: a field of one object is copied into fields of others.
 
-use super::build::{Build, Layer};
+use super::build::Build;
+use super::layer::Layer;
 use super::resource::{Pattern, Resource, text};
 use crate::syntax::{MAX_DEPTH, Node, Shape, Value};
 

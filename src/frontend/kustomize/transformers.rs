@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::build::{Build, Layer};
+use super::build::Build;
 use super::fields::{FieldSpec, Kind};
+use super::layer::Layer;
 use super::resource::{Pattern, Resource, text};
 use crate::syntax::{Node, Value};
 

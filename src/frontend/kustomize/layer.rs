@@ -1,0 +1,233 @@
+//! Applying one kustomization: its resources and bases, then its generators, components and transformers.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, PoisonError};
+
+use path_clean::PathClean;
+
+use super::build::{Build, FAILS, MAX_COMPONENTS};
+use super::builder::Builder;
+use super::fields::FieldSpec;
+use super::ownership::file_in;
+use super::resource::Resource;
+use crate::frontend::{manifest, paths};
+use crate::project::{Entry, PathKind, Project};
+use crate::syntax::{Dialect, Node, Place, Value};
+
+const MAX_NESTING: usize = 100;
+
+/// A kustomization, or what a controller lays over one.
+#[derive(Clone, Copy)]
+pub(in crate::frontend) struct Layer<'a> {
+    pub(super) builder: &'a Builder<'a>,
+    pub(super) folder: &'a Path,
+    pub(super) spec: Node<'a>,
+    /// The entry that led here, and the layer that has it.
+    outer: Option<(Node<'a>, &'a Layer<'a>)>,
+    /// A controller lays it over the folder's own kustomization.
+    is_laid_over: bool,
+}
+
+impl<'a> Layer<'a> {
+    pub(in crate::frontend) fn over(builder: &'a Builder<'a>, folder: &'a Path, spec: Node<'a>) -> Self {
+        Self { builder, folder, spec, outer: None, is_laid_over: true }
+    }
+
+    pub(super) fn top(builder: &'a Builder<'a>, folder: &'a Path, spec: Node<'a>) -> Self {
+        Self { is_laid_over: false, ..Self::over(builder, folder, spec) }
+    }
+
+    pub(in crate::frontend) fn apply(&self, build: &mut Build) {
+        for entry in self.list("resources").chain(self.list("bases")) {
+            self.add(entry, build);
+        }
+        build.drop_repeats();
+        build.has_own_schema |= self.spec.at("openapi.path").is_set();
+        for entry in self.list("configurations") {
+            self.documents(entry, build)
+                .iter()
+                .for_each(|config| build.fields.extend(FieldSpec::of_configuration(config.node())));
+        }
+        self.generate(build);
+        self.list("components").for_each(|entry| self.add_component(entry, build));
+        self.transform(build);
+        build.drop_repeats();
+        build.vars.extend(self.list("vars").map(Node::to_value));
+    }
+
+    /// kustomize ignores the letter case of its own keys.
+    pub(super) fn get(&self, key: &str) -> Node<'a> {
+        self.spec.get_in_any_case(key)
+    }
+
+    pub(super) fn list(&self, key: &str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        self.get(key).items()
+    }
+
+    fn locate(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<(PathBuf, PathKind)> {
+        let is_remote =
+            name.contains("://") || name.contains("?ref=") || name.starts_with("git@") || name.starts_with("git::");
+        let path = self.folder.join(name).clean();
+        let is_host = || {
+            name.split_once('/').is_some_and(|(host, _)| ["github.com", "gitlab.com", "bitbucket.org"].contains(&host))
+        };
+        if is_remote || (is_host() && self.builder.project.kind(&path).is_err()) {
+            build.skip(
+                entry.place(),
+                "remote base",
+                "vendor it, or check the output with `kustomize build | ekslint check -`",
+            );
+            return None;
+        }
+        let kind = paths::find(self.builder.project, &path, entry, FAILS, &mut build.findings);
+        build.unread.extend(kind.is_none().then(|| entry.place()));
+        Some((path, kind?))
+    }
+
+    /// A file that `entry` names as `name`.
+    pub(super) fn file(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<Arc<Entry>> {
+        let (path, kind) = self.locate(entry, name, build)?;
+        if kind == PathKind::Folder {
+            build.fail(
+                "path-not-found",
+                entry.place(),
+                format!("`{name}` is a folder, where a file is needed"),
+                "name the file",
+            );
+            return None;
+        }
+        if !path.starts_with(self.folder) {
+            let message = format!(
+                "`{name}` is outside the kustomization's folder: {FAILS} without `--load-restrictor LoadRestrictionsNone`"
+            );
+            let help = "give the file's folder a kustomization and list that folder, or move the file";
+            build.findings.under("file-outside-kustomization").warning(entry.place(), message).help(help);
+        }
+        self.builder.project.entry(&path).ok()
+    }
+
+    /// The documents of a file that is no list of objects: a patch, a configuration.
+    pub(super) fn documents(&self, entry: Node<'_>, build: &mut Build) -> Vec<Value> {
+        let project = self.builder.project;
+        let file = entry.written().and_then(|name| self.file(entry, name, build));
+        let file = file
+            .filter(|file| manifest::is_readable(project, file, &mut build.findings))
+            .and_then(|file| project.parse(&file).ok());
+        self.documents_of(file, build)
+    }
+
+    pub(super) fn documents_of(&self, file: Option<Arc<crate::syntax::File>>, build: &mut Build) -> Vec<Value> {
+        let Some(file) = file else { return Vec::new() };
+        manifest::report_faults(&file, Dialect::Kustomize, &mut build.findings);
+        build.unread.extend((!file.faults.is_empty()).then(Place::default));
+        file.documents(Dialect::Kustomize).map(Node::to_value).collect()
+    }
+
+    /// Adds the objects of a file, or of a folder's build.
+    pub(super) fn add(&self, entry: Node<'_>, build: &mut Build) {
+        let Some(name) = entry.written().filter(|name| !name.is_empty()) else { return };
+        match self.locate(entry, name, build) {
+            Some((folder, PathKind::Folder)) => {
+                let cached = self.builder.bases.lock().unwrap_or_else(PoisonError::into_inner).get(&folder).cloned();
+                let base = cached.unwrap_or_else(|| {
+                    let mut base = Build::default();
+                    let is_entered = self.enter(entry, &folder, false, &mut base);
+                    let base = Arc::new(base);
+                    if is_entered && !base.is_cut {
+                        self.builder
+                            .bases
+                            .lock()
+                            .unwrap_or_else(PoisonError::into_inner)
+                            .insert(folder, Arc::clone(&base));
+                    }
+                    base
+                });
+                build.absorb(&base, entry);
+            }
+            Some(_) => {
+                self.file(entry, name, build).into_iter().for_each(|file| add_file(self.builder.project, &file, build))
+            }
+            None => {}
+        }
+    }
+
+    fn add_component(&self, entry: Node<'_>, build: &mut Build) {
+        build.components += 1;
+        if build.components == MAX_COMPONENTS {
+            build.give_up(entry, &format!("the components multiply to more than {MAX_COMPONENTS}"));
+        }
+        let name = entry.written().filter(|_| build.components < MAX_COMPONENTS);
+        if let Some((folder, _)) = name.and_then(|name| self.locate(entry, name, build)) {
+            self.enter(entry, &folder, true, build);
+        }
+    }
+
+    /// Returns whether the folder is what the entry needs.
+    fn enter(&self, entry: Node<'_>, folder: &Path, wants_component: bool, build: &mut Build) -> bool {
+        let way: Vec<_> = std::iter::successors(Some(self), |layer| Some(layer.outer?.1)).collect();
+        let is_own = |layer: &&Layer<'_>| layer.folder == folder && !layer.is_laid_over;
+        if let Some(start) = way.iter().position(is_own) {
+            let finding = build.fail(
+                "dependency-cycle",
+                entry.place(),
+                "this kustomization leads back to itself",
+                "remove one of these entries",
+            );
+            for (step, _) in way[..start].iter().filter_map(|layer| layer.outer) {
+                finding.related(step.place(), "this leads on");
+            }
+        } else if way.len() > MAX_NESTING {
+            build.give_up(entry, &format!("the bases are nested more than {MAX_NESTING} deep"));
+        } else if file_in(self.builder.project, folder).is_none() {
+            build.fail(
+                "path-not-found",
+                entry.place(),
+                "this folder has no kustomization.yaml",
+                "add one, or list the folder's files",
+            );
+            build.unread.push(entry.place());
+            return false;
+        } else {
+            let Some(spec) = self.builder.read(folder, build) else { return true };
+            let fits = spec.node().get("kind").is("Component").is_yes() == wants_component;
+            if !fits {
+                let (is, list) = if wants_component { ("no", "resources") } else { ("a", "components") };
+                build
+                    .fail(
+                        "build-fails",
+                        entry.place(),
+                        format!("this is {is} Component"),
+                        format!("list it under `{list}`"),
+                    )
+                    .related(spec.node().get("kind").place(), "its kind");
+                build.unread.push(entry.place());
+            } else {
+                Layer {
+                    folder,
+                    spec: spec.node(),
+                    outer: Some((entry, self)),
+                    builder: self.builder,
+                    is_laid_over: false,
+                }
+                .apply(build);
+            }
+            return fits;
+        }
+        build.unread.push(entry.place());
+        build.is_cut = true;
+        false
+    }
+}
+
+fn add_file(project: &Project, file: &Entry, build: &mut Build) {
+    let manifests = manifest::read(project, file, Dialect::Kustomize, &mut build.findings);
+    build.unread.extend(manifests.is_incomplete.then(Place::default));
+    for object in manifests.objects {
+        if object.node().at("metadata.name").is_absent() {
+            let help = "give it a name: kustomize does not take `generateName` alone";
+            build.fail("build-fails", object.node().get("kind").place(), "the object has no `metadata.name`", help);
+        } else {
+            build.resources.push(Resource::new(object));
+        }
+    }
+}
