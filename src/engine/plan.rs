@@ -156,7 +156,7 @@ fn root(folder: &Path, scope: &Scope<'_>, base: &Path) -> RootPlan {
         })
         .collect();
     order.edges().iter().for_each(|edge| steps[edge.to.index()].after.push(edge.from.index()));
-    contents(applied).into_iter().for_each(|(step, label)| steps[step].applies.push(label));
+    contents(applied, base).into_iter().for_each(|(step, label)| steps[step].applies.push(label));
     let ranks = order.ranks();
     steps.sort_by_key(|step| (ranks[step.id], step.id));
     let faults = findings.drafts.iter().filter(|draft| draft.severity > Severity::Info).flat_map(|draft| {
@@ -171,7 +171,7 @@ fn root(folder: &Path, scope: &Scope<'_>, base: &Path) -> RootPlan {
 }
 
 /// What each step applies, in its order.
-fn contents(applied: &Applied) -> Vec<(usize, String)> {
+fn contents(applied: &Applied, base: &Path) -> Vec<(usize, String)> {
     let objects = applied
         .objects
         .iter()
@@ -184,8 +184,10 @@ fn contents(applied: &Applied) -> Vec<(usize, String)> {
         .implicit_namespaces
         .iter()
         .map(|creator| (creator.slot, format!("Namespace/{} (made by the tool)", creator.name)));
-    let unread =
-        applied.unread.iter().map(|unread| (unread.step.at(u32::MAX), "(something that is not read)".to_owned()));
+    let unread = applied.unread.iter().map(|unread| {
+        let from = origin(&unread.place, base).map_or_else(String::new, |origin| format!(", from {origin}"));
+        (unread.step.at(u32::MAX), format!("(something that is not read{from})"))
+    });
     let mut all: Vec<_> = objects.chain(releases).chain(namespaces).chain(unread).collect();
     all.sort_by_key(|(slot, _)| *slot);
     all.into_iter().map(|(slot, label)| (slot.step.index(), label.replace(crate::syntax::HOLE, "…"))).collect()

@@ -9,7 +9,6 @@ use crate::syntax::{Fact, HOLE, Node, Place, Truth};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FargateProfile {
     pub(crate) name: Option<Fact<String>>,
-    pub(crate) place: Place,
     /// How many selectors it has, if that is known.
     pub(crate) selectors: Option<Fact<usize>>,
 }
@@ -21,7 +20,6 @@ pub(crate) struct FargateSelector {
     pub(crate) labels: Vec<(String, String)>,
     /// It may ask for further, unknown labels.
     pub(crate) more_labels: bool,
-    pub(crate) profile: Option<String>,
     pub(crate) place: Place,
 }
 
@@ -38,13 +36,12 @@ fn matches(pattern: &str, text: Option<&str>) -> Truth {
 
 impl FargateSelector {
     /// From a namespace and a map of labels. `None` if there is no namespace.
-    pub(crate) fn new(profile: Option<&str>, namespace: Node<'_>, labels: Node<'_>) -> Option<Self> {
+    pub(crate) fn new(namespace: Node<'_>, labels: Node<'_>) -> Option<Self> {
         let text = |node: Node<'_>| node.masked().unwrap_or_default().into_owned();
         Some(Self {
             namespace: namespace.masked()?.into_owned(),
             labels: labels.entries().map(|(key, value)| (text(key), text(value))).collect(),
             more_labels: labels.is_open(),
-            profile: profile.map(str::to_owned),
             place: namespace.place(),
         })
     }

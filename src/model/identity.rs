@@ -6,8 +6,6 @@ use crate::syntax::{Fact, Place};
 pub(crate) struct Identities {
     /// `API`, `API_AND_CONFIG_MAP` or `CONFIG_MAP`, after the tool's default.
     pub(crate) authentication_mode: Option<Fact<String>>,
-    /// The cluster's issuer is registered with IAM, which roles for service accounts need.
-    pub(crate) oidc: Option<Fact<bool>>,
     pub(crate) access_entries: Vec<AccessEntry>,
     /// What the tool writes into aws-auth, besides the roles of its node groups.
     pub(crate) mappings: Vec<RoleMapping>,
@@ -50,8 +48,6 @@ pub(crate) struct AccountRole {
     pub(crate) place: Place,
     pub(crate) namespace: String,
     pub(crate) name: String,
-    /// The role's ARN or name, unless the tool makes one up.
-    pub(crate) role: Option<Fact<String>>,
     /// Through a Pod Identity association, not the role annotation.
     pub(crate) pod_identity: bool,
     /// The tool makes the ServiceAccount too.

@@ -51,7 +51,7 @@ mod workload;
 pub(crate) use account::{Account, ROLE_ANNOTATION, may_be_same_role, role_name};
 pub(crate) use address::{AddressRange, is_private};
 pub(crate) use api::Api;
-pub(crate) use applied::{Applied, UnknownDependency, Unread};
+pub(crate) use applied::{Applied, LooseImage, UnknownDependency, Unread};
 pub(crate) use arn::Arn;
 pub(crate) use aws_auth::{Mappings, bare_token};
 pub(crate) use cluster::{Addon, Cluster, Defined, Definition, EndpointAccess};

@@ -26,7 +26,6 @@ pub(crate) struct NodeGroup {
     /// How many nodes an update replaces at a time.
     pub(crate) max_unavailable: Option<Fact<i64>>,
     pub(crate) max_unavailable_percent: Option<Fact<i64>>,
-    pub(crate) disk_gib: Option<Fact<i64>>,
     /// A map, without the labels that the tool adds.
     pub(crate) labels: Option<Value>,
     /// A list of maps with `key`, `value` and `effect`, in Kubernetes' spelling.

@@ -237,7 +237,6 @@ fn facts(stated: schema::Facts, node: Node<'_>, folder: &Path) -> Facts {
         namespace: item.namespace,
         labels: item.labels.into_iter().flatten().collect(),
         more_labels: false,
-        profile: None,
         place: node.get("namespace").place(),
     };
     Facts {

@@ -1,6 +1,6 @@
 //! The access entries, service accounts and add-ons of a `ClusterConfig`.
 
-use super::{facts, masked, switch, text};
+use super::{facts, masked, text};
 use crate::model::eksctl::{ClusterConfig, is_blank, is_given, is_on};
 use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Identities, RoleMapping, RoleTrust};
 use crate::syntax::{Dialect, Fact, Node, Value};
@@ -14,7 +14,6 @@ pub(super) fn read(config: ClusterConfig<'_>) -> Identities {
     });
     Identities {
         authentication_mode: config.authentication_mode(),
-        oidc: switch(config.at("iam.withOIDC"), false),
         access_entries: config.at("accessConfig.accessEntries").items().map(access_entry).collect(),
         mappings: mappings.collect(),
         accounts: accounts.clone().filter_map(service_account).chain(associations.filter_map(association)).collect(),
@@ -62,7 +61,6 @@ fn service_account(account: Node<'_>) -> Option<AccountRole> {
         place: name.place,
         namespace: masked(account.at("metadata.namespace")).map_or_else(|| "default".to_owned(), |name| name.value),
         name: name.value,
-        role: text(account.get("attachRoleARN")).or_else(|| text(account.get("roleName"))),
         pod_identity: false,
         creates_account: !is_on(account.get("roleOnly")).is_yes(),
     })
@@ -74,7 +72,6 @@ fn association(item: Node<'_>) -> Option<AccountRole> {
         place: name.place,
         namespace: masked(item.get("namespace"))?.value,
         name: name.value,
-        role: text(item.get("roleARN")).or_else(|| text(item.get("roleName"))),
         pod_identity: true,
         creates_account: !is_on(item.get("createServiceAccount")).is_no(),
     })

@@ -63,9 +63,7 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
     let profiles = config.at("fargateProfiles").items();
     let selectors = profiles.clone().flat_map(|profile| {
         let selectors = profile.get("selectors").items();
-        selectors.filter_map(move |selector| {
-            FargateSelector::new(profile.get("name").str(), selector.get("namespace"), selector.get("labels"))
-        })
+        selectors.filter_map(move |selector| FargateSelector::new(selector.get("namespace"), selector.get("labels")))
     });
     let identities = identities::read(config);
     // eksctl makes the namespace of each service account that it makes.
@@ -115,10 +113,9 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
 fn fargate_profile(profile: Node<'_>) -> FargateProfile {
     let (name, selectors) = (profile.get("name"), profile.get("selectors"));
     let place = if name.is_set() { name.place() } else { profile.place() };
-    let list = if selectors.is_missing() { place.clone() } else { selectors.key_place() };
+    let list = if selectors.is_missing() { place } else { selectors.key_place() };
     FargateProfile {
         name: text(name),
-        place,
         selectors: (!selectors.is_unknown()).then(|| Fact::new(selectors.items().len(), list)),
     }
 }

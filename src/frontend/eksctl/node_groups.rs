@@ -25,7 +25,6 @@ pub(super) fn read(group: Group<'_>) -> NodeGroup {
         desired_size,
         max_unavailable: update("maxUnavailable"),
         max_unavailable_percent: update("maxUnavailablePercentage"),
-        disk_gib: group.at("volumeSize").fact(),
         labels: (!group.at("labels").is_absent()).then(|| group.at("labels").to_value()),
         taints: taints(group),
         zones: [facts(group.at("availabilityZones")), facts(group.at("localZones"))].concat(),

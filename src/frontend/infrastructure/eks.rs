@@ -84,7 +84,7 @@ pub(in crate::frontend) fn add(
     match part {
         Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
         Part::NodeGroup => cluster.node_groups.push(node_group(resource, head)),
-        Part::FargateProfile => add_fargate_profile(cluster, resource, head),
+        Part::FargateProfile => add_fargate_profile(cluster, resource),
         Part::Addon => match addon(resource).filter(|_| !possible) {
             Some(addon) => cluster.addons.push(addon),
             None => cluster.has_unknown_addons = true,
@@ -123,7 +123,6 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
         desired_size: size("desiredSize"),
         max_unavailable: group.at("updateConfig.maxUnavailable").fact(),
         max_unavailable_percent: group.at("updateConfig.maxUnavailablePercentage").fact(),
-        disk_gib: group.at("diskSize").fact(),
         labels: group.at("labels").value(),
         taints: taints(group.at("taints|taint")),
         spot: group.at("capacityType").fact_or::<String>("ON_DEMAND").map(|capacity| capacity.value == "SPOT"),
@@ -151,16 +150,17 @@ fn taints(list: Properties<'_>) -> Option<Value> {
     Some(Value::list(list.items().map(taint).collect(), list.0.place()))
 }
 
-fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, head: Place) {
+fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>) {
     let (name, selectors) = (profile.at("fargateProfileName").fact::<String>(), profile.at("selectors|selector"));
-    cluster.fargate.extend(selectors.items().filter_map(|selector| {
-        let name = name.as_ref().map(|name| name.value.as_str());
-        FargateSelector::new(name, selector.at("namespace").0, selector.at("labels").pairs().node())
-    }));
+    cluster.fargate.extend(
+        selectors.items().filter_map(|selector| {
+            FargateSelector::new(selector.at("namespace").0, selector.at("labels").pairs().node())
+        }),
+    );
     let is_known = !selectors.0.is_unknown() && !selectors.0.items().any(Node::is_unknown);
     cluster.has_unknown_nodes |= !is_known;
     let selectors = is_known.then(|| Fact::new(selectors.0.items().len(), selectors.0.key_place()));
-    cluster.fargate_profiles.push(FargateProfile { name, place: head, selectors });
+    cluster.fargate_profiles.push(FargateProfile { name, selectors });
 }
 
 fn addon(addon: Properties<'_>) -> Option<Addon> {
@@ -208,7 +208,6 @@ fn association(association: Properties<'_>, head: Place, possible: bool) -> Opti
         place: head,
         namespace: association.at("namespace").0.masked()?.into_owned(),
         name: association.at("serviceAccount").0.masked()?.into_owned() + &hole,
-        role: association.at("roleArn").fact(),
         pod_identity: true,
         creates_account: false,
     })

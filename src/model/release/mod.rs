@@ -98,7 +98,7 @@ impl Release {
         fn collect<'a>(node: Node<'a>, key: &str, is_image: bool, found: &mut Vec<Node<'a>>) {
             let key = key.to_ascii_lowercase();
             let is_credential = ["secret", "credential", "updater"].iter().any(|word| key.contains(word));
-            let is_image = (is_image && !is_credential) || (key.contains("image") && !is_credential);
+            let is_image = (is_image || key.contains("image")) && !is_credential;
             match node.shape() {
                 Shape::Map if node.get("enabled").bool() != Some(false) => node
                     .entries()

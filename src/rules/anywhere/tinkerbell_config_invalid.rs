@@ -93,7 +93,7 @@ fn check_systems(anywhere: &Anywhere, faults: &mut Faults<'_>) {
                 );
             }
             Some(version) if version.value == Version(20) => {
-                drop(faults.at(&version.place, "Tinkerbell does not run Kubernetes 1.20", "take a newer version"))
+                faults.at(&version.place, "Tinkerbell does not run Kubernetes 1.20", "take a newer version");
             }
             _ => {}
         }

@@ -29,7 +29,7 @@ pub(super) fn check(config: ClusterConfig<'_>, _: &Defined<'_>, faults: &mut Fau
     }
     let pods = remote.get("remotePodNetworks");
     let is_removal = pods.is_set() && is_blank(pods);
-    if !is_removal && !(config.is_on_outpost() && !is_blank(pods)) {
+    if !is_removal && (!config.is_on_outpost() || is_blank(pods)) {
         faults.require(remote, "remoteNodeNetworks", "`remoteNetworkConfig`");
     }
     // eksctl looks no further.
