@@ -88,7 +88,7 @@ impl Walk<'_> {
                 .literal_separator(!wants_files)
                 .build()
                 .ok()?;
-            Some((glob.compile_matcher(), item.get("exclude").bool() == Some(true), item.get("path")))
+            Some((globset::GlobSet::new([glob]).ok()?, item.get("exclude").bool() == Some(true), item.get("path")))
         });
         let patterns: Vec<_> = patterns.collect();
         let mut found = Vec::new();

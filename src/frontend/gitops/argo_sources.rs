@@ -133,9 +133,7 @@ impl Walk<'_> {
     }
 
     fn plain(&mut self, options: Node<'_>, folder: &Path, step: StepId, destination: &Destination) -> Vec<Value> {
-        let glob = |key| {
-            options.get(key).str().and_then(|glob| globset::Glob::new(glob).ok()).map(|glob| glob.compile_matcher())
-        };
+        let glob = |key| globset::GlobSet::new([globset::Glob::new(options.get(key).str()?).ok()?]).ok();
         let (include, exclude, project) = (glob("include"), glob("exclude"), self.project);
         let files = project.below(folder).iter().filter(|entry| {
             let name = entry.path.strip_prefix(folder).unwrap_or(&entry.path);

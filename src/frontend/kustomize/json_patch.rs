@@ -28,12 +28,14 @@ pub(super) fn apply(object: &Value, operation: Node<'_>) -> Result<Value, Fault>
     let (written, verb) = (text(operation, "path"), text(operation, "op"));
     let (path, from) = (pointer(written), pointer(text(operation, "from")));
     let source = from.iter().fold(object.node(), |node, key| child(node, key));
-    let new = if matches!(verb, "copy" | "move") { source } else { operation.get("value") };
-    if operation.get("path").is_unknown()
-        || !new.fits(MAX_DEPTH.saturating_sub(path.len()), if from.is_empty() { usize::MAX } else { MAX_COPIED })
-    {
+    let (new, most) =
+        if matches!(verb, "copy" | "move") { (source, MAX_COPIED) } else { (operation.get("value"), usize::MAX) };
+    let fits = new.fits(MAX_DEPTH.saturating_sub(path.len()), most);
+    if operation.get("path").is_unknown() || (!fits && verb == "test") {
         return Ok(object.clone());
     }
+    let unknown = Value::unknown(operation.place());
+    let new = if fits { new } else { unknown.node() };
     let missing = |help| (format!("the patch cannot {verb} `{written}`, which is not there"), help);
     const ESCAPE: &str = "check the path; a `/` within a key is written `~1`";
     match verb {

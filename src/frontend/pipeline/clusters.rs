@@ -15,13 +15,12 @@ pub(super) enum Creation {
     OnFargate { cluster: Option<Fact<String>>, command: Place, folder: PathBuf, selectors: Vec<FargateSelector> },
 }
 
-fn selector(profile: Option<&str>, namespace: &str, labels: &str, place: &Place) -> FargateSelector {
+fn selector(namespace: &str, labels: &str, place: &Place) -> FargateSelector {
     let pairs = labels.split(',').filter_map(|pair| pair.split_once('='));
     FargateSelector {
         namespace: namespace.to_owned(),
         labels: pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect(),
         more_labels: labels.contains(HOLE),
-        profile: profile.filter(|name| !name.contains(HOLE)).map(str::to_owned),
         place: place.clone(),
     }
 }
@@ -41,7 +40,7 @@ impl Run<'_> {
         } else if let Some(flag) =
             words.iter().find(|word| matches!(word.text.as_str(), "--fargate" | "--fargate=true"))
         {
-            let selectors = ["default", "kube-system"].map(|name| selector(Some("fp-default"), name, "", &flag.place));
+            let selectors = ["default", "kube-system"].map(|name| selector(name, "", &flag.place));
             self.add_selectors(option(words, &["-n", "--name"]), command, selectors.into());
         }
     }
@@ -49,8 +48,7 @@ impl Run<'_> {
     pub(super) fn create_profile(&mut self, words: &[Word], command: &Place) {
         let Some(namespace) = option(words, &["--namespace"]) else { return };
         let labels = option(words, &["-l", "--labels"]).map_or("", |labels| labels.value);
-        let name = option(words, &["--name"]).map(|name| name.value);
-        let selectors = vec![selector(name, namespace.value, labels, &namespace.place)];
+        let selectors = vec![selector(namespace.value, labels, &namespace.place)];
         self.add_selectors(option(words, &["-c", "--cluster"]), command, selectors);
     }
 

@@ -60,7 +60,7 @@ fn step(run: &mut Run<'_>, step: Node<'_>, nesting: usize) {
         let file = entry.and_then(|entry| run.project.parse(&entry).ok());
         let first = step.get("uses").place();
         for action in file.iter().flat_map(|file| file.documents(Dialect::Kustomize)) {
-            if run.may_go_on(|| first.clone()) {
+            if run.may_go_on(1, || first.clone()) {
                 steps(run, action.at("runs.steps"), nesting + 1);
             }
         }

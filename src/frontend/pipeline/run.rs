@@ -8,10 +8,10 @@ use super::clusters::Creation;
 use crate::finding::Findings;
 use crate::model::{CredentialSource, Operation, Session, Wait};
 use crate::project::{Entry, PathKind, Project};
-use crate::syntax::{Node, Place};
+use crate::syntax::{MAX_DEPTH, Node, Place};
 
-/// How many commands one file may run, with its loops and the scripts that it calls.
-const MAX_COMMANDS: usize = 100_000;
+/// How many steps one file may take, with its loops and the scripts that it calls.
+const MAX_STEPS: usize = 100_000;
 
 /// Where the run is within a session.
 #[derive(Clone, Copy)]
@@ -56,7 +56,8 @@ pub(super) struct Run<'p> {
     pub(super) stack: Vec<PathBuf>,
     pub(super) depth: usize,
     pub(super) home: PathBuf,
-    commands: usize,
+    steps: usize,
+    was_too_deep: bool,
 }
 
 impl<'p> Run<'p> {
@@ -75,7 +76,8 @@ impl<'p> Run<'p> {
             stack: Vec::new(),
             depth: 0,
             home: above_workflows.and_then(Path::parent).unwrap_or(entry.folder()).to_owned(),
-            commands: 0,
+            steps: 0,
+            was_too_deep: false,
         }
     }
 
@@ -93,17 +95,24 @@ impl<'p> Run<'p> {
         }
     }
 
-    /// Counts a command. False once there have been too many.
-    pub(super) fn may_go_on(&mut self, place: impl FnOnce() -> Place) -> bool {
-        self.commands += 1;
-        if self.commands == MAX_COMMANDS {
-            self.findings.unchecked(
-                &place(),
-                format!("a script that runs more than {MAX_COMMANDS} commands"),
-                "list it under `exclude`",
-            );
+    /// Counts steps. False once there have been too many.
+    pub(super) fn may_go_on(&mut self, steps: usize, place: impl FnOnce() -> Place) -> bool {
+        let was_within = self.steps <= MAX_STEPS;
+        self.steps = self.steps.saturating_add(steps);
+        if was_within && self.steps > MAX_STEPS {
+            let reason = format!("a script that takes more than {MAX_STEPS} steps to follow");
+            self.findings.unchecked(&place(), reason, "list it under `exclude`");
         }
-        self.commands < MAX_COMMANDS
+        self.steps <= MAX_STEPS
+    }
+
+    /// Whether there is room for one more level of commands, calls and scripts.
+    pub(super) fn may_descend(&mut self, place: impl FnOnce() -> Place) -> bool {
+        if self.depth > MAX_DEPTH && !std::mem::replace(&mut self.was_too_deep, true) {
+            let reason = format!("commands or calls that nest more than {MAX_DEPTH} levels deep");
+            self.findings.unchecked(&place(), reason, "list it under `exclude`");
+        }
+        self.depth <= MAX_DEPTH
     }
 
     /// The file that a path leads to from the first start that has one: no file says for certain where a script starts.

@@ -8,11 +8,15 @@ use tree_sitter::{Node, Parser};
 use super::commands::{TOKEN, Word};
 use super::run::Run;
 use crate::project::Entry;
-use crate::syntax::{self, File, HOLE, MAX_DEPTH, Stitched};
+use crate::syntax::{self, File, HOLE, Stitched};
 
 /// A longer list is taken for one of unknown length.
 const MAX_PASSES: usize = 64;
 const LONGEST_WORD: usize = 4096;
+/// So many bytes of the parser's reading make a step. It reads some broken scripts again from every bracket.
+const BYTES_PER_STEP: usize = 64;
+/// So many variables and functions make a step, since a branch or a subshell copies them all.
+const NAMES_PER_STEP: usize = 128;
 
 struct Shell<'r, 'p, 't> {
     run: &'r mut Run<'p>,
@@ -44,7 +48,12 @@ impl Run<'_> {
     pub(super) fn script(&mut self, file: &Arc<File>) {
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is of this version");
-        if let Some(tree) = parser.parse(plain(file.text()), None) {
+        let text = plain(file.text());
+        let mut read = |at: usize, _| {
+            let rest = text.as_bytes().get(at..).filter(|_| self.may_go_on(1, || file.place(0..0))).unwrap_or_default();
+            &rest[..rest.len().min(BYTES_PER_STEP)]
+        };
+        if let Some(tree) = parser.parse_with_options(&mut read, None, None) {
             Shell { run: self, file, functions: HashMap::new() }.walk(tree.root_node());
             self.state.has_ended = false;
         }
@@ -82,10 +91,9 @@ impl<'t> Shell<'_, '_, 't> {
 
     fn walk(&mut self, node: Node<'t>) {
         let file = self.file;
-        if self.run.state.has_ended
-            || self.run.depth > MAX_DEPTH
-            || !self.run.may_go_on(|| file.place(node.byte_range()))
-        {
+        let place = || file.place(node.byte_range());
+        let steps = 1 + (self.run.state.variables.len() + self.functions.len()) / NAMES_PER_STEP;
+        if self.run.state.has_ended || !self.run.may_descend(place) || !self.run.may_go_on(steps, place) {
             return;
         }
         self.run.depth += 1;
@@ -246,6 +254,9 @@ impl<'t> Shell<'_, '_, 't> {
             self.fields(part).into_iter().map(move |text| Word { text, place: place.clone() })
         });
         let words: Vec<_> = words.collect();
+        if !self.run.may_go_on(words.len().saturating_sub(parts.len()), || self.file.place(node.byte_range())) {
+            return;
+        }
         if let Some(&body) = words.first().and_then(|name| self.functions.get(name.text.as_str())) {
             let outer = self.run.state.variables.clone();
             self.run.set_arguments(&words[1..]);

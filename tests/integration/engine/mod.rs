@@ -10,6 +10,7 @@ mod network;
 mod order;
 mod properties;
 mod reading;
+mod runaway;
 mod vsphere;
 mod webhooks;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobSet};
 
 use super::{Data, Failure, Outcome, Scope, Val, collections, convert, encoding, strings};
 use crate::syntax::Place;
@@ -13,6 +13,9 @@ const SHALLOW: [&str; 8] = ["coalesce", "concat", "element", "keys", "length", "
 
 /// What these pick from an unknown list still belongs to the resource that the list does.
 const SELECTING: [&str; 7] = ["distinct", "element", "one", "reverse", "slice", "sort", "values"];
+
+/// What compiling a regular expression or a glob counts as.
+const PATTERN_STEPS: usize = 500;
 
 impl Scope<'_> {
     pub(super) fn call(&mut self, name: &str, written: &[Expr], spreads: bool, place: &Place) -> Outcome {
@@ -48,6 +51,9 @@ impl Scope<'_> {
                     && !only.is_gap() =>
             {
                 return Ok(only.clone());
+            }
+            ("replace", [_, old, _]) if old.str().is_some_and(|old| old.len() > 1 && old.starts_with('/')) => {
+                self.spend(PATTERN_STEPS, place)?;
             }
             ("sensitive" | "nonsensitive", [value]) => return Ok(value.clone()),
             _ => {}
@@ -97,8 +103,8 @@ impl Scope<'_> {
         if pattern.contains("..") || pattern.starts_with('/') {
             return unknown;
         }
-        self.spend(files.len(), place)?;
-        let glob = glob.compile_matcher();
+        self.spend(PATTERN_STEPS + files.len(), place)?;
+        let Ok(glob) = GlobSet::new([glob]) else { return unknown };
         let found = files.iter().filter(|file| glob.is_match(file)).map(|file| Data::text(file).at(place));
         Ok(convert::set(found.collect()).at(place))
     }
