@@ -86,7 +86,8 @@ impl Deployment {
             let position = clusters.push(self, cluster, resource);
             clusters.by_target.insert(Target::Resource(at), position);
             names.entry(&resource.target).or_default().push(position);
-            self.list_unknown_facts(project, &clusters.all[position], properties, findings);
+            let (has_version, remedy) = (properties.at("version").0.is_unknown(), "put that in .ekslint.yaml");
+            eks::list_unknown_facts(project, &self.folder, &clusters.all[position], has_version, remedy, findings);
         }
         clusters.created = clusters.all.len();
         names.retain(|name, named| named.len() == 1 && **name != Target::Any);
@@ -122,30 +123,6 @@ impl Deployment {
             ranges.entry(vpc).or_default().push(Range::new(RangeRole::Vpc, net.clone()));
         }
         ranges
-    }
-
-    fn list_unknown_facts(
-        &self,
-        project: &Project,
-        cluster: &Cluster,
-        properties: Properties<'_>,
-        findings: &mut Findings,
-    ) {
-        let (name, path) = (self.stated.as_deref().or(cluster.name()), cluster.place.path().unwrap_or(&self.folder));
-        let stated = project.settings.clusters().find(|stated| name == Some(&stated.name.value) || stated.holds(path));
-        let facts = project.settings.facts(&self.folder, stated);
-        let lacks = (
-            cluster.region.is_none() && facts.region.is_none(),
-            properties.at("version").0.is_unknown() && facts.version.is_none(),
-        );
-        let (what, settings) = match lacks {
-            (true, true) => ("region and version are", "`region` and `kubernetes-version`"),
-            (true, false) => ("region is", "`region`"),
-            (false, true) => ("version is", "`kubernetes-version`"),
-            (false, false) => return,
-        };
-        let reason = format!("a cluster whose {what} not in the files: state {settings}");
-        findings.unchecked(&cluster.place, reason, "put that in .ekslint.yaml");
     }
 }
 

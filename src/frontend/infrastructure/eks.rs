@@ -1,11 +1,15 @@
 //! The resources of the EKS API, lowered into a cluster. A front end finds out which of them belong together, and adds
 //! the cluster's region, its VPC's ranges and its files.
 
+use std::path::Path;
+
 use super::Properties;
+use crate::finding::Findings;
 use crate::model::{
     AccessEntry, AccessPolicy, AccountRole, Addon, Cluster, ClusterNetwork, EndpointAccess, FargateProfile,
     FargateSelector, Identities, NodeGroup, Range, RangeRole,
 };
+use crate::project::{Project, StatedCluster};
 use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
 
 /// Managed add-ons that make a namespace.
@@ -211,4 +215,28 @@ fn association(association: Properties<'_>, head: Place, possible: bool) -> Opti
         pod_identity: true,
         creates_account: false,
     })
+}
+
+/// Names the settings that would supply what the files leave open. A cluster that sets no version lacks none.
+pub(in crate::frontend) fn list_unknown_facts(
+    project: &Project,
+    folder: &Path,
+    cluster: &Cluster,
+    sets_version: bool,
+    remedy: &'static str,
+    findings: &mut Findings,
+) {
+    let name = cluster.stated.as_deref().or(cluster.name());
+    let holds =
+        |stated: &StatedCluster| stated.holds(folder) || cluster.place.path().is_some_and(|at| stated.holds(at));
+    let stated = project.settings.clusters().find(|stated| name == Some(&stated.name.value) || holds(stated));
+    let facts = project.settings.facts(folder, stated);
+    let lacks_version = sets_version && cluster.version.is_none() && facts.version.is_none();
+    let (what, settings) = match (cluster.region.is_none() && facts.region.is_none(), lacks_version) {
+        (true, true) => ("region and version are", "`region` and `kubernetes-version`"),
+        (true, false) => ("region is", "`region`"),
+        (false, true) => ("version is", "`kubernetes-version`"),
+        (false, false) => return,
+    };
+    findings.unchecked(&cluster.place, format!("a cluster whose {what} not in the files: state {settings}"), remedy);
 }

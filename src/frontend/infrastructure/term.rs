@@ -102,7 +102,8 @@ impl Term {
     /// Equal for two texts that are sure to be equal, known or not.
     pub(in crate::frontend) fn identity(&self) -> String {
         match self {
-            Self::Unknown(origin, _) => format!("{HOLE}{origin:?}{HOLE}"),
+            Self::Unknown(Origin::Resource(at), _) => format!("{HOLE}resource {at}{HOLE}"),
+            Self::Unknown(Origin::Input(name), _) => format!("{HOLE}input {name}{HOLE}"),
             Self::Joined(pieces, _) => pieces.iter().map(Self::identity).collect(),
             _ => self.known().unwrap_or_else(|| format!("{HOLE}{:?}{HOLE}", self.place().span())),
         }

@@ -130,7 +130,7 @@ impl<'t> Makefile<'t> {
 
     fn make(&self, run: &mut Run<'_>, target: &str, made: &mut HashSet<&'t str>, nesting: usize) {
         let Some((name, rule)) = self.rules.get_key_value(target) else { return };
-        if nesting > MAX_NESTING || !made.insert(name) || !run.may_go_on(|| self.file.place(0..0)) {
+        if nesting > MAX_NESTING || !made.insert(name) || !run.may_go_on(1, || self.file.place(0..0)) {
             return;
         }
         rule.prerequisites.iter().for_each(|earlier| self.make(run, earlier, made, nesting + 1));

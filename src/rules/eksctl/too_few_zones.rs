@@ -28,12 +28,11 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         );
     }
     let private = || config.subnets().filter(|subnet| subnet.private);
-    if is_on(config.at("vpc.controlPlaneOnPrivateSubnets")).is_yes() {
-        if config.has_subnets().is_yes()
-            && (private().count() < 2 || is_single(private().map(|subnet| subnet.zone().str())))
-        {
-            faults.field(config.0, "vpc.controlPlaneOnPrivateSubnets", "needs private subnets in two zones", HELP);
-        }
+    if is_on(config.at("vpc.controlPlaneOnPrivateSubnets")).is_yes()
+        && config.has_subnets().is_yes()
+        && (private().count() < 2 || is_single(private().map(|subnet| subnet.zone().str())))
+    {
+        faults.field(config.0, "vpc.controlPlaneOnPrivateSubnets", "needs private subnets in two zones", HELP);
     }
     let faults = &mut faults.by(on_creation(defined));
     let mut is_reported = false;

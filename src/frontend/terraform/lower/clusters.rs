@@ -14,17 +14,6 @@ use crate::model::{Cluster, Range, RangeRole, Region};
 use crate::project::{PathKind, Project};
 use crate::syntax::{Fact, HOLE, Value};
 
-/// Managed add-ons that make a namespace.
-const ADDON_NAMESPACES: [(&str, &str); 7] = [
-    ("adot", "opentelemetry-operator-system"),
-    ("amazon-cloudwatch-observability", "amazon-cloudwatch"),
-    ("aws-guardduty-agent", "amazon-guardduty"),
-    ("cert-manager", "cert-manager"),
-    ("external-dns", "external-dns"),
-    ("kube-state-metrics", "kube-state-metrics"),
-    ("prometheus-node-exporter", "prometheus-node-exporter"),
-];
-
 pub(super) struct Clusters<'a> {
     program: &'a Program,
     /// Those that the program creates come first. Of the rest it has only parts.
@@ -65,7 +54,10 @@ impl<'a> Clusters<'a> {
             cluster.lends_to = vec![program.folder.clone()];
             let at = clusters.push(cluster, resource);
             clusters.by_id.insert(id, at);
-            list_unknown_facts(project, program, &clusters.all[at], resource, findings);
+            let remedy =
+                "put that in .ekslint.yaml, or name the cluster's `terraform: {var-files: […]}` under `clusters`";
+            let has_version = !resource.values.get("version").is_null();
+            eks::list_unknown_facts(project, &program.folder, &clusters.all[at], has_version, remedy, findings);
         }
         program.resources.values().for_each(|resource| clusters.add_part(resource));
         let trusts = super::trust::all(program);
@@ -128,9 +120,6 @@ impl<'a> Clusters<'a> {
         if let Some(group) = cluster.node_groups.last_mut().filter(|_| part == Part::NodeGroup && !resource.possible) {
             group.metadata_hop_limit = hop_limit(self.program, &resource.values);
         }
-        let addon = resource.values.get("addon_name");
-        let made = ADDON_NAMESPACES.iter().filter(|(name, _)| addon.str().as_deref() == Some(name));
-        cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
         // Of a cluster that is made elsewhere, only this says anything about the manifests beside it.
         if part == Part::FargateProfile && cluster.lends_to.is_empty() {
             cluster.lends_to.push(self.program.folder.clone());
@@ -201,30 +190,4 @@ fn synced_folder(project: &Project, root: &Path, path: &str) -> Option<PathBuf> 
     let tops = root.ancestors().take_while(|above| above.starts_with(&project.extent.root));
     let folders = tops.map(|top| top.join(path.trim_start_matches('/')).clean());
     folders.filter(|folder| project.kind(folder) == Ok(PathKind::Folder)).last()
-}
-
-fn list_unknown_facts(
-    project: &Project,
-    program: &Program,
-    cluster: &Cluster,
-    resource: &Resource,
-    findings: &mut Findings,
-) {
-    let name = program.stated.as_deref().or(cluster.name());
-    let stated =
-        project.settings.clusters().find(|stated| name == Some(&stated.name.value) || stated.holds(&program.folder));
-    let facts = project.settings.facts(&program.folder, stated);
-    let lacks_version =
-        cluster.version.is_none() && facts.version.is_none() && !resource.values.get("version").is_null();
-    let (what, settings) = match (cluster.region.is_none() && facts.region.is_none(), lacks_version) {
-        (true, true) => ("region and version are", "`region` and `kubernetes-version`"),
-        (true, false) => ("region is", "`region`"),
-        (false, true) => ("version is", "`kubernetes-version`"),
-        (false, false) => return,
-    };
-    findings.unchecked(
-        &resource.head,
-        format!("a cluster whose {what} not in the files: state {settings}"),
-        "put that in .ekslint.yaml, or name the cluster's `terraform: {var-files: […]}` under `clusters`",
-    );
 }
