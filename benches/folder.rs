@@ -2,16 +2,20 @@
 //!
 //!     cargo bench --bench folder -- DIR [FILE]
 //!
-//! With FILE, a manifest in DIR, it also times that file alone and within DIR. `KUBECONFORM_SCHEMAS` is the
-//! `-schema-location` of kubeconform's local schemas, and `ROUNDS` the number of rounds.
+//! With FILE, a manifest with no finding, given from DIR, it also times that file alone, within DIR and in the editor.
+//! `KUBECONFORM_SCHEMAS` is the `-schema-location` of kubeconform's local schemas, and `ROUNDS` the number of rounds.
 
 use std::error::Error;
+use std::io::BufReader;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 use std::{env, fs};
 
+use lsp_server::{Message, Notification, Request};
 use rayon::prelude::*;
+use serde_json::json;
+use url::Url;
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
@@ -31,6 +35,7 @@ fn main() -> Outcome<()> {
 
 fn compare(folder: &str, file: Option<&str>) -> Outcome<()> {
     let this = env::current_exe()?.to_string_lossy().into_owned();
+    env::set_current_dir(folder)?;
     let schemas = env::var("KUBECONFORM_SCHEMAS").ok();
     let ekslint = |args: &[&'static str], path| {
         [&[env!("CARGO_BIN_EXE_ekslint"), "check", "--format=json"], args, &[path]].concat()
@@ -39,9 +44,9 @@ fn compare(folder: &str, file: Option<&str>) -> Outcome<()> {
         Some(vec!["kubeconform", "-strict", "-ignore-missing-schemas", "-schema-location", schemas.as_deref()?, path])
     };
     let rows = [
-        ("reading and parsing", Some(vec![this.as_str(), "--parse", folder])),
-        ("ekslint", Some(ekslint(&[], folder))),
-        ("kubeconform", kubeconform(folder)),
+        ("reading and parsing", Some(vec![this.as_str(), "--parse", "."])),
+        ("ekslint", Some(ekslint(&[], "."))),
+        ("kubeconform", kubeconform(".")),
         ("ekslint, one file within the folder", file.map(|file| ekslint(&[], file))),
         ("ekslint, one file alone", file.map(|file| ekslint(&["--isolated"], file))),
         ("kubeconform, one file", file.and_then(kubeconform)),
@@ -61,7 +66,41 @@ fn compare(folder: &str, file: Option<&str>) -> Outcome<()> {
         let [wall, cpu, memory] = [0, 1, 2].map(|column| median(costs[1..].iter().map(|cost| cost[column]).collect()));
         println!("{name:<38}{wall:>10.1}{cpu:>10.1}{memory:>10.1}");
     }
+    if let Some(file) = file {
+        println!("{:<38}{:>10.1}", "ekslint, from a save to its findings", median(saves(file, rounds)?));
+    }
     Ok(())
+}
+
+/// Breaks and mends the editor's copy of a file by turns, and waits each time until the server has said so.
+fn saves(file: &str, rounds: usize) -> Outcome<Vec<f64>> {
+    let uri = |path| Url::from_file_path(fs::canonicalize(path)?).map_err(|()| Box::<dyn Error>::from("no URI"));
+    let (folder, document, sound) = (uri(".")?, json!({"uri": uri(file)?}), fs::read_to_string(file)?);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_ekslint"));
+    let mut server = command.arg("server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    let (mut input, output) = server.stdin.take().zip(server.stdout.take()).ok_or("no pipes")?;
+    let mut output = BufReader::new(output);
+    let start = json!({"capabilities": {}, "workspaceFolders": [{"uri": folder, "name": "all"}]});
+    Message::from(Request::new(1.into(), "initialize".into(), start)).write(&mut input)?;
+    let mut tell = |method: &str, params| Message::from(Notification::new(method.into(), params)).write(&mut input);
+    tell("initialized", json!({}))?;
+    let opened = json!({"uri": document["uri"], "languageId": "yaml", "version": 0, "text": sound});
+    tell("textDocument/didOpen", json!({"textDocument": opened}))?;
+    let broken = format!("{sound}\n---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, dta: {{}}}}\n");
+    let mut times = Vec::new();
+    for (version, text) in (1..=2 * rounds + 1).zip([&broken, &sound].into_iter().cycle()) {
+        let (began, changed) = (Instant::now(), json!({"uri": document["uri"], "version": version}));
+        tell("textDocument/didChange", json!({"textDocument": changed, "contentChanges": [{"text": text}]}))?;
+        tell("textDocument/didSave", json!({"textDocument": document}))?;
+        while !matches!(Message::read(&mut output)?.ok_or("the server has ended")?, Message::Notification(said)
+            if said.params["uri"] == document["uri"] && (said.params["diagnostics"] == json!([])) == (*text == sound))
+        {
+        }
+        times.push(began.elapsed().as_secs_f64() * 1e3);
+    }
+    server.kill().and_then(|()| server.wait())?;
+    // The first has loaded the project.
+    Ok(times.split_off(1))
 }
 
 fn median(mut values: Vec<f64>) -> f64 {

@@ -82,8 +82,7 @@ impl<'a> Scope<'a> {
         namespace: Option<&'a str>,
         name: &'a str,
     ) -> impl Iterator<Item = &'a AccountRole> + use<'a> {
-        let roles = self.clusters.iter().flat_map(|cluster| &cluster.identities.accounts);
-        roles.filter(move |role| !role.is_for(namespace, name).is_no())
+        self.clusters.iter().flat_map(move |cluster| cluster.identities.accounts.possibly_for(namespace, name))
     }
 
     /// Whether anything besides the annotation on its own object may give this account a role.
@@ -97,7 +96,8 @@ impl<'a> Scope<'a> {
     /// The Pod Identity association that this account is certain to have.
     pub(crate) fn association(&self, namespace: Option<&str>, name: &str) -> Option<&'a AccountRole> {
         self.in_every_cluster(|cluster| {
-            cluster.identities.accounts.iter().find(|role| role.pod_identity && role.is_for(namespace, name).is_yes())
+            let mut roles = cluster.identities.accounts.possibly_for(namespace, name).into_iter();
+            roles.find(|role| role.pod_identity && role.is_for(namespace, name).is_yes())
         })
     }
 }

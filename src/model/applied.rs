@@ -74,6 +74,7 @@ pub(crate) struct Applied {
 pub(super) struct Indexes {
     by_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
     by_name: OnceLock<Vec<u32>>,
+    by_defined_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
     pods: OnceLock<PodIndex>,
     derived: OnceLock<Vec<OnceLock<Box<dyn Any + Send + Sync>>>>,
     after_unread: OnceLock<Vec<bool>>,
@@ -102,15 +103,34 @@ impl Applied {
 
     /// The objects of a kind, those that only possibly exist too.
     pub(crate) fn all_of_kind<'a>(&'a self, group: &'a str, kind: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let by_kind = self.indexes.by_kind.get_or_init(|| {
-            let mut by_kind: HashMap<Box<str>, Vec<u32>> = HashMap::new();
-            for (position, object) in self.objects.iter().enumerate() {
-                by_kind.entry(object.kind().into()).or_default().push(position as u32);
-            }
-            by_kind
-        });
-        let objects = by_kind.get(kind).into_iter().flatten().map(|&position| &self.objects[position as usize]);
+        let objects = self.indexed(&self.indexes.by_kind, |object| Some(object.kind()), kind);
         objects.filter(move |object| object.group() == group)
+    }
+
+    /// The CRDs that are certain to exist and define a kind.
+    pub(super) fn definitions<'a>(&'a self, group: &'a str, kind: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+        fn defined(object: &Object) -> Option<&str> {
+            let is_definition = object.is("apiextensions.k8s.io", "CustomResourceDefinition") && !object.possible;
+            is_definition.then(|| object.spec().at("names.kind").str())?
+        }
+        let found = self.indexed(&self.indexes.by_defined_kind, defined, kind);
+        found.filter(move |own| own.spec().get("group").str() == Some(group))
+    }
+
+    fn indexed<'a>(
+        &'a self,
+        index: &'a OnceLock<HashMap<Box<str>, Vec<u32>>>,
+        key: fn(&Object) -> Option<&str>,
+        wanted: &str,
+    ) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let index = index.get_or_init(|| {
+            let mut index: HashMap<Box<str>, Vec<u32>> = HashMap::new();
+            for (position, key) in (0..).zip(&self.objects).filter_map(|(at, object)| Some((at, key(object)?))) {
+                index.entry(key.into()).or_default().push(position);
+            }
+            index
+        });
+        index.get(wanted).into_iter().flatten().map(|&position| &self.objects[position as usize])
     }
 
     /// The objects of a kind that are certain to exist.

@@ -26,6 +26,7 @@ pub(crate) struct FargateSelector {
 fn matches(pattern: &str, text: Option<&str>) -> Truth {
     match text {
         _ if pattern == "*" => Truth::Yes,
+        Some(text) if !text.contains(HOLE) && !pattern.contains(['*', '?', HOLE]) => (pattern == text).into(),
         Some(text) if !text.contains(HOLE) => {
             let fits = WildMatch::new(&pattern.replace(HOLE, "*")).matches(text);
             if fits && pattern.contains(HOLE) { Truth::Unknown } else { fits.into() }
@@ -64,10 +65,12 @@ impl FargateSelector {
     }
 
     pub(crate) fn takes(&self, workload: Workload<'_>) -> Truth {
+        let namespace = workload.object.namespace();
         // A DaemonSet is meant for the nodes.
-        let annotations = workload.template().at("metadata.annotations");
-        Truth::from(workload.object.kind() != "DaemonSet")
-            & self.takes_pod(workload.object.namespace(), workload.labels(), annotations)
+        if workload.object.kind() == "DaemonSet" || self.covers_namespace(namespace).is_no() {
+            return Truth::No;
+        }
+        self.takes_pod(namespace, workload.labels(), workload.template().at("metadata.annotations"))
     }
 
     /// An annotation keeps a pod on the nodes, whatever selects it.

@@ -1,6 +1,8 @@
 //! Who may reach a cluster, and which roles its pods may take.
 
-use crate::syntax::{Fact, Place};
+use std::collections::HashMap;
+
+use crate::syntax::{Fact, HOLE, Place};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Identities {
@@ -9,7 +11,7 @@ pub(crate) struct Identities {
     pub(crate) access_entries: Vec<AccessEntry>,
     /// What the tool writes into aws-auth, besides the roles of its node groups.
     pub(crate) mappings: Vec<RoleMapping>,
-    pub(crate) accounts: Vec<AccountRole>,
+    pub(crate) accounts: AccountRoles,
     pub(crate) trusts: Vec<RoleTrust>,
     /// The definition makes no access entry, mapping or account besides these.
     pub(crate) is_complete: bool,
@@ -52,6 +54,53 @@ pub(crate) struct AccountRole {
     pub(crate) pod_identity: bool,
     /// The tool makes the ServiceAccount too.
     pub(crate) creates_account: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AccountRoles {
+    all: Vec<AccountRole>,
+    /// Positions, by name and then by namespace.
+    known: HashMap<String, HashMap<String, Vec<usize>>>,
+    vague: Vec<usize>,
+}
+
+impl AccountRoles {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &AccountRole> {
+        self.all.iter()
+    }
+
+    /// Those that are for this account, or may be. A namespace of `None` is unknown.
+    pub(super) fn possibly_for(&self, namespace: Option<&str>, name: &str) -> Vec<&AccountRole> {
+        let mut positions = self.vague.clone();
+        match (self.known.get(name), namespace) {
+            (Some(called), Some(namespace)) => positions.extend(called.get(namespace).into_iter().flatten()),
+            (Some(called), None) => positions.extend(called.values().flatten()),
+            (None, _) => {}
+        }
+        positions.sort_unstable();
+        positions.into_iter().map(|at| &self.all[at]).filter(|role| !role.is_for(namespace, name).is_no()).collect()
+    }
+}
+
+impl Extend<AccountRole> for AccountRoles {
+    fn extend<I: IntoIterator<Item = AccountRole>>(&mut self, roles: I) {
+        for role in roles {
+            let positions = match role.name.contains(HOLE) || role.namespace.contains(HOLE) {
+                true => &mut self.vague,
+                false => self.known.entry(role.name.clone()).or_default().entry(role.namespace.clone()).or_default(),
+            };
+            positions.push(self.all.len());
+            self.all.push(role);
+        }
+    }
+}
+
+impl FromIterator<AccountRole> for AccountRoles {
+    fn from_iter<I: IntoIterator<Item = AccountRole>>(roles: I) -> Self {
+        let mut all = Self::default();
+        all.extend(roles);
+        all
+    }
 }
 
 /// A role whose trust policy is wholly known, and the service accounts that may take it through OIDC.

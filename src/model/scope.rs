@@ -49,13 +49,7 @@ impl<'a> Scope<'a> {
         /// More than this are copies of each other, and the time must stay linear.
         const MOST: usize = 8;
         let (group, kind) = (object.group(), object.kind());
-        let within = |home: &'a Applied| {
-            let all = home.of_kind("apiextensions.k8s.io", "CustomResourceDefinition");
-            let defines = move |own: &&Object| {
-                own.spec().at("names.kind").str() == Some(kind) && own.spec().get("group").str() == Some(group)
-            };
-            all.filter(defines).map(move |definition| (home, definition))
-        };
+        let within = |home: &'a Applied| home.definitions(group, kind).map(move |definition| (home, definition));
         let mut found: Vec<_> = within(self.applied).take(MOST).collect();
         if found.is_empty() && group.contains('.') {
             found.extend(self.shelves(&self.facts.schemas).flat_map(within).take(MOST));

@@ -15,14 +15,28 @@ const FENCES: [&str; 4] = ["__", "%%", "@@", "%"];
 /// Bounds the search for a closing mark, so that many unclosed ones take linear time.
 const LONGEST_HOLE: usize = 256;
 
+/// The bytes that a hole can start with.
+static MARKS: [bool; 256] = {
+    let (mut marks, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        marks[byte] = matches!(byte as u8, b'$' | b'{' | b'%' | b'#' | b'<' | b'(' | b'_' | b'@' | 0xEF);
+        byte += 1;
+    }
+    marks
+};
+
 /// The first hole of `text`. `words` are further placeholders.
 pub(super) fn first(text: &str, words: &[String]) -> Option<Range<usize>> {
     if text.starts_with("ENC[") {
         return Some(0..text.len());
     }
+    let is_mark = |byte: u8| MARKS[usize::from(byte)];
+    // Nearly every string is looked at, and nearly none has a hole.
+    if words.is_empty() && !text.bytes().any(is_mark) {
+        return None;
+    }
     text.bytes().enumerate().find_map(|(at, byte)| {
-        let marked = matches!(byte, b'$' | b'{' | b'%' | b'#' | b'<' | b'(' | b'_' | b'@' | 0xEF);
-        let length = if marked { marked_length(&text[at..]) } else { None };
+        let length = if is_mark(byte) { marked_length(&text[at..]) } else { None };
         let word = || words.iter().find(|word| !word.is_empty() && text.as_bytes()[at..].starts_with(word.as_bytes()));
         length.or_else(|| word().map(String::len)).map(|length| at..at + length)
     })

@@ -272,7 +272,7 @@ impl<'a> Node<'a> {
 
     /// Follows keys that are separated by dots.
     pub(crate) fn at(self, path: &str) -> Self {
-        path.split('.').fold(self, Self::get)
+        path.split(['.']).fold(self, Self::get)
     }
 
     fn find(self, name: &str) -> Option<Self> {
@@ -283,7 +283,10 @@ impl<'a> Node<'a> {
         if map.kind != Kind::Map {
             return None;
         }
-        let matches = |key: &str| key == name || (dialect == Dialect::AnywhereCli && key.eq_ignore_ascii_case(name));
+        let matches = |key| match dialect {
+            Dialect::AnywhereCli => tree.content(key, file.text()).eq_ignore_ascii_case(name),
+            _ => tree.is_named(key, file.text(), name),
+        };
         let mut merged = None;
         for key in map.children().step_by(2).rev() {
             let value = Self::parsed(file, key + 1, dialect);
@@ -292,7 +295,7 @@ impl<'a> Node<'a> {
                 if merged.is_some() && dialect != Dialect::Kustomize {
                     break;
                 }
-            } else if matches(tree.content(tree.resolved(key), file.text())) {
+            } else if matches(tree.resolved(key)) {
                 return Some(value);
             }
         }

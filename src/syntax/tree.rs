@@ -88,6 +88,11 @@ impl Tree {
         if raw.is_scalar() { home.get(raw.from as usize..raw.to as usize).unwrap_or_default() } else { "" }
     }
 
+    /// Whether a key is `name`. Most differ in length, which saves a look at the text.
+    pub(super) fn is_named(&self, key: &Raw, text: &str, name: &str) -> bool {
+        key.to.wrapping_sub(key.from) as usize == name.len() && self.content(key, text) == name
+    }
+
     pub(super) fn tag(&self, raw: &Raw) -> Option<&str> {
         self.tags.get(usize::from(raw.tag).checked_sub(1)?).map(String::as_str)
     }

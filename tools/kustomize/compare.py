@@ -48,7 +48,16 @@ def is_remote(folder: Path, seen: set[Path]) -> bool:
         spec = next(yaml.load_all(file.read_bytes(), Loader=yaml.CSafeLoader), None) or {}
     except yaml.YAMLError:
         return True
-    keys = ("resources", "bases", "components", "patches", "patchesStrategicMerge", "transformers", "generators", "crds")
+    keys = (
+        "resources",
+        "bases",
+        "components",
+        "patches",
+        "patchesStrategicMerge",
+        "transformers",
+        "generators",
+        "crds",
+    )
     names = [item.get("path", "") if isinstance(item, dict) else item for key in keys for item in spec.get(key) or ()]
     paths = [folder / str(name) for name in names if name and "\n" not in str(name)]
     return any(not path.exists() or is_remote(path.resolve(), seen) for path in paths)

@@ -1,26 +1,58 @@
 //! Finding a patch's objects.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::build::Build;
 use super::layer::Layer;
-use super::resource::{Id, select};
+use super::resource::{Id, Pattern, Resource, select, text};
 use super::{json_patch, merge};
 use crate::spelling;
 use crate::syntax::{Node, Shape};
 
 const RULE: &str = "patch-not-applicable";
 
-impl Layer<'_> {
-    /// A path, or the text of a merge patch.
-    pub(super) fn patch_by_name(&self, entry: Node<'_>, build: &mut Build) {
-        let is_inline = entry.written().is_some_and(|text| text.contains('\n') || text.starts_with('{'));
-        let patches = if is_inline { self.documents_of(entry.embedded(), build) } else { self.documents(entry, build) };
-        patches.iter().for_each(|patch| build.merge_by_name(patch.node(), entry, Node::unset()));
+/// Where the resources that have had each name are, for the length of one list of patches.
+#[derive(Default)]
+struct Names(Option<HashMap<String, BTreeSet<usize>>>);
+
+impl Names {
+    fn positions(&mut self, name: &str, resources: &[Resource]) -> Vec<usize> {
+        if self.0.is_none() {
+            self.0 = Some(HashMap::new());
+            resources.iter().enumerate().for_each(|(at, resource)| self.note(at, resource));
+        }
+        self.0.iter().filter_map(|all| all.get(name)).flatten().copied().collect()
     }
 
-    /// An item of `patches`.
-    pub(super) fn patch(&self, entry: Node<'_>, build: &mut Build) {
+    fn note(&mut self, at: usize, resource: &Resource) {
+        if let Some(all) = &mut self.0 {
+            resource.ids().for_each(|id| _ = all.entry(id.name.clone()).or_default().insert(at));
+        }
+    }
+}
+
+impl Layer<'_> {
+    /// Each is a path, or the text of a merge patch.
+    pub(super) fn merge_patches<'n>(&self, entries: impl Iterator<Item = Node<'n>>, build: &mut Build) {
+        let names = &mut Names::default();
+        entries.for_each(|entry| self.patch_by_name(entry, build, names));
+    }
+
+    /// The items of `patches`.
+    pub(super) fn patches<'n>(&self, entries: impl IntoIterator<Item = Node<'n>>, build: &mut Build) {
+        let names = &mut Names::default();
+        entries.into_iter().for_each(|entry| self.patch(entry, build, names));
+    }
+
+    fn patch_by_name(&self, entry: Node<'_>, build: &mut Build, names: &mut Names) {
+        let is_inline = entry.written().is_some_and(|text| text.contains('\n') || text.starts_with('{'));
+        let patches = if is_inline { self.documents_of(entry.embedded(), build) } else { self.documents(entry, build) };
+        patches.iter().for_each(|patch| build.merge_by_name(patch.node(), entry, Node::unset(), names));
+    }
+
+    fn patch(&self, entry: Node<'_>, build: &mut Build, names: &mut Names) {
         if entry.written().is_some() {
-            return self.patch_by_name(entry, build);
+            return self.patch_by_name(entry, build, names);
         }
         let (target, path) = (entry.get("target"), entry.get("path"));
         let inline = if entry.get("jsonOp").is_set() { entry.get("jsonOp") } else { entry.get("patch") };
@@ -42,12 +74,16 @@ impl Layer<'_> {
                     "add a `target` with the object's `kind` and `name`",
                 );
             } else if !target.is_set() {
-                build.merge_by_name(patch, source, entry.get("options"));
+                build.merge_by_name(patch, source, entry.get("options"), names);
             } else {
-                for at in select(&build.resources, target).into_iter().rev() {
+                let among = match Pattern::new(text(target, "name")).only() {
+                    Some(name) => names.positions(name, &build.resources),
+                    None => (0..build.resources.len()).collect(),
+                };
+                for at in select(&build.resources, among, target).into_iter().rev() {
                     match patch.shape() {
-                        Shape::List => build.apply_operations(at, patch, source),
-                        _ => build.merge(at, patch, entry.get("options")),
+                        Shape::List => build.apply_operations(at, patch, source, names),
+                        _ => build.merge(at, patch, entry.get("options"), names),
                     }
                 }
             }
@@ -56,15 +92,16 @@ impl Layer<'_> {
 }
 
 impl Build {
-    fn merge_by_name(&mut self, patch: Node<'_>, entry: Node<'_>, options: Node<'_>) {
+    fn merge_by_name(&mut self, patch: Node<'_>, entry: Node<'_>, options: Node<'_>, names: &mut Names) {
         self.is_patched = true;
         if patch.get("kind").written().is_some_and(|kind| kind.ends_with("List")) {
-            return patch.get("items").items().for_each(|item| self.merge_by_name(item, entry, options));
+            return patch.get("items").items().for_each(|item| self.merge_by_name(item, entry, options, names));
         }
         let wanted = Id::of(patch);
         let is_named = |id: &Id| id.name == wanted.name && id.key() == wanted.key();
-        if let Some(at) = self.resources.iter().position(|resource| resource.ids().any(is_named)) {
-            return self.merge(at, patch, options);
+        let mut called = names.positions(&wanted.name, &self.resources).into_iter();
+        if let Some(at) = called.find(|&at| self.resources[at].ids().any(is_named)) {
+            return self.merge(at, patch, options, names);
         }
         let name = patch.at("metadata.name");
         if self.is_open() || name.is_unknown() || patch.at("metadata.namespace").is_unknown() {
@@ -88,10 +125,11 @@ impl Build {
             .discriminator(format!("{}/{}", wanted.kind, wanted.name));
     }
 
-    fn merge(&mut self, at: usize, patch: Node<'_>, options: Node<'_>) {
+    fn merge(&mut self, at: usize, patch: Node<'_>, options: Node<'_>, names: &mut Names) {
         let resource = &mut self.resources[at];
         let Some(mut merged) = merge::object(resource.node(), patch, &resource.id, self.has_own_schema) else {
             self.resources.remove(at);
+            *names = Names::default();
             return;
         };
         let [name, kind] = ["allowNameChange", "allowKindChange"].map(|key| options.get(key).bool() == Some(true));
@@ -108,10 +146,15 @@ impl Build {
                 merged = merged.with(path, old.is_set().then(|| old.to_value()));
             }
         }
-        if name || kind { resource.rename(merged) } else { resource.value = merged }
+        if name || kind {
+            resource.rename(merged)
+        } else {
+            resource.value = merged
+        }
+        names.note(at, resource);
     }
 
-    fn apply_operations(&mut self, at: usize, patch: Node<'_>, entry: Node<'_>) {
+    fn apply_operations(&mut self, at: usize, patch: Node<'_>, entry: Node<'_>, names: &mut Names) {
         let before = &self.resources[at].value;
         let mut value = super::merge::spelled_out(before.node()).unwrap_or_else(|| before.clone());
         for operation in patch.items() {
@@ -129,5 +172,6 @@ impl Build {
             }
         }
         self.resources[at].rename(value);
+        names.note(at, &self.resources[at]);
     }
 }

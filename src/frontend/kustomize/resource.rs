@@ -151,13 +151,18 @@ impl<'a> Pattern<'a> {
         Self(text, (!is_plain).then(|| Regex::new(&format!("^(?:{text})$")).ok()).flatten())
     }
 
+    /// The one text that it matches, if it is a plain name.
+    pub(super) fn only(&self) -> Option<&'a str> {
+        (!self.0.is_empty() && self.1.is_none()).then_some(self.0)
+    }
+
     pub(super) fn matches(&self, text: &str) -> bool {
         self.0.is_empty() || self.0 == text || self.1.as_ref().is_some_and(|regex| regex.is_match(text))
     }
 }
 
-/// The positions of the resources that a patch's `target` selects.
-pub(super) fn select(resources: &[Resource], target: Node<'_>) -> Vec<usize> {
+/// Those of some positions whose resources a patch's `target` selects.
+pub(super) fn select(resources: &[Resource], among: Vec<usize>, target: Node<'_>) -> Vec<usize> {
     let [group, version, kind, name, namespace] =
         ["group", "version", "kind", "name", "namespace"].map(|key| Pattern::new(text(target, key)));
     let is_selected = |resource: &Resource| {
@@ -169,5 +174,5 @@ pub(super) fn select(resources: &[Resource], target: Node<'_>) -> Vec<usize> {
             && version.matches(&id.version)
             && resource.has_marks(target)
     };
-    (0..resources.len()).filter(|&at| is_selected(&resources[at])).collect()
+    among.into_iter().filter(|&at| is_selected(&resources[at])).collect()
 }

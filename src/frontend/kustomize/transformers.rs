@@ -12,8 +12,8 @@ type Specs = [Arc<FieldSpec>];
 
 impl Layer<'_> {
     pub(super) fn transform(&self, build: &mut Build) {
-        self.list("patchesStrategicMerge").for_each(|entry| self.patch_by_name(entry, build));
-        self.list("patches").for_each(|entry| self.patch(entry, build));
+        self.merge_patches(self.list("patchesStrategicMerge"), build);
+        self.patches(self.list("patches"), build);
         build.set_namespace(self.get("namespace"), Node::unset(), &build.specs(&["namespace"]));
         build.add_affix(0, self.get("namePrefix"), &build.specs(&["namePrefix"]));
         build.add_affix(1, self.get("nameSuffix"), &build.specs(&["nameSuffix"]));
@@ -26,7 +26,7 @@ impl Layer<'_> {
         }
         build.add_pairs(self.get("commonLabels"), &build.specs(&ALL_LABELS));
         build.add_pairs(self.get("commonAnnotations"), &build.specs(&["commonAnnotations"]));
-        self.list("patchesJson6902").for_each(|entry| self.patch(entry, build));
+        self.patches(self.list("patchesJson6902"), build);
         self.list("replicas").for_each(|entry| build.set_replicas(entry, &build.specs(&["replicas"])));
         build.set_images(
             &self.list("images").chain(self.list("imageTags")).collect::<Vec<_>>(),
@@ -59,10 +59,10 @@ impl Layer<'_> {
     fn run_transformer(&self, config: Node<'_>, build: &mut Build) {
         let specs = FieldSpec::list("", config.get("fieldSpecs"), &Kind::default());
         match text(config, "kind") {
-            "PatchTransformer" | "PatchJson6902Transformer" => self.patch(config, build),
+            "PatchTransformer" | "PatchJson6902Transformer" => self.patches([config], build),
             "PatchStrategicMergeTransformer" => {
                 let inline = Some(config.get("patches")).filter(|patches| patches.is_set());
-                config.get("paths").items().chain(inline).for_each(|entry| self.patch_by_name(entry, build));
+                self.merge_patches(config.get("paths").items().chain(inline), build);
             }
             "NamespaceTransformer" => build.set_namespace(config.at("metadata.namespace"), config, &specs),
             "PrefixSuffixTransformer" | "PrefixTransformer" | "SuffixTransformer" => {

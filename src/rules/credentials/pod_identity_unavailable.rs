@@ -8,7 +8,7 @@ const AGENT_ADDRESS: &str = "169.254.170.23";
 const ON_FARGATE: &str = "Fargate";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    if !scope.clusters.iter().flat_map(|cluster| &cluster.identities.accounts).any(|role| role.pod_identity) {
+    if !scope.clusters.iter().flat_map(|cluster| cluster.identities.accounts.iter()).any(|role| role.pod_identity) {
         return;
     }
     check_agent(scope, findings);

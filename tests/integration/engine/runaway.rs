@@ -13,7 +13,7 @@ fn script_skips(body: &str) -> Vec<String> {
 fn a_script_pays_for_all_the_work_that_it_causes() {
     let variables: String = (0..5000).map(|at| format!("v{at}=1; ")).collect();
     for body in [
-        "${a[(".repeat(5000),
+        "${a[(".repeat(20_000),
         variables + &"(a); ".repeat(5000),
         format!("A='{}'; for a in {}; do x {}; done", "a ".repeat(2000), "1 ".repeat(60), "$A ".repeat(200)),
         "./b.sh; ".repeat(3000),

@@ -1,0 +1,246 @@
+"""Trees of any size, each of which grows in one direction. None has an error, but for `faults`.
+
+python tools/speed/shapes.py fleet 100 DIR
+"""
+
+import argparse
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+Files = Iterator[tuple[str, str]]
+
+NAMESPACE = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: {}\n"
+CLUSTER = """\
+apiVersion: eksctl.io/v1alpha5
+kind: ClusterConfig
+metadata: {{name: {}, region: eu-west-1, version: "1.34"}}
+iam: {{withOIDC: true}}
+managedNodeGroups:
+  - {{name: main, instanceType: m6i.large, minSize: 2, maxSize: 6}}
+"""
+APPLICATION = """\
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: NAME
+  namespace: SPACE
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: NAME
+  namespace: SPACE
+  labels:
+    app: NAME
+    tier: backend
+spec:
+  replicas: 2
+  selector:
+    matchLabels:
+      app: NAME
+      tier: backend
+  template:
+    metadata:
+      labels:
+        app: NAME
+        tier: backend
+    spec:
+      serviceAccountName: NAME
+      containers:
+        - name: server
+          image: 111122223333.dkr.ecr.eu-west-1.amazonaws.com/NAME:1.4.2
+          env:
+            - name: LISTEN
+              value: ":8080"
+          ports:
+            - name: http
+              containerPort: 8080
+          readinessProbe:
+            httpGet:
+              path: /ready
+              port: http
+          resources:
+            requests:
+              cpu: 100m
+              memory: 128Mi
+---
+apiVersion: v1
+kind: Service
+metadata:
+  name: NAME
+  namespace: SPACE
+spec:
+  selector:
+    app: NAME
+    tier: backend
+  ports:
+    - port: 80
+      targetPort: http
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: NAME
+  namespace: SPACE
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels:
+      app: NAME
+      tier: backend
+"""
+
+
+def application(name: str, namespace: str = "shop") -> str:
+    return APPLICATION.replace("NAME", name).replace("SPACE", namespace)
+
+
+def fleet(clusters: int) -> Files:
+    """A hundred files for each cluster."""
+    for cluster in range(clusters):
+        yield f"c{cluster}/cluster.yaml", CLUSTER.format(f"c{cluster}")
+        yield f"c{cluster}/apps/0-namespaces.yaml", "---\n".join(NAMESPACE.format(f"team{n}") for n in range(7))
+        for app in range(98):
+            yield f"c{cluster}/apps/app{app}.yaml", application(f"app{app}", f"team{app % 7}")
+
+
+def namespace(size: int) -> Files:
+    yield "cluster.yaml", CLUSTER.format("one")
+    yield "apps/0-namespace.yaml", NAMESPACE.format("shop")
+    yield from ((f"apps/app{n}.yaml", application(f"app{n}")) for n in range(size))
+
+
+def file(size: int) -> Files:
+    yield "all.yaml", "---\n".join([NAMESPACE.format("shop"), *(application(f"app{n}") for n in range(size))])
+
+
+def faults(size: int) -> Files:
+    """Every object stands before its Namespace."""
+    yield "all.yaml", "---\n".join([*(application(f"app{n}") for n in range(size)), NAMESPACE.format("shop")])
+
+
+def accounts(size: int) -> Files:
+    """A namespace and a role for each application, beside as many Fargate profiles as EKS allows."""
+    role = "roleOnly: true, attachPolicyARNs: [arn:aws:iam::aws:policy/ReadOnlyAccess]"
+    roles = "".join(f"    - {{metadata: {{name: a, namespace: n{n}}}, {role}}}\n" for n in range(size))
+    cluster = CLUSTER.format("one").replace(" {withOIDC: true}\n", f"\n  withOIDC: true\n  serviceAccounts:\n{roles}")
+    profiles = "".join(f"  - {{name: p{n}, selectors: [{{namespace: n{n}}}]}}\n" for n in range(10))
+    yield "cluster.yaml", f"{cluster}fargateProfiles:\n{profiles}"
+    for n in range(size):
+        yield f"apps/{n}.yaml", f"{NAMESPACE.format(f'n{n}')}---\n{application('a', f'n{n}')}"
+
+
+def definitions(size: int) -> Files:
+    """A CRD for each custom resource."""
+    schema = {"openAPIV3Schema": {"type": "object", "properties": {"size": {"type": "integer"}}}}
+    for n in range(size):
+        spec = {
+            "group": "example.com",
+            "scope": "Cluster",
+            "names": {"kind": f"Kind{n}", "plural": f"kind{n}s"},
+            "versions": [{"name": "v1", "served": True, "storage": True, "schema": schema}],
+        }
+        head = {"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition"}
+        yield f"a{n}.json", json.dumps({**head, "metadata": {"name": f"kind{n}s.example.com"}, "spec": spec})
+        yield f"b{n}.yaml", f"apiVersion: example.com/v1\nkind: Kind{n}\nmetadata: {{name: a}}\nsize: 1\n"
+
+
+def folders(size: int) -> Files:
+    """A folder for each application, and no cluster."""
+    yield from ((f"{n}/app.yaml", application(f"app{n}")) for n in range(size))
+
+
+def patches(size: int) -> Files:
+    """One kustomization with a patch for each application."""
+    resources = ["namespace.yaml", *(f"app{n}.yaml" for n in range(size))]
+    target = (
+        "{{apiVersion: apps/v1, kind: Deployment, metadata: {{name: app{}, namespace: shop}}, spec: {{replicas: 3}}}}"
+    )
+    changes = [{"patch": target.format(n)} for n in range(size)]
+    yield "kustomization.yaml", json.dumps({"namePrefix": "p-", "resources": resources, "patches": changes})
+    yield "namespace.yaml", NAMESPACE.format("shop")
+    yield from ((f"app{n}.yaml", application(f"app{n}")) for n in range(size))
+
+
+def overlays(size: int) -> Files:
+    yield "base/kustomization.yaml", "resources: [all.yaml]\n"
+    yield "base/all.yaml", f"{NAMESPACE.format('shop')}---\n{application('app')}"
+    yield from ((f"o{n}/kustomization.yaml", f"namespace: n{n}\nresources: [../base]\n") for n in range(size))
+
+
+def flux_chain(size: int) -> Files:
+    """Each step needs the Namespace that the first one makes."""
+    steps = []
+    for n in range(size):
+        spec = {
+            "interval": "1h",
+            "path": f"./steps/{n}",
+            "prune": True,
+            "sourceRef": {"kind": "GitRepository", "name": "flux-system"},
+            "dependsOn": [{"name": f"s{n - 1}"}] if n else [],
+        }
+        head = {"apiVersion": "kustomize.toolkit.fluxcd.io/v1", "kind": "Kustomization"}
+        steps.append(json.dumps({**head, "metadata": {"name": f"s{n}", "namespace": "flux-system"}, "spec": spec}))
+        yield f"steps/{n}/app.yaml", application(f"app{n}") if n else NAMESPACE.format("shop")
+    yield "clusters/one/steps.yaml", "".join(f"---\n{step}\n" for step in steps)
+
+
+def argo_applications(size: int) -> Files:
+    for n in range(size):
+        spec = {
+            "project": "default",
+            "source": {"repoURL": "https://example.com/fleet.git", "path": f"apps/{n}"},
+            "destination": {"server": "https://kubernetes.default.svc", "namespace": f"n{n}"},
+            "syncPolicy": {"syncOptions": ["CreateNamespace=true"]},
+        }
+        head = {"apiVersion": "argoproj.io/v1alpha1", "kind": "Application"}
+        yield f"argo/{n}.json", json.dumps({**head, "metadata": {"name": f"a{n}", "namespace": "argocd"}, "spec": spec})
+        yield f"apps/{n}/app.yaml", application("app", f"n{n}")
+
+
+def terraform_chain(size: int) -> Files:
+    blocks = ['resource "kubernetes_namespace" "s0" {\n  metadata { name = "shop" }\n}\n']
+    for n in range(1, size):
+        earlier = "kubernetes_namespace.s0" if n == 1 else f"kubernetes_service_account.s{n - 1}"
+        metadata = f'  metadata {{\n    name = "a{n}"\n    namespace = "shop"\n  }}\n'
+        blocks.append(f'resource "kubernetes_service_account" "s{n}" {{\n{metadata}  depends_on = [{earlier}]\n}}\n')
+    yield "main.tf", "".join(blocks)
+
+
+def cloudformation_chain(size: int) -> Files:
+    resources = {}
+    for n in range(size):
+        account = {"kind": "ServiceAccount", "metadata": {"name": f"a{n}", "namespace": "shop"}}
+        manifest = {"apiVersion": "v1", **(account if n else {"kind": "Namespace", "metadata": {"name": "shop"}})}
+        resources[f"S{n}"] = {
+            "Type": "Custom::AWSCDK-EKS-KubernetesResource",
+            "Properties": {"ClusterName": "one", "Manifest": json.dumps([manifest])},
+            "DependsOn": [f"S{n - 1}"] if n else [],
+        }
+    yield "stack.template.json", json.dumps({"Resources": resources}, indent=1)
+
+
+SHAPES: dict[str, Callable[[int], Files]] = {
+    shape.__name__.replace("_", "-"): shape
+    for shape in (
+        *(fleet, namespace, file, faults, folders, accounts, definitions, patches, overlays),
+        *(flux_chain, argo_applications, terraform_chain, cloudformation_chain),
+    )
+}
+
+
+def write(shape: str, size: int, folder: Path) -> None:
+    for name, text in [(".ekslint.yaml", "root: true\n"), *SHAPES[shape](size)]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (folder / name).open("x") as out:
+            out.write(text)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shape", choices=SHAPES)
+    parser.add_argument("size", type=int)
+    parser.add_argument("folder", type=Path)
+    options = parser.parse_args()
+    write(options.shape, options.size, options.folder)
