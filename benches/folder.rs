@@ -9,7 +9,7 @@ use std::error::Error;
 use std::io::BufReader;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{env, fs};
 
 use lsp_server::{Message, Notification, Request};
@@ -89,6 +89,8 @@ fn saves(file: &str, rounds: usize) -> Outcome<Vec<f64>> {
     let broken = format!("{sound}\n---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: a}}, dta: {{}}}}\n");
     let mut times = Vec::new();
     for (version, text) in (1..=2 * rounds + 1).zip([&broken, &sound].into_iter().cycle()) {
+        // As a person would, it lets the server finish looking at the disk.
+        std::thread::sleep(Duration::from_millis(500));
         let (began, changed) = (Instant::now(), json!({"uri": document["uri"], "version": version}));
         tell("textDocument/didChange", json!({"textDocument": changed, "contentChanges": [{"text": text}]}))?;
         tell("textDocument/didSave", json!({"textDocument": document}))?;

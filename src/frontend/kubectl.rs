@@ -92,6 +92,8 @@ pub(super) fn build(project: &Project, files: &[&Entry], findings: &mut Findings
     let mut applied = Applied::default();
     let mut folder = None;
     let mut previous = None;
+    // Flux is all but sure to apply a folder that holds its objects, and it goes by no file's name.
+    let is_for_flux = files.iter().any(|entry| entry.has(Mark::Flux));
     for (entry, (manifests, found)) in files.iter().zip(read.collect::<Vec<_>>()) {
         findings.append(found);
         if manifests.objects.is_empty() && !manifests.is_incomplete {
@@ -104,7 +106,7 @@ pub(super) fn build(project: &Project, files: &[&Entry], findings: &mut Findings
             order.add_unit(Unit { name, place: Place::default(), applier: &KUBECTL, run, condition })
         };
         // Given a folder, kubectl takes only these.
-        let is_in_folder = matches!(entry.extension(), "json" | "yaml" | "yml");
+        let is_in_folder = !is_for_flux && matches!(entry.extension(), "json" | "yaml" | "yml");
         let unit = match is_in_folder {
             true => *folder.get_or_insert_with(|| add_unit(entry.folder(), Some("if the folder is applied as one"))),
             false => add_unit(&entry.path, None),

@@ -20,7 +20,7 @@ pub(super) fn find(
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     match project.kind(path) {
         Ok(kind) => return Some(kind),
-        Err(_) if entry.is_unknown() => findings.unchecked(
+        Err(_) if entry.is_unknown() || entry.place().is_assumed() => findings.unchecked(
             &entry.place(),
             "a path that is not known",
             "check the rendered text with `ekslint check -`",

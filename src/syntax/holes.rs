@@ -53,6 +53,9 @@ fn marked_length(text: &str) -> Option<usize> {
     if let Some((open, close)) = PAIRS.into_iter().find(|(open, _)| text.starts_with(open)) {
         return text[open.len()..].find(close).map(|inside| open.len() + inside + close.len());
     }
+    if text.starts_with('{') {
+        return braced_name(text);
+    }
     if text.starts_with('$') {
         let name = run(1, |b| b.is_ascii_alphanumeric() || b == b'_');
         // `$Latest` and `$Default` are words of AWS's own, and `$1` a reference to a group.
@@ -67,6 +70,16 @@ fn marked_length(text: &str) -> Option<usize> {
     let (name, _) = text[fence.len()..].split_once(fence)?;
     let is_name = name.len() > 2 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
     is_name.then_some(name.len() + 2 * fence.len())
+}
+
+/// The length of the `{NAME}` or `{two_words}` that `text` starts with, as scripts fill them in.
+pub(super) fn braced_name(text: &str) -> Option<usize> {
+    let rest = text.strip_prefix('{')?;
+    let name = &rest[..rest.bytes().take_while(|&b| b.is_ascii_alphanumeric() || b == b'_').count()];
+    let is_name = name.len() > 2
+        && name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && (name.contains('_') || !name.contains(char::is_lowercase));
+    (is_name && rest[name.len()..].starts_with('}')).then_some(name.len() + 2)
 }
 
 /// `text` with one [`HOLE`] for each of its holes.

@@ -1,7 +1,7 @@
 //! Template marks that keep a document from parsing.
 
-use super::HOLE;
 use super::fault::{Fault, FaultKind};
+use super::{HOLE, holes};
 
 const MARKS: [(&str, &str); 7] =
     [("${{", "}}"), ("{{", "}}"), ("${", "}"), ("{%", "%}"), ("%{", "}"), ("{#", "#}"), ("<%", "%>")];
@@ -51,6 +51,9 @@ pub(super) fn mask(text: &str) -> Option<Masked> {
 
 /// The opening, the inside and the whole length of the mark that `text` starts with.
 fn mark(text: &str) -> Option<(&'static str, &str, usize)> {
+    if let Some(length) = holes::braced_name(text) {
+        return Some(("{", &text[1..length - 1], length));
+    }
     let (open, close) = MARKS.into_iter().find(|(open, _)| text.starts_with(open))?;
     let (inside, _) = text[open.len()..text.floor_char_boundary(LONGEST_MARK)].split_once(close)?;
     Some((open, inside, open.len() + inside.len() + close.len()))

@@ -9,6 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use libyaml_safer::{Encoding, Error, EventData, Parser, ScalarStyle};
 
 use super::fault::Fault;
+use super::holes;
 use super::tree::{Builder, Kind};
 
 const UNKNOWN_ESCAPE: &str = "found unknown escape character";
@@ -65,6 +66,10 @@ fn events(builder: &mut Builder<'_>, text: &str, base: usize, quote_escapes: boo
             }
             EventData::Alias { anchor } => builder.alias(range, &anchor)?,
             EventData::SequenceStart { anchor, tag, .. } => builder.open(Kind::List, range, tag, anchor)?,
+            // YAML would make `{NAME}` a map. As a fault, it gets the document read again with holes.
+            EventData::MappingStart { .. } if text.get(start..).and_then(holes::braced_name).is_some() => {
+                return Err(Fault::malformed(range, "a placeholder in braces"));
+            }
             EventData::MappingStart { anchor, tag, .. } => builder.open(Kind::Map, range, tag, anchor)?,
             EventData::SequenceEnd | EventData::MappingEnd => builder.close((start < end).then_some(range.end))?,
             EventData::DocumentEnd { .. } | EventData::StreamEnd => return Ok(end),

@@ -24,9 +24,7 @@ impl Walk<'_> {
     /// The folder at `path` of a source, if that is here.
     pub(super) fn folder_in_source(&self, owner: Node<'_>, source: Node<'_>, path: Node<'_>) -> Option<PathBuf> {
         let mut inner = Path::new(path.str_or("")?.trim_start_matches('/')).clean();
-        let url = |source: Option<Value>| {
-            Some(source?.node().at("spec.url").str()?.trim_end_matches(".git").rsplit(['/', ':']).next()?.to_owned())
-        };
+        let mut is_other_branch = false;
         match source.get("kind").str()? {
             "ExternalArtifact" => inner = original(self.referent(owner, source)?.node(), &inner)?,
             "HelmRepository" => return None,
@@ -38,13 +36,28 @@ impl Walk<'_> {
                 let own = own.iter().fold(Value::null(source.place()), |map, (key, text)| {
                     map.with(&[key], Some(Value::text(*text, source.place())))
                 });
-                let urls = url(self.referent(owner, source)).zip(url(self.referent(owner, own.node())));
-                urls.is_none_or(|(one, other)| one == other).then_some(())?;
+                let [named, own] = [source, own.node()].map(|reference| self.referent(owner, reference));
+                url(&named).zip(url(&own)).is_none_or(|(one, other)| one == other).then_some(())?;
+                is_other_branch = branch(&named).is_some_and(|named| match branch(&own) {
+                    Some(own) => own != named,
+                    None => !matches!(named, "main" | "master"),
+                });
             }
         }
         let from = if path.is_set() { path } else { source }.place();
-        Some(repository_with(self.project, from.path()?, inner.to_str()?)?.join(inner).clean())
+        let top = repository_with(self.project, from.path()?, inner.to_str()?)?;
+        // A folder of that name somewhere inside this tree says little of another branch.
+        (!is_other_branch || top == self.project.extent.root).then(|| top.join(inner).clean())
     }
+}
+
+/// The last part of a source's URL.
+fn url(source: &Option<Value>) -> Option<&str> {
+    source.as_ref()?.node().at("spec.url").str()?.trim_end_matches(".git").rsplit(['/', ':']).next()
+}
+
+fn branch(source: &Option<Value>) -> Option<&str> {
+    source.as_ref()?.node().at("spec.ref.branch").str()
 }
 
 /// Where in the repository an ArtifactGenerator takes a path from. `None` unless its copies keep the layout, since a

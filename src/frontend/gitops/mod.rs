@@ -64,6 +64,9 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
     };
     let reaches: Vec<_> = roots.par_iter_mut().map(explore).collect();
     let is_taken = taken(&roots, &reaches);
+    if reaches.iter().flatten().any(|reach| reach.has_bootstrap) {
+        roots.iter_mut().for_each(leave_to_flux);
+    }
     for ((mut root, reach), _) in roots.into_iter().zip(reaches).zip(is_taken).filter(|(_, is_taken)| !is_taken) {
         let Some(Reach { inputs, folders, elsewhere, has_bootstrap, .. }) = reach else {
             survey.roots.push(root);
@@ -98,6 +101,16 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
         survey.roots.push(Root { build: build_for(None), ..root });
         survey.roots.extend(others);
     }
+}
+
+/// In a tree that Flux keeps in step, what builds a kustomization is Flux, which takes files from any folder.
+fn leave_to_flux(root: &mut Root<'_>) {
+    let inner = std::mem::replace(&mut root.build, Box::new(|_| Default::default()));
+    root.build = Box::new(move |findings| {
+        let applied = inner(findings);
+        findings.drafts.retain(|draft| draft.rule != "file-outside-kustomization");
+        applied
+    });
 }
 
 /// Whether another root's controllers apply each. Of two that reach each other, the first stays.

@@ -125,7 +125,14 @@ impl<'a> Walk<'a> {
         } else if self.wanted == Some(None) {
             self.applied = top;
         }
-        values.iter().for_each(|object| self.note(object, &parent));
+        let (appliers, rest): (Vec<_>, Vec<_>) = values.iter().partition(|object| is_applier(object.node()));
+        rest.into_iter().for_each(|object| self.note(object, &parent));
+        // One that applies this very root goes first: the others reach the cluster with its patches and variables.
+        if let Some(&bootstrap) = appliers.iter().find(|object| self.is_bootstrap(object.node())) {
+            self.note(bootstrap, &parent);
+            self.tasks.pop_front().into_iter().for_each(|task| self.kustomization(&task));
+        }
+        appliers.into_iter().for_each(|object| self.note(object, &parent));
         // A release waits until all that may hold its values is known, and so, once, does a Kustomization.
         let (mut waiting, mut count) = (VecDeque::new(), 0);
         while let Some((task, has_waited)) =
@@ -157,6 +164,12 @@ impl<'a> Walk<'a> {
             }
         }
         self.link_flux_units();
+    }
+
+    fn is_bootstrap(&self, object: Node<'_>) -> bool {
+        let spec = object.get("spec");
+        let folder = || self.folder_in_source(object, spec.get("sourceRef"), spec.get("path"));
+        object.get("kind").is("Kustomization").is_yes() && folder().is_some_and(|own| self.anchor.starts_with(own))
     }
 
     /// Takes in an object that is applied.

@@ -8,7 +8,7 @@ use crate::finding::Findings;
 use crate::frontend::{Root, Survey};
 use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Unit};
 use crate::project::{Mark, Project};
-use crate::syntax::{Dialect, Fact, Place, Truth, Value};
+use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
 
 static HELM: Applier = Applier {
     name: "Helm",
@@ -134,9 +134,14 @@ fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Appl
     // What a bootstrap chart hands to a controller is followed with the default values.
     if rendered.is_open && templates(project, chart).any(|entry| entry.has(Mark::Argo) || entry.has(Mark::Flux)) {
         let is_handed = |object: &Value| crate::frontend::gitops::is_applier(object.node());
-        let with_defaults = super::render(project, chart, &release, &mut Findings::default()).unwrap_or_default();
+        // Values that it hands on whole take this key along, which says that there may be more.
+        let [key, value] = [HOLE.to_string(), String::new()].map(|text| Value::text(text, release.place.clone()));
+        let open = Release { values: Value::map(vec![(key, value)], false, release.place.clone()), ..release.clone() };
+        let with_defaults = super::render(project, chart, &open, &mut Findings::default()).unwrap_or_default();
         rendered.objects.retain(|object| !is_handed(object));
-        rendered.objects.extend(with_defaults.objects.into_iter().filter(is_handed));
+        rendered.objects.extend(
+            with_defaults.objects.into_iter().filter(is_handed).map(|object| assume(object.node()).unwrap_or(object)),
+        );
     }
     if rendered.is_open {
         findings.unchecked(
@@ -149,4 +154,14 @@ fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Appl
     sequence::add(&mut applied, rendered, &release, start);
     applied.releases.push(release);
     applied
+}
+
+/// Marks each text that a template fills in as resting on the default values.
+fn assume(node: Node<'_>) -> Option<Value> {
+    let Some(text) = node.str() else {
+        return node.with_items(assume).or_else(|| node.with_values(|_, value| assume(value)));
+    };
+    let is_filled =
+        node.place().span().is_none_or(|span| span.text().contains("{{") || span.path().ends_with("values.yaml"));
+    (is_filled && !text.contains('\n')).then(|| Value::text(text, node.place().assumed()))
 }
