@@ -34,6 +34,8 @@ pub(crate) struct Handling {
     pub(crate) is_sent_without_copy: bool,
     /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
     pub(crate) is_translated: bool,
+    /// Nothing shows how it is applied, and it may well be a patch or get one, so what it lacks proves nothing.
+    pub(crate) may_be_part: bool,
     /// Its applier turns text, numbers and booleans into each other as the schema asks.
     pub(crate) converts_scalars: bool,
 }

@@ -117,3 +117,55 @@ releases: [{name: cilium, namespace: kube-system}]",
     assert_eq!(tree.found("resource-before-crd"), ["warning apps/a.yaml:2"]);
     assert_eq!(tree.edit("bootstrap/helmfile/first.yaml", "cilium", "cert-manager").found("resource-before-crd"), NONE);
 }
+
+#[test]
+fn a_name_in_braces_is_a_placeholder() {
+    let rules = |name: &str| {
+        let text = format!("-- a.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {name}\ndta: {{}}\n");
+        let report = tree(&text).check(&[]);
+        report.findings().iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    for name in ["{TENANT}", "{tenant_id}-basic", "'pool-{TENANT_ID}'"] {
+        assert_eq!(rules(name), ["unknown-field"], "{name}");
+    }
+    assert_eq!(rules("{web}"), ["wrong-type", "unknown-field"]);
+}
+
+#[test]
+fn a_change_to_an_object_of_the_cluster_need_not_be_whole() {
+    let tree = tree(
+        "-- a.yaml --\napiVersion: apps/v1\nkind: DaemonSet\nmetadata: {name: aws-node, namespace: kube-system}\n\
+         spec: {template: {spec: {nodeSelector: {a: b}}}}\n",
+    );
+    assert_eq!((tree.found("missing-field").len(), tree.check(&[]).unchecked().len()), (0, 1));
+    assert_eq!(tree.edit("a.yaml", "aws-node", "agent").found("missing-field").len(), 2);
+    assert_eq!(
+        tree.write(".ekslint.yaml", "existing-objects: [DaemonSet/kube-system/agent]").found("missing-field"),
+        NONE
+    );
+}
+
+#[test]
+fn what_a_chart_ignores_is_no_template() {
+    let tree =
+        tree("-- Chart.yaml --\napiVersion: v2\nname: a\nversion: 1.0.0\n-- templates/jobs/a.tpl --\n- name: a\n");
+    assert_eq!(tree.found("syntax").len(), 1);
+    assert_eq!(tree.write(".helmignore", "templates/jobs/\r\n").found("syntax"), NONE);
+}
+
+#[test]
+fn a_hub_that_manages_itself_by_name_applies_each_application_once() {
+    let application = |name: &str, path: &str| {
+        format!(
+            "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {{name: {name}, namespace: argocd}}\n\
+             spec: {{project: default, source: {{repoURL: a, path: {path}}}, destination: {{name: hub}}}}\n"
+        )
+    };
+    let tree = tree(&format!(
+        "-- argo/a.yaml --\n{}---\n{}-- shop/a.yaml --\napiVersion: v1\nkind: Namespace\nmetadata: {{name: shop}}\n",
+        application("argo", "argo"),
+        application("shop", "shop")
+    ));
+    assert_eq!(tree.found("object-owned-twice"), NONE);
+    assert_eq!(tree.write("argo/b.yaml", application("other", "shop")).found("object-owned-twice").len(), 1);
+}

@@ -61,6 +61,13 @@ fn moment(object: Node<'_>, takes_helm_hooks: bool) -> Option<(Moment, bool)> {
     Some(((phase.filter(|_| takes_helm_hooks)?.0, wave.unwrap_or(weight)), true))
 }
 
+/// The cluster that an Application names, unless that is Argo CD's own.
+pub(super) fn named_destination(spec: Node<'_>) -> Option<&str> {
+    let name = spec.at("destination.name").str().or(spec.at("destination.server").str())?;
+    let is_here = name.is_empty() || name == "in-cluster" || name.contains("kubernetes.default");
+    (!is_here).then(|| name.trim_start_matches("https://"))
+}
+
 impl Walk<'_> {
     pub(super) fn application(&mut self, task: &Task) {
         let spec = task.object.node().get("spec");
@@ -69,15 +76,8 @@ impl Walk<'_> {
         } else {
             vec![spec.get("source")]
         };
-        let is_here = |name: &&str| *name == "in-cluster" || name.contains("kubernetes.default");
-        let named = spec
-            .at("destination.name")
-            .str()
-            .or(spec.at("destination.server").str())
-            .filter(|name| !name.is_empty() && !is_here(name));
         let folder = sources.iter().find_map(|source| self.folder_of(*source));
-        let destination =
-            self.destination(task, named.map(|name| name.trim_start_matches("https://")), folder.as_deref());
+        let destination = self.destination(task, named_destination(spec), folder.as_deref());
         self.for_cluster(&destination, |walk| {
             let start = walk.begin(task, &destination, &ARGO_CD, "start");
             let namespace = spec.at("destination.namespace");

@@ -11,7 +11,8 @@ mod flux_sources;
 mod substitution;
 mod walk;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -65,21 +66,22 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
     let reaches: Vec<_> = roots.par_iter_mut().map(explore).collect();
     let is_taken = taken(&roots, &reaches);
     if reaches.iter().flatten().any(|reach| reach.has_bootstrap) {
-        roots.iter_mut().for_each(leave_to_flux);
+        for (root, reach) in roots.iter_mut().zip(&reaches) {
+            leave_to_flux(root, reach.as_ref().is_some_and(|reach| reach.has_bootstrap));
+        }
     }
+    let folders = roots.iter().zip(&reaches).filter_map(|(root, reach)| cluster_folder(root, reach.as_ref()?));
+    let names = cluster_names(project, &folders.collect());
     for ((mut root, reach), _) in roots.into_iter().zip(reaches).zip(is_taken).filter(|(_, is_taken)| !is_taken) {
-        let Some(Reach { inputs, folders, elsewhere, has_bootstrap, .. }) = reach else {
+        let Some(reach) = reach else {
             survey.roots.push(root);
             continue;
         };
-        // A folder that its own controller keeps in step stands for a cluster.
-        if let Some(own) = folders.iter().filter(|folder| root.folder.starts_with(folder) && has_bootstrap).max() {
-            root.cluster = root.cluster.or(own
-                .file_name()
-                .filter(|_| *own != project.extent.root)
-                .map(|name| name.to_string_lossy().into_owned()));
-            root.folder.clone_from(own);
+        if let Some(own) = cluster_folder(&root, &reach) {
+            root.cluster = root.cluster.or_else(|| names.get(own).cloned());
+            root.folder = own.to_owned();
         }
+        let Reach { inputs, elsewhere, .. } = reach;
         root.is_plain &= inputs.is_empty();
         root.inputs.extend(inputs);
         root.inputs.sort();
@@ -103,14 +105,39 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
     }
 }
 
-/// In a tree that Flux keeps in step, what builds a kustomization is Flux, which takes files from any folder.
-fn leave_to_flux(root: &mut Root<'_>) {
+/// In a tree that Flux keeps in step, Flux builds the kustomizations, and it takes files from any folder. What no
+/// bootstrap reaches is mostly left over: a patch, or an object that Flux once patched.
+fn leave_to_flux(root: &mut Root<'_>, is_bootstrap: bool) {
     let inner = std::mem::replace(&mut root.build, Box::new(|_| Default::default()));
+    let is_left_over = !is_bootstrap && root.cluster.is_none() && root.definition.is_none();
     root.build = Box::new(move |findings| {
-        let applied = inner(findings);
+        let mut applied = inner(findings);
         findings.drafts.retain(|draft| draft.rule != "file-outside-kustomization");
+        applied.objects.iter_mut().for_each(|object| object.handling.may_be_part = is_left_over);
         applied
     });
+}
+
+/// The folder that a root's own controller keeps in step, which stands for a cluster.
+fn cluster_folder<'r>(root: &Root<'_>, reach: &'r Reach) -> Option<&'r Path> {
+    reach
+        .folders
+        .iter()
+        .filter(|folder| reach.has_bootstrap && root.folder.starts_with(folder))
+        .max()
+        .map(PathBuf::as_path)
+}
+
+/// Each folder's name, or where two share one, its path: `clusters/dev/blue` and `clusters/prod/blue` are two clusters.
+fn cluster_names(project: &Project, folders: &BTreeSet<&Path>) -> HashMap<PathBuf, String> {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    folders.iter().for_each(|folder| *counts.entry(folder.file_name()).or_default() += 1);
+    let name = |folder: &Path| {
+        let parts: Vec<_> =
+            folder.strip_prefix(&project.extent.root).ok()?.iter().map(OsStr::to_string_lossy).collect();
+        Some(if counts[&folder.file_name()] == 1 { parts.last()?.to_string() } else { parts.join("/") })
+    };
+    folders.iter().filter_map(|&folder| Some((folder.to_owned(), name(folder)?))).collect()
 }
 
 /// Whether another root's controllers apply each. Of two that reach each other, the first stays.

@@ -177,7 +177,10 @@ impl<'a> Walk<'a> {
         let node = object.node();
         let kind = node.get("kind").written().unwrap_or_default();
         if is_applier(node) {
-            if self.seen.insert((parent.destination.clone(), identity(node))) {
+            // A hub may be known both as the root's cluster and by its name. What it sends elsewhere goes there once.
+            let home =
+                super::argo::named_destination(node.get("spec")).map(str::to_owned).or(parent.destination.clone());
+            if self.seen.insert((home, identity(node))) {
                 self.tasks.push_back(Task { object: object.clone(), parent: parent.clone() });
             }
             let namespace = node

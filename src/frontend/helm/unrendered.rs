@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::origins::conceal_secrets;
-use super::ownership::templates;
+use super::ownership::{ignored, templates};
 use super::render::Rendered;
 use crate::finding::Findings;
 use crate::frontend::manifest;
@@ -12,12 +12,13 @@ use crate::project::{Entry, Project};
 use crate::syntax::{Dialect, Fact, File, HOLE, Node, Stitched, Value};
 
 pub(super) fn read(project: &Project, chart: &Path, findings: &mut Findings) -> Rendered {
-    let mut rendered = Rendered::default();
-    for entry in project.below(&chart.join("crds")).iter().filter(|entry| entry.is_data()) {
+    let (mut rendered, is_ignored) = (Rendered::default(), ignored(project, chart));
+    for entry in project.below(&chart.join("crds")).iter().filter(|entry| entry.is_data() && !is_ignored(entry)) {
         rendered.definitions.extend(manifest::read_if_manifests(project, entry, Dialect::Kubectl, findings).objects);
     }
-    let is_manifest =
-        |entry: &&Entry| entry.is_data() && !entry.name().starts_with('_') && !entry.folder().ends_with("tests");
+    let is_manifest = |entry: &&Entry| {
+        entry.is_data() && !is_ignored(entry) && !entry.name().starts_with('_') && !entry.folder().ends_with("tests")
+    };
     for (entry, source) in
         templates(project, chart).filter(is_manifest).filter_map(|entry| Some((entry, project.source(entry).ok()?)))
     {

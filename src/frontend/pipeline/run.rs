@@ -106,13 +106,14 @@ impl<'p> Run<'p> {
         self.steps <= MAX_STEPS
     }
 
-    /// Whether there is room for one more level of commands, calls and scripts.
-    pub(super) fn may_descend(&mut self, place: impl FnOnce() -> Place) -> bool {
-        if self.depth > MAX_DEPTH && !std::mem::replace(&mut self.was_too_deep, true) {
+    /// Whether there is room for so many more levels of commands, calls and scripts.
+    pub(super) fn may_descend(&mut self, levels: usize, place: impl FnOnce() -> Place) -> bool {
+        let has_room = self.depth + levels <= MAX_DEPTH;
+        if !has_room && !std::mem::replace(&mut self.was_too_deep, true) {
             let reason = format!("commands or calls that nest more than {MAX_DEPTH} levels deep");
             self.findings.unchecked(&place(), reason, "list it under `exclude`");
         }
-        self.depth <= MAX_DEPTH
+        has_room
     }
 
     /// The file that a path leads to from the first start that has one: no file says for certain where a script starts.

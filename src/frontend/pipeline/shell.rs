@@ -46,6 +46,10 @@ impl Run<'_> {
     }
 
     pub(super) fn script(&mut self, file: &Arc<File>) {
+        // The parser's recovery from open brackets takes quadratic time.
+        if !self.may_descend(deepest_bracket(file.text()), || file.place(0..0)) {
+            return;
+        }
         let mut parser = Parser::new();
         parser.set_language(&tree_sitter_bash::LANGUAGE.into()).expect("the grammar is of this version");
         let text = plain(file.text());
@@ -73,6 +77,14 @@ fn plain(text: &str) -> String {
     plain.replace("\\\r\n", " \\\n").replace('\r', " ")
 }
 
+fn deepest_bracket(text: &str) -> usize {
+    let depths = text.bytes().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(b"([{".contains(&byte))).saturating_sub(usize::from(b")]}".contains(&byte)));
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
+}
+
 /// `$(dirname "$0")`, alone or within `$(cd … && pwd)`.
 fn is_own_folder(text: &str) -> bool {
     text.matches("dirname").count() == 1
@@ -93,7 +105,7 @@ impl<'t> Shell<'_, '_, 't> {
         let file = self.file;
         let place = || file.place(node.byte_range());
         let steps = 1 + (self.run.state.variables.len() + self.functions.len()) / NAMES_PER_STEP;
-        if self.run.state.has_ended || !self.run.may_descend(place) || !self.run.may_go_on(steps, place) {
+        if self.run.state.has_ended || !self.run.may_descend(0, place) || !self.run.may_go_on(steps, place) {
             return;
         }
         self.run.depth += 1;

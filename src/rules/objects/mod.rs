@@ -3,6 +3,7 @@
 mod deprecated_api;
 mod identity;
 mod kinds;
+mod partial;
 mod pods;
 mod removed_api;
 pub(super) mod schemas;
@@ -83,6 +84,7 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
             check(schema, &mut trial);
             trial.drafts.is_empty()
         };
+        let before = findings.drafts.len();
         if !others.iter().any(is_taken) {
             check(first, findings);
         }
@@ -93,5 +95,6 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
                 Workload::of(object).into_iter().for_each(|workload| pods::check(workload, findings));
             }
         });
+        partial::excuse(scope, object, findings, before);
     }
 }

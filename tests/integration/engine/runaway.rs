@@ -13,7 +13,6 @@ fn script_skips(body: &str) -> Vec<String> {
 fn a_script_pays_for_all_the_work_that_it_causes() {
     let variables: String = (0..5000).map(|at| format!("v{at}=1; ")).collect();
     for body in [
-        "${a[(".repeat(20_000),
         variables + &"(a); ".repeat(5000),
         format!("A='{}'; for a in {}; do x {}; done", "a ".repeat(2000), "1 ".repeat(60), "$A ".repeat(200)),
         "./b.sh; ".repeat(3000),
@@ -27,7 +26,9 @@ fn a_script_pays_for_all_the_work_that_it_causes() {
 #[test]
 fn what_nests_too_deeply_in_a_script_is_listed() {
     let nested = |depth| format!("{}a{}", "( ".repeat(depth), " )".repeat(depth));
-    assert_eq!(script_skips(&nested(300)), ["a.sh:1 commands or calls that nest more than 255 levels deep"]);
+    for body in [nested(300), "${a[(".repeat(20_000), "f() { f; }; f".to_owned()] {
+        assert_eq!(script_skips(&body), ["a.sh:1 commands or calls that nest more than 255 levels deep"]);
+    }
     assert_eq!(script_skips(&nested(200)), NONE);
 }
 

@@ -81,3 +81,54 @@ fn a_plan_names_the_cluster_and_marks_the_faulty_edge() {
         "{text}"
     );
 }
+
+#[test]
+fn what_a_bootstrap_applies_beside_itself_gets_its_variables() {
+    let cluster = |stage: &str| {
+        let own = kustomization("flux-system", &format!("postBuild: {{substitute: {{STAGE: {stage}}}}}"));
+        format!(
+            "-- clusters/{stage}/blue/kustomization.yaml --\nresources: [own.yaml, ../../apps.yaml]\n\
+             -- clusters/{stage}/blue/own.yaml --\n{}-- apps/{stage}/a.yaml --\n{}",
+            own.replace("./flux-system", &format!("./clusters/{stage}/blue")),
+            account("shop").replace(", namespace: shop", "")
+        )
+    };
+    let apps = kustomization("apps", "").replace("./apps", "'./apps/${STAGE}'");
+    let report = tree(&format!("{}{}-- clusters/apps.yaml --\n{apps}", cluster("dev"), cluster("prod"))).check(&[]);
+    assert_eq!(report.of("namespace-not-specified"), ["error apps/dev/a.yaml:3", "error apps/prod/a.yaml:3"]);
+    assert_eq!(report.findings()[1]["clusters"][0], "clusters/prod/blue");
+    assert_eq!(report.of("file-outside-kustomization"), NONE);
+}
+
+#[test]
+fn a_patch_that_is_left_over_is_unchecked_and_an_applied_one_fails() {
+    let patch = "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: a, namespace: shop}\n\
+                 spec: {chartRef: {kind: OCIRepository, name: a}}\n";
+    let tree = two_layers("", "dependsOn: [{name: infra}]");
+    let report = tree.write("old/a.yaml", patch).check(&[]);
+    assert_eq!(report.of("missing-field"), NONE);
+    assert!(report.unchecked().iter().any(|skip| skip.starts_with("old/a.yaml") && skip.ends_with("may be a patch")));
+    assert_eq!(tree.write("apps/b.yaml", patch).found("missing-field"), ["error apps/b.yaml:4"]);
+}
+
+#[test]
+fn a_folder_inside_the_tree_is_not_taken_for_another_branch() {
+    let found = |branch: &str| {
+        let source = format!(
+            "apiVersion: source.toolkit.fluxcd.io/v1\nkind: GitRepository\nmetadata: {{name: team, namespace: flux-system}}\n\
+             spec: {{interval: 1h, url: 'https://example.com/a', ref: {{branch: {branch}}}}}\n"
+        );
+        let team = kustomization("live", "").replace("name: flux-system", "name: team");
+        let tree = two_layers("", "");
+        tree.write("apps/live/a.yaml", format!("{source}---\n{team}")).found("object-owned-twice").len()
+    };
+    assert_eq!([found("main"), found("team")], [2, 0]);
+}
+
+#[test]
+fn the_names_of_files_do_not_order_a_folder_of_flux_objects() {
+    let files = format!("-- a.yaml --\n{}-- b.yaml --\n{}", account("shop"), namespace("shop"));
+    let tree = tree(&files);
+    assert_eq!(tree.found("namespace-before-use"), ["warning a.yaml:3"]);
+    assert_eq!(tree.write("c.yaml", kustomization("elsewhere", "")).found("namespace-before-use"), NONE);
+}

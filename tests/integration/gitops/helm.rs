@@ -76,3 +76,23 @@ fn a_bare_need_is_in_the_namespace_of_its_release() {
     assert_eq!(found("a"), ["error helmfile.yaml:3"]);
     assert_eq!(found("one/a"), NONE);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn the_defaults_of_a_chart_that_nothing_installs_prove_nothing_missing() {
+    let report = |helm: &str| {
+        let files = format!(
+            "{CHART}-- api/templates/a.yaml --\n{}-- top/Chart.yaml --\napiVersion: v2\nname: top\nversion: 1.0.0\n\
+             -- top/templates/a.yaml --\n{{{{- if true }}}}\napiVersion: argoproj.io/v1alpha1\nkind: Application\n\
+             metadata: {{name: api, namespace: argocd}}\nspec:\n  project: default\n  destination: {{name: in-cluster, namespace: default}}\n  \
+             source:\n    repoURL: https://example.com/a\n    path: api\n    helm:\n      {helm}\n{{{{- end }}}}\n",
+            pod("{{ required \"set image\" .Values.image }}")
+        );
+        let report = tree(&files).check(&[]);
+        [report.of("build-fails").len(), report.of("path-not-found").len()]
+    };
+    assert_eq!(report("values: |\n        {{- toYaml .Values | nindent 8 }}"), [0, 0]);
+    assert_eq!(report("valueFiles:\n        - values-{{ .Values.stage }}.yaml"), [0, 0]);
+    assert_eq!(report("valueFiles:\n        - values-prod.yaml"), [0, 1]);
+    assert_eq!(report("releaseName: api"), [1, 0]);
+}
