@@ -9,6 +9,9 @@ use super::{Case, Reading, Response, Zero};
 use crate::finding::Findings;
 use crate::syntax::{Node, Shape};
 
+/// Placing a fault may search the map that holds it, so their number is bounded.
+const MAX_FAULTS: usize = 100;
+
 pub(super) struct Walk<'a> {
     pub(super) reading: Reading<'a>,
     pub(super) findings: &'a mut Findings,
@@ -215,6 +218,7 @@ impl Walk<'_> {
                     self.value(value, rest, &below);
                 }
                 (None, None) if key.is_unknown() => {}
+                (None, None) if self.findings.drafts.len() - before > MAX_FAULTS => return self.give_up(key),
                 (None, None) => meant.extend(self.unknown_field(map, key, record, trail)),
             }
         }
@@ -230,6 +234,11 @@ impl Walk<'_> {
         }
     }
 
+    fn give_up(&mut self, key: Node<'_>) {
+        let reason = format!("the rest of a map with more than {MAX_FAULTS} faults");
+        self.findings.unchecked(&key.place(), reason, "mend those first");
+    }
+
     fn field<'r>(&self, record: &'r Record, name: &str) -> Option<&'r Field> {
         let Reading { reader, version, .. } = self.reading;
         record.field(name, version).or_else(|| {
@@ -243,7 +252,7 @@ impl Walk<'_> {
         if !map.is_irregular() || reader.repeated_key == Response::Accepts {
             return;
         }
-        let mut seen = HashMap::new();
+        let (mut seen, before) = (HashMap::new(), self.findings.drafts.len());
         for (key, value) in map.written_entries() {
             let keys: Vec<_> = match key.is_merge() {
                 false => vec![key],
@@ -252,6 +261,9 @@ impl Walk<'_> {
                 }
                 true => continue,
             };
+            if self.findings.drafts.len() - before > MAX_FAULTS {
+                return self.give_up(key);
+            }
             for named in keys {
                 if let Some(earlier) = seen.insert(named.written(), (named, key.is_merge())) {
                     self.repeated_key(earlier, (named, key.is_merge()));

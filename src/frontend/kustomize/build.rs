@@ -60,6 +60,8 @@ impl Build {
 
     pub(super) fn absorb(&mut self, base: &Self, entry: Node<'_>) {
         if self.resources.len() + base.resources.len() > MAX_OBJECTS {
+            // What is kept would be copied again by each overlay above.
+            self.resources.clear();
             return self.give_up(entry, &format!("the overlays multiply to more than {MAX_OBJECTS} objects"));
         }
         self.resources.extend_from_slice(&base.resources);

@@ -127,6 +127,9 @@ impl<'a> Layer<'a> {
     pub(super) fn add(&self, entry: Node<'_>, build: &mut Build) {
         let Some(name) = entry.written().filter(|name| !name.is_empty()) else { return };
         match self.locate(entry, name, build) {
+            Some((folder, _)) if self.builder.ownership().multiplies(&folder) => {
+                build.give_up(entry, "the overlays below this one multiply without bound");
+            }
             Some((folder, PathKind::Folder)) => {
                 let cached = self.builder.bases.lock().unwrap_or_else(PoisonError::into_inner).get(&folder).cloned();
                 let base = cached.unwrap_or_else(|| {

@@ -11,6 +11,8 @@ use crate::syntax::{Dialect, Node};
 
 pub(super) const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
+const MAX_WAYS: usize = 1000;
+
 pub(in crate::frontend) fn is_kustomization(project: &Project, folder: &Path) -> bool {
     file_in(project, folder).is_some()
 }
@@ -26,6 +28,8 @@ struct Listed {
     /// Files that only its comments name.
     commented: Vec<PathBuf>,
     is_component: bool,
+    /// How many kustomizations building it takes, each counted once for every way to it.
+    ways: usize,
 }
 
 /// By folder.
@@ -53,7 +57,13 @@ impl Ownership {
                 all.insert(folder, listed);
             }
         }
+        count_ways(&mut all);
         Self(all)
+    }
+
+    /// Whether the ways from a folder to its bases are far more than any tree of this size needs.
+    pub(super) fn multiplies(&self, folder: &Path) -> bool {
+        self.0.get(folder).is_some_and(|listed| listed.ways > MAX_WAYS + 100 * self.0.len())
     }
 
     pub(super) fn owned(&self) -> impl Iterator<Item = &PathBuf> {
@@ -116,10 +126,30 @@ impl Ownership {
     }
 }
 
+/// An entry that closes a cycle counts once.
+fn count_ways(all: &mut BTreeMap<PathBuf, Listed>) {
+    let mut pending: Vec<_> = all.keys().map(|folder| (folder.clone(), false)).collect();
+    while let Some((folder, has_bases)) = pending.pop() {
+        let Some(listed) = all.get(&folder).filter(|listed| has_bases || listed.ways == 0) else { continue };
+        let bases = listed.folders.iter().filter_map(|base| all.get(base));
+        let ways = if has_bases { bases.fold(1, |sum, base| base.ways.saturating_add(sum)) } else { 1 };
+        if !has_bases {
+            pending.push((folder.clone(), true));
+            pending.extend(listed.folders.iter().map(|base| (base.clone(), false)));
+        }
+        all.entry(folder).and_modify(|listed| listed.ways = ways);
+    }
+}
+
 /// `None` for an object of Flux's that has this file name.
 fn list(project: &Project, entry: &Entry) -> Option<Listed> {
-    let mut listed =
-        Listed { files: vec![entry.path.clone()], folders: Vec::new(), commented: Vec::new(), is_component: false };
+    let mut listed = Listed {
+        files: vec![entry.path.clone()],
+        folders: Vec::new(),
+        commented: Vec::new(),
+        is_component: false,
+        ways: 0,
+    };
     let Ok(file) = project.parse(entry) else { return Some(listed) };
     let comments = file.text().lines().filter_map(|line| line.trim_start().strip_prefix('#'));
     let names =

@@ -60,3 +60,12 @@ fn compiling_a_pattern_counts_as_many_steps() {
     assert_eq!(expression_skips(&repeated("/a+/")), ["main.tf:3 an expression that grows too large to evaluate"]);
     assert_eq!(expression_skips(&repeated("a")), NONE);
 }
+
+#[test]
+fn a_map_with_countless_faults_is_cut_short() {
+    for keys in [(0..20_000).map(|at| format!("k{at}: v\n")).collect(), "data: {}\n".repeat(20_000)] {
+        let report = tree(&format!("-- a.yaml --\n{CONFIG_MAP}\n{keys}")).check(&[]);
+        assert_eq!(report.findings().len(), 101);
+        assert!(report.unchecked()[0].ends_with("the rest of a map with more than 100 faults"));
+    }
+}

@@ -108,3 +108,23 @@ fn a_cycle_and_overlays_that_multiply_each_get_a_finding() {
     tree.write("c40/kustomization.yaml", "kind: Component").write("top/kustomization.yaml", "components: [../c0]");
     assert_eq!(tree.found("build-fails").len(), 1);
 }
+
+#[test]
+fn bases_that_double_at_each_level_are_not_built() {
+    let found = |levels: usize| {
+        let tree = tree(&format!(
+            "-- l{levels}/kustomization.yaml --\nresources: [a.yaml]\n-- l{levels}/a.yaml --\n{}",
+            namespace("a")
+        ));
+        for level in 0..levels {
+            tree.write(&format!("l{level}/kustomization.yaml"), format!("resources: [../a{level}, ../b{level}]"));
+            for side in ["a", "b"] {
+                let overlay = format!("namePrefix: {side}\nresources: [../l{}]", level + 1);
+                tree.write(&format!("{side}{level}/kustomization.yaml"), overlay);
+            }
+        }
+        tree.found("build-fails")
+    };
+    assert_eq!(found(5), NONE);
+    assert_eq!(found(70), ["warning l0/kustomization.yaml:1"; 2]);
+}
