@@ -25,7 +25,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
         }
     }
     let text = crate::syntax::to_yaml(&objects).map_err(Error::new)?;
-    super::print(|out| out.write_all(&text))?;
+    super::print(|out| out.write_all(String::from_utf8_lossy(&text).replace(crate::syntax::HOLE, "…").as_bytes()))?;
     let mut report = Report::new(options.working_dir()?);
     report.add(findings.drafts.into_iter().filter_map(|draft| draft.finish()).collect(), findings.unchecked, (0, 0));
     let report = report.sorted();
@@ -39,7 +39,10 @@ fn mask_secrets(object: &mut serde_json::Value) {
     for (key, value) in object.as_object_mut().into_iter().flatten().filter(|_| is_secret) {
         match (key.as_str(), value) {
             ("data" | "stringData", serde_json::Value::Object(data)) => {
-                data.values_mut().for_each(|datum| *datum = MASK.into())
+                // A wrong indent turns data into keys.
+                let is_data = |key: &str| key.contains(['=', '@', ' ']) || data[key].is_null();
+                *data =
+                    data.keys().map(|key| (if is_data(key) { MASK } else { key }.to_owned(), MASK.into())).collect();
             }
             ("data" | "stringData", other) if !other.is_null() => *other = MASK.into(),
             ("metadata", metadata) => {

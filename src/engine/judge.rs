@@ -88,6 +88,7 @@ pub(super) fn project(
         verdicts.join(Verdicts::new(unused, MadeFor::default(), project, options));
     let mut findings = finding::merge(findings, &project.extent.root);
     findings.retain(is_named);
+    crate::frontend::withhold_renames(project, &mut findings);
     unchecked.retain(|skip| project.extent.names(&skip.path));
 
     let names = sites.bound.iter().flatten().chain(&sites.unbound).flat_map(|planned| planned.names.iter().copied());

@@ -172,6 +172,7 @@ impl Planned<'_> {
         let mut built = self.roots.iter().map(|root| crate::error::working_on(&root.anchor, || (root.build)(findings)));
         let mut applied = built.next().unwrap_or_default();
         built.for_each(|other| applied.absorb(other));
+        applied.objects.iter().for_each(crate::model::Object::conceal_if_secret);
         applied
     }
 

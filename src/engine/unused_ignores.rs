@@ -63,7 +63,7 @@ impl Search<'_> {
                     "write `# ekslint: ignore[rule-name] reason`".to_owned(),
                 ),
                 Err(unknown) if !rule.starts_with(rules::POLICY) => {
-                    ("this comment silences nothing".to_owned(), unknown.to_string())
+                    (format!("this comment silences nothing, since no rule is named `{rule}`"), unknown.to_string())
                 }
                 _ if !self.ran(&rule, &entry.path) => continue,
                 _ => (

@@ -54,6 +54,8 @@ impl Walk<'_> {
         let message = format!("{trail} must be {expected}, and {subject} is {found}: {outcome}");
         let finding = self.findings.under("wrong-type").report(severity, place(node), message).label(found);
         match (expected.bare(), shape, text) {
+            _ if needs_quotes && node.place().span().is_some_and(|span| span.text().starts_with(['"', '\''])) => finding
+                .help("these quotes are gone by the time that the variable is put in: give its value quotes of its own, as in `'\"1\"'`"),
             (_, _, Some(text)) if needs_quotes => {
                 let quoted = format!("\"{text}\"");
                 finding.help(format!("quote it: `{quoted}`")).repair(rewrite(

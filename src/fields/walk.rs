@@ -45,7 +45,12 @@ impl<'a> Trail<'a> {
         let Some(above) = self.above else { return Ok(()) };
         above.write_path(f)?;
         match self.step {
-            Step::Key(key) => write!(f, "{}{key}", if above.above.is_some() { "." } else { "" }),
+            // A wrong indent makes a key of a line of a secret.
+            Step::Key(key) => {
+                let shown = key.split_inclusive('=').next().unwrap_or(key);
+                let (dot, cut) = (if above.above.is_some() { "." } else { "" }, if shown == key { "" } else { "…" });
+                write!(f, "{dot}{shown}{cut}")
+            }
             Step::Item(position) => write!(f, "[{position}]"),
             Step::KeyItself => Ok(()),
         }

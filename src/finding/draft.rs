@@ -73,12 +73,8 @@ impl Findings {
     pub(crate) fn unchecked(&mut self, place: &Place, reason: impl Into<String>, remedy: impl Into<String>) {
         if let Some(span) = place.span() {
             let line = span.file.source.position(span.range().start).line;
-            self.unchecked.push(Unchecked {
-                path: span.path().to_owned(),
-                line,
-                reason: reason.into(),
-                remedy: remedy.into(),
-            });
+            let reason = readable(&reason.into());
+            self.unchecked.push(Unchecked { path: span.path().to_owned(), line, reason, remedy: remedy.into() });
         }
     }
 

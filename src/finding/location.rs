@@ -56,10 +56,8 @@ impl Excerpt {
             line.start
         };
         let to = text.floor_char_boundary(from + LONGEST_EXCERPT).min(line.end);
-        let secrets = span.file.secrets();
-        let is_secret = |at: usize| {
-            secrets.get(secrets.partition_point(|secret| secret.end <= at)).is_some_and(|secret| secret.start <= at)
-        };
+        let has_secret = span.file.is_secret(&(from..to));
+        let is_secret = |at: usize| has_secret && span.file.is_secret(&(at..at + 1));
         let mut shown = String::from(if from > line.start { "…" } else { "" });
         let mut append = |part: Range<usize>| {
             for (offset, character) in text[part.clone()].char_indices() {

@@ -40,7 +40,6 @@ fn of_file(name: &str, change: &Change) -> String {
 }
 
 fn secret_lines(file: &Arc<File>) -> impl Iterator<Item = &str> {
-    let line = |offset| file.source.position(offset).line;
-    let numbers = file.secrets().iter().flat_map(move |range| line(range.start)..=line(range.end.saturating_sub(1)));
-    numbers.map(|number| &file.text()[file.source.line(number)]).filter(|line| !line.trim().is_empty())
+    let lines = (1..=file.text().lines().count()).map(|number| file.source.line(number));
+    lines.filter(|line| file.is_secret(line)).map(|line| &file.text()[line]).filter(|line| !line.trim().is_empty())
 }

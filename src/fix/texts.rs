@@ -23,6 +23,9 @@ pub(crate) fn refusal(source: &Source) -> Option<&'static str> {
     if source.is_generated() || header.any(|line| line.contains("DO NOT EDIT") || line.contains("@generated")) {
         return Some("it is generated, so the repair belongs in what generates it");
     }
+    if source.text.contains("ENC[AES256_GCM,") {
+        return Some("SOPS would refuse it after any change");
+    }
     matches!(source.encoding, Encoding::Utf16 | Encoding::Malformed).then_some("it is not valid UTF-8")
 }
 

@@ -18,6 +18,7 @@ mod render;
 mod survey;
 mod terraform;
 
+pub(crate) use kustomize::withhold_renames;
 pub(crate) use library::Shelves;
 pub(crate) use render::render;
 pub(crate) use survey::{Root, Survey};

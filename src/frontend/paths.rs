@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use path_clean::PathClean;
 
 use crate::finding::Findings;
@@ -63,4 +64,20 @@ pub(super) fn repository_with(project: &Project, from: &Path, path: &str) -> Opt
         from.ancestors().skip(1).take_while(|folder| folder.starts_with(&project.extent.root)).collect();
     let holds = |root: &&Path| project.kind(&root.join(path.trim_start_matches('/')).clean()) == Ok(PathKind::Folder);
     above.into_iter().rev().find(holds).map(Path::to_owned)
+}
+
+/// A tool's own list of the files that it leaves out, in git's notation.
+pub(super) struct IgnoreFile(Gitignore);
+
+impl IgnoreFile {
+    pub(super) fn read(project: &Project, folder: &Path, name: &str) -> Option<Self> {
+        let source = project.entry(&folder.join(name)).and_then(|entry| project.source(&entry)).ok()?;
+        let mut patterns = GitignoreBuilder::new(folder);
+        source.text.lines().for_each(|line| _ = patterns.add_line(None, line.trim()));
+        patterns.build().ok().map(Self)
+    }
+
+    pub(super) fn holds(&self, file: &Path) -> bool {
+        file.starts_with(self.0.path()) && self.0.matched_path_or_any_parents(file, false).is_ignore()
+    }
 }

@@ -46,6 +46,12 @@ impl Handling {
 }
 
 impl Object {
+    pub(crate) fn conceal_if_secret(&self) {
+        if self.is("", "Secret") {
+            ["data", "stringData"].into_iter().for_each(|key| self.node().get(key).conceal());
+        }
+    }
+
     /// `None` unless it has a known `kind`, and an `apiVersion`. An applier that supplies a namespace sets it first.
     pub(crate) fn new(value: Value, slot: Slot) -> Option<Self> {
         let node = value.node();

@@ -29,7 +29,7 @@ impl fmt::Display for Unreadable {
         match self {
             Self::Missing => f.write_str("no such file, or a link that leads nowhere"),
             Self::NotAFile => f.write_str("not a regular file"),
-            Self::Outside => f.write_str("outside the project"),
+            Self::Outside => f.write_str("outside the project, or with `--isolated` outside the named paths"),
             Self::TooLarge => write!(f, "larger than {} MiB", MAX_FILE_BYTES >> 20),
             Self::Io(error) => write!(f, "cannot be read: {error}"),
         }

@@ -26,6 +26,8 @@ pub(crate) enum Mark {
 
 const WORDS: &[(&str, Mark)] = &[
     ("apiVersion", Mark::ApiVersion),
+    ("apiversion", Mark::ApiVersion),
+    ("ApiVersion", Mark::ApiVersion),
     ("a\0p\0i\0V\0e\0r\0s\0i\0o\0n", Mark::WideApiVersion),
     ("ekslint:", Mark::IgnoreComment),
     ("eksctl.io", Mark::Eksctl),

@@ -35,6 +35,10 @@ impl Settings {
         paths.dedup();
         paths.retain(|path| store.kind(path).is_ok());
         paths.extend(files.iter().filter(|path| path.file_name() == Some(CONFIG_NAME.as_ref())).cloned());
+        let mut misnamed = files.iter().filter(|path| path.file_name() == Some(".ekslint.yml".as_ref()));
+        if let Some(path) = misnamed.find(|path| !paths.contains(&path.with_file_name(CONFIG_NAME))) {
+            return Err(Error::at(path, format!("the configuration is read only under the name `{CONFIG_NAME}`")));
+        }
         // The outermost first, since it may exclude the others.
         paths.sort_by_key(|path| path.components().count());
         for path in paths {

@@ -109,6 +109,8 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
 pub(crate) fn find(name: &str) -> Result<&'static Rule, Error> {
     all().find(|rule| rule.name == name).ok_or_else(|| {
         let (nearest, _) = spelling::nearest(name, all().map(|rule| rule.name)).unwrap_or_default();
+        let nearest =
+            all().map(|rule| rule.name).find(|known| name.len() > 3 && known.contains(name)).unwrap_or(nearest);
         Error::new(format!("no rule is named `{name}`; the nearest name is `{nearest}`"))
     })
 }

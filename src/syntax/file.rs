@@ -14,7 +14,7 @@ pub(crate) struct File {
     pub(super) tree: Tree,
     /// For text that was cut out of other files: the way back to them.
     pub(super) pieces: Option<Pieces>,
-    pub(super) secrets: OnceLock<Vec<Range<usize>>>,
+    pub(super) secrets: OnceLock<super::secrets::Ranges>,
 }
 
 impl File {
@@ -51,6 +51,16 @@ impl File {
     pub(crate) fn repeated_keys<'a>(self: &'a Arc<Self>) -> impl Iterator<Item = (Node<'a>, Node<'a>)> {
         let key = move |index| Node::parsed(self, index, Dialect::Kustomize);
         self.tree.repeated_keys.iter().map(move |&(first, second)| (key(first), key(second)))
+    }
+
+    /// The keys that kustomize reads as whole numbers.
+    pub(crate) fn number_keys<'a>(self: &'a Arc<Self>) -> impl Iterator<Item = Node<'a>> {
+        let maps = (0..self.tree.len()).map(|index| self.tree.raw(index)).filter(|raw| raw.kind == Kind::Map);
+        let keys = maps.flat_map(|map| map.children().step_by(2));
+        let starts_as_number =
+            |key: &u32| self.text().as_bytes().get(self.tree.raw(*key).range().start).is_some_and(u8::is_ascii_digit);
+        let keys = keys.filter(starts_as_number).map(|key| Node::parsed(self, key, Dialect::Kustomize));
+        keys.filter(|key| matches!(key.literal_shape(), super::Shape::Int(_)))
     }
 
     pub(crate) fn place(self: &Arc<Self>, range: Range<usize>) -> Place {

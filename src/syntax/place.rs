@@ -26,10 +26,7 @@ impl Span {
 
     /// Whether any of it is text that no report may show.
     pub(crate) fn is_secret(&self) -> bool {
-        let (secrets, range) = (self.file.secrets(), self.range());
-        secrets
-            .get(secrets.partition_point(|secret| secret.end <= range.start))
-            .is_some_and(|next| next.start < range.end)
+        self.file.is_secret(&self.range())
     }
 
     pub(crate) fn path(&self) -> &Path {

@@ -119,7 +119,16 @@ fn move_document(source: &Source, moved: usize, target: usize) -> Option<Replace
         None => {
             let bare_separator = format!("---{}", source.line_end());
             let opening = document.strip_prefix(&bare_separator).unwrap_or(&document).to_owned();
-            moving(lines, source.start_with_comments(target), opening + &bare_separator)
+            // The comments above the first document stay there if they speak of the whole file.
+            let (comments, own) = (source.start_with_comments(target), source.whole_lines(target..target + 1).start);
+            let said = text[comments..own].to_lowercase();
+            let is_header =
+                ["copyright", "licen", "spdx", "yaml-language-server"].iter().any(|word| said.contains(word));
+            moving(
+                lines,
+                if is_header && !said.contains("ekslint:") { own } else { comments },
+                opening + &bare_separator,
+            )
         }
     })
 }

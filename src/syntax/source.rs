@@ -42,7 +42,7 @@ pub(crate) struct Source {
     /// It is the text of an older revision, so no report points into it.
     pub(crate) is_past: bool,
     index: OnceLock<Index>,
-    concealed: Mutex<Vec<Range<usize>>>,
+    concealed: Mutex<super::secrets::Ranges>,
     /// By their starts.
     blocks: Mutex<BTreeMap<usize, Block>>,
     generated: AtomicBool,
@@ -121,11 +121,11 @@ impl Source {
 
     /// Keeps these bytes out of every report: for secrets that only a front end can recognise.
     pub(crate) fn conceal(&self, range: Range<usize>) {
-        self.concealed.lock().unwrap_or_else(PoisonError::into_inner).push(range);
+        self.concealed.lock().unwrap_or_else(PoisonError::into_inner).extend([range]);
     }
 
-    pub(super) fn concealed(&self) -> Vec<Range<usize>> {
-        self.concealed.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    pub(super) fn is_concealed(&self, range: &Range<usize>) -> bool {
+        self.concealed.lock().unwrap_or_else(PoisonError::into_inner).overlaps(range)
     }
 
     /// Has every finding within the block name it and show its head. Blocks do not nest.

@@ -169,3 +169,10 @@ fn a_hub_that_manages_itself_by_name_applies_each_application_once() {
     assert_eq!(tree.found("object-owned-twice"), NONE);
     assert_eq!(tree.write("argo/b.yaml", application("other", "shop")).found("object-owned-twice").len(), 1);
 }
+
+#[test]
+fn a_key_in_the_wrong_case_does_not_hide_a_manifest() {
+    for head in ["apiversion: v1\nkind: Namespace", "apiVersion: v1\nKind: Namespace"] {
+        assert_eq!(tree(&format!("-- a.yaml --\n{head}\nmetadata: {{name: a}}\n")).found("syntax"), ["error a.yaml:1"]);
+    }
+}

@@ -213,12 +213,18 @@ impl Walk<'_> {
         name: Node<'_>,
     ) -> Option<Value> {
         let written = name.written().unwrap_or_default();
+        let may_lack = source.at("helm.ignoreMissingValueFiles").bool() == Some(true);
         let path = match (written.strip_prefix('$').and_then(|rest| rest.split_once('/')), chart) {
-            (Some((_, path)), _) => {
-                let (from, folder) =
-                    (application.place(), Path::new(path).parent().and_then(Path::to_str).unwrap_or_default());
-                let root = from.path().and_then(|from| repository_with(self.project, from, folder));
-                root.map(|root| root.join(path)).filter(|path| self.project.entry(path).is_ok())
+            (Some((reference, path)), _) => {
+                // Any file of the same source shows where its top is.
+                let names = [name].into_iter().chain(source.at("helm.valueFiles").items()).filter_map(Node::written);
+                let paths = names.filter_map(|name| name.strip_prefix('$')?.strip_prefix(reference)?.strip_prefix('/'));
+                let from = application.place();
+                let root = paths.take(if may_lack { usize::MAX } else { 1 }).find_map(|path| {
+                    let root = repository_with(self.project, from.path()?, Path::new(path).parent()?.to_str()?)?;
+                    self.project.entry(&root.join(path)).is_ok().then_some(root)
+                });
+                root.map(|root| root.join(path))
             }
             (None, Some(_)) if written.starts_with('/') => {
                 self.repository_of(source).map(|root| root.join(&written[1..]))
@@ -229,9 +235,7 @@ impl Walk<'_> {
         };
         let Some(path) = path.map(|path| path.clean()) else { return Some(Value::unknown(name.place())) };
         self.reach.inputs.insert(path.clone());
-        let is_spared =
-            source.at("helm.ignoreMissingValueFiles").bool() == Some(true) && self.project.entry(&path).is_err();
-        if is_spared {
+        if may_lack && self.project.entry(&path).is_err() {
             name.is_unknown().then(|| Value::unknown(name.place()))
         } else {
             Some(helm::values_at(self.project, &path, name, &mut self.findings))

@@ -1,15 +1,15 @@
 //! Flux's Kustomization, and the order among Flux's objects.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use path_clean::PathClean;
 
+use super::flux_listing;
 use super::substitution::Variables;
 use super::walk::{Destination, Parent, Task, Walk, identity, map_of};
-use crate::frontend::kustomize::{Build, Layer, is_kustomization};
+use crate::frontend::kustomize::{Build, Layer, file_in};
 use crate::model::{Applier, Handling, Object, Order, Retry, Slot, StepId, UnknownDependency};
-use crate::project::Mark;
 use crate::spelling;
 use crate::syntax::{Fact, Node, Truth, Value};
 
@@ -71,33 +71,8 @@ impl Walk<'_> {
         });
     }
 
-    /// With no kustomization, Flux takes every YAML file below the folder, and each folder that has one as a base.
-    fn listed(&self, folder: &Path) -> Vec<PathBuf> {
-        if is_kustomization(self.project, folder) {
-            return vec![folder.to_owned()];
-        }
-        let mut listed: Vec<PathBuf> = Vec::new();
-        for entry in self
-            .project
-            .below(folder)
-            .iter()
-            .filter(|entry| entry.has(Mark::ApiVersion) || entry.name().starts_with("kustomization."))
-        {
-            if listed.last().is_some_and(|base| entry.path.starts_with(base))
-                || !matches!(entry.extension(), "yaml" | "yml")
-            {
-                continue;
-            }
-            let inner: Vec<_> = entry.folder().ancestors().take_while(|above| *above != folder).collect();
-            let is_in_chart = inner.iter().any(|above| self.project.entry(&above.join("Chart.yaml")).is_ok());
-            let base = inner.into_iter().rfind(|above| is_kustomization(self.project, above));
-            listed.extend(base.or(Some(&*entry.path).filter(|_| !is_in_chart)).map(Path::to_owned));
-        }
-        listed
-    }
-
     fn build(&mut self, folder: &Path, spec: Node<'_>, destination: &Destination) -> Option<Build> {
-        let listed = self.listed(folder);
+        let listed = flux_listing::of(self.project, folder, &mut self.findings);
         let components = spec.get("components").items().filter_map(Node::written).map(|name| folder.join(name).clean());
         let inputs =
             listed.iter().cloned().chain(components).flat_map(|path| match self.kustomize.ownership().inputs(&path) {
@@ -105,6 +80,8 @@ impl Walk<'_> {
                 inputs => inputs,
             });
         self.reach.folders.insert(folder.to_owned());
+        // A file that comes to be there is applied too.
+        self.reach.inputs.extend((listed != [folder]).then(|| folder.to_owned()));
         self.reads(inputs.collect(), destination).then_some(())?;
         let names = listed.iter().map(|path| {
             Value::text(
@@ -127,8 +104,17 @@ impl Walk<'_> {
         ]));
         let mut build = Build::default();
         Layer::over(self.kustomize, folder, layer.node()).apply(&mut build);
-        // Flux builds with no restriction on where files are.
-        build.findings.drafts.retain(|draft| draft.rule != "file-outside-kustomization");
+        // Flux builds with no restriction on where files are. It rewrites the folder's own kustomization, which turns
+        // numbers into text and fills an empty one.
+        let own = file_in(self.project, folder);
+        build.findings.drafts.retain(|draft| {
+            let span = draft.place.span().filter(|span| own.as_ref().is_some_and(|own| own.path == span.path()));
+            let is_mended = span.is_some_and(|span| match &*draft.rule {
+                "wrong-type" => draft.message.contains("no string"),
+                rule => rule == "build-fails" && span.range() == (0..0),
+            });
+            draft.rule != "file-outside-kustomization" && !is_mended
+        });
         Some(build)
     }
 

@@ -6,6 +6,7 @@ mod argo;
 mod argo_sources;
 mod bootstrap;
 mod flux;
+mod flux_listing;
 mod flux_release;
 mod flux_sources;
 mod substitution;

@@ -62,6 +62,10 @@ pub(super) fn install(project: &Project, applied: &mut Applied, install: Install
             release.rendered = true;
             sequence::add(applied, rendered, &release, start);
         }
+        None if release.is_in_table() && release.values.node().is_open() && release.has_servers() => {
+            let remedy = "check its output with `helm template … | ekslint check -`";
+            findings.unchecked(&release.place, "a remote chart with values that are not known", remedy);
+        }
         None if release.is_in_table() => {}
         outcome => {
             if outcome.is_none() {

@@ -2,8 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::gitignore::{Gitignore, GitignoreBuilder};
-
 use crate::frontend::Survey;
 use crate::model::names::DNS_LABEL;
 use crate::project::{Entry, Project};
@@ -32,16 +30,6 @@ fn is_part(name: &str) -> bool {
 
 pub(super) fn templates<'p>(project: &'p Project, chart: &Path) -> impl Iterator<Item = &'p Entry> + use<'p> {
     project.below(&chart.join("templates")).iter().map(|entry| &**entry)
-}
-
-/// Tells the files that the chart's `.helmignore` keeps from Helm.
-pub(super) fn ignored(project: &Project, chart: &Path) -> impl Fn(&Entry) -> bool + use<> {
-    let mut patterns = GitignoreBuilder::new(chart);
-    if let Ok(source) = project.entry(&chart.join(".helmignore")).and_then(|entry| project.source(&entry)) {
-        source.text.lines().for_each(|line| _ = patterns.add_line(None, line.trim()));
-    }
-    let patterns = patterns.build().unwrap_or_else(|_| Gitignore::empty());
-    move |entry| patterns.matched_path_or_any_parents(&entry.path, false).is_ignore()
 }
 
 /// The first segment of each path that a template may hand to `.Files`.

@@ -86,6 +86,11 @@ pub(in crate::frontend) fn render(
             true => rendered.objects.extend(manifests.objects),
         }
     }
+    if is_doubtful {
+        let reason = "a chart with values that are not known: only what no values could mend is judged";
+        findings.unchecked(&release.place, reason, "check its output with `helm template … | ekslint check -`");
+        rendered.objects = super::unrendered::read(project, chart, findings).objects;
+    }
     Some(rendered)
 }
 
@@ -197,6 +202,12 @@ fn failing_line(project: &Project, chart: &Path, said: &str) -> Option<(Place, S
     let words = said.split("\n\nUse --debug").next()?.trim();
     let cause = words.rsplit(['\n', '>']).next()?.rsplit("): ").next()?.trim_start_matches([':', ' ']);
     // The words of a YAML error may quote the rendered text.
-    let cause = if said.contains("YAML parse error") { "the template gives no valid YAML" } else { cause };
-    Some((file.place(file.source.line(found[2].parse().unwrap_or(1))), cause.to_owned()))
+    static FAULT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"yaml: (line \d+: [a-z ]+)").expect("the pattern is valid"));
+    let cause = match FAULT.captures(said) {
+        _ if !said.contains("YAML parse error") => cause.to_owned(),
+        Some(fault) => format!("the template gives no valid YAML, at its output's {}", fault[1].trim_end()),
+        None => "the template gives no valid YAML".to_owned(),
+    };
+    Some((file.place(file.source.line(found[2].parse().unwrap_or(1))), cause))
 }

@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::origins::conceal_secrets;
-use super::ownership::{ignored, templates};
+use super::ownership::templates;
 use super::render::Rendered;
 use crate::finding::Findings;
 use crate::frontend::manifest;
+use crate::frontend::paths::IgnoreFile;
 use crate::project::{Entry, Project};
 use crate::syntax::{Dialect, Fact, File, HOLE, Node, Stitched, Value};
 
 pub(super) fn read(project: &Project, chart: &Path, findings: &mut Findings) -> Rendered {
-    let (mut rendered, is_ignored) = (Rendered::default(), ignored(project, chart));
+    let (mut rendered, ignore) = (Rendered::default(), IgnoreFile::read(project, chart, ".helmignore"));
+    let is_ignored = |entry: &Entry| ignore.as_ref().is_some_and(|ignore| ignore.holds(&entry.path));
     for entry in project.below(&chart.join("crds")).iter().filter(|entry| entry.is_data() && !is_ignored(entry)) {
         rendered.definitions.extend(manifest::read_if_manifests(project, entry, Dialect::Kubectl, findings).objects);
     }

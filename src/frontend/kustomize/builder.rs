@@ -4,20 +4,13 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::build::{Build, FAILS};
+use super::build::Build;
 use super::layer::Layer;
-use super::ownership::{Ownership, file_in};
-use crate::finding::Findings;
+use super::ownership::{NAMES, Ownership, file_in};
+use super::spec;
 use crate::frontend::manifest;
 use crate::project::Project;
-use crate::spelling;
-use crate::syntax::{Dialect, Node, Place, Shape, Value};
-
-const LISTS: &str = "resources bases components crds configurations generators transformers validators patches patchesStrategicMerge \
-    patchesJson6902 images imageTags replacements replicas vars labels configMapGenerator secretGenerator helmCharts \
-    helmChartInflationGenerator buildMetadata";
-const OTHER_KEYS: &str = "apiVersion kind metadata openapi namePrefix nameSuffix namespace commonLabels commonAnnotations \
-    sortOptions helmGlobals generatorOptions";
+use crate::syntax::{Dialect, Node, Place, Value};
 
 /// Builds each base once.
 pub(in crate::frontend) struct Builder<'p> {
@@ -53,36 +46,11 @@ impl<'p> Builder<'p> {
         if file.as_ref().is_none_or(|file| !file.faults.is_empty()) {
             build.unread.push(Place::default());
         }
-        let spec = file?.documents(Dialect::Kustomize).next()?.to_value();
-        check_keys(spec.node(), &mut build.findings);
-        Some(spec)
-    }
-}
-
-fn check_keys(spec: Node<'_>, findings: &mut Findings) {
-    for (key, value, name) in spec.entries().filter_map(|(key, value)| Some((key, value, key.str()?))) {
-        match spelling::nearest(name, LISTS.split(' ').chain(OTHER_KEYS.split(' '))) {
-            Some((known, 0))
-                if LISTS.split(' ').any(|list| list == known)
-                    && !value.is_absent()
-                    && !value.is_unknown()
-                    && value.shape() != Shape::List =>
-            {
-                findings
-                    .under("wrong-type")
-                    .error(key.place(), format!("`{name}` must be a list: {FAILS}"))
-                    .help("start each item with `- `");
-            }
-            Some((_, 0)) | None => {}
-            Some((nearest, edits)) => {
-                let condition = if edits <= 2 { "" } else { ", unless it is newer than ekslint's tables" };
-                let message = format!("a kustomization has no field `{name}`: {FAILS}{condition}");
-                let severity = crate::finding::Severity::error_if(condition.is_empty());
-                findings
-                    .under("unknown-field")
-                    .report(severity, key.place(), message)
-                    .help(format!("the nearest field is `{nearest}`"));
-            }
+        let file = file?;
+        if NAMES.iter().filter(|name| self.project.entry(&folder.join(name)).is_ok()).count() > 1 {
+            build.fail("build-fails", file.place(0..0), "the folder has several kustomization files", "keep one");
         }
+        spec::check(&file, build);
+        file.documents(Dialect::Kustomize).next().map(Node::to_value)
     }
 }

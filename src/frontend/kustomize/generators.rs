@@ -69,7 +69,10 @@ impl Layer<'_> {
                     start + line.trim_end_matches(['\r', '\n']).len(),
                     line.trim_start().trim_end_matches(['\r', '\n']),
                 );
-                let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+                // A secret's line with no `=` is likely to be a part of a value.
+                let is_stray =
+                    is_secret && !pair.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+                let (key, value) = pair.split_once('=').unwrap_or((if is_stray { "********" } else { pair }, ""));
                 if !pair.is_empty() && !pair.starts_with('#') {
                     data.push((
                         key.to_owned(),

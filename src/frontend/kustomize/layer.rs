@@ -10,6 +10,7 @@ use super::builder::Builder;
 use super::fields::FieldSpec;
 use super::ownership::file_in;
 use super::resource::Resource;
+use crate::finding::Repair;
 use crate::frontend::{manifest, paths};
 use crate::project::{Entry, PathKind, Project};
 use crate::syntax::{Dialect, Node, Place, Value};
@@ -225,6 +226,11 @@ impl<'a> Layer<'a> {
 fn add_file(project: &Project, file: &Entry, build: &mut Build) {
     let manifests = manifest::read(project, file, Dialect::Kustomize, &mut build.findings);
     build.unread.extend(manifests.is_incomplete.then(Place::default));
+    for key in project.parse(file).iter().flat_map(|file| file.number_keys()) {
+        let written = key.written().unwrap_or_default();
+        let repair = Repair::safe("Quote it").replace(&key.place(), written, format!("\"{written}\""));
+        build.fail("wrong-type", key.place(), "a key is a number", "quote it").repair(repair);
+    }
     for object in manifests.objects {
         if object.node().at("metadata.name").is_absent() {
             let help = "give it a name: kustomize does not take `generateName` alone";

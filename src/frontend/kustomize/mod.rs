@@ -7,12 +7,14 @@ mod generators;
 mod json_patch;
 mod layer;
 mod merge;
+mod overrides;
 mod ownership;
 mod patches;
 mod references;
 mod replacements;
 mod resource;
 mod sort;
+mod spec;
 mod transformers;
 
 use std::sync::Arc;
@@ -20,7 +22,8 @@ use std::sync::Arc;
 pub(super) use build::Build;
 pub(super) use builder::Builder;
 pub(super) use layer::Layer;
-pub(super) use ownership::is_kustomization;
+pub(crate) use overrides::withhold_renames;
+pub(super) use ownership::{file_in, is_kustomization};
 
 use super::kubectl::KUBECTL;
 use super::{Root, Survey, helm};

@@ -17,7 +17,7 @@ pub(in crate::frontend) fn is_kustomization(project: &Project, folder: &Path) ->
     file_in(project, folder).is_some()
 }
 
-pub(super) fn file_in(project: &Project, folder: &Path) -> Option<std::sync::Arc<Entry>> {
+pub(in crate::frontend) fn file_in(project: &Project, folder: &Path) -> Option<std::sync::Arc<Entry>> {
     NAMES.iter().find_map(|name| project.entry(&folder.join(name)).ok())
 }
 

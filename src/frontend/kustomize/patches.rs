@@ -7,7 +7,7 @@ use super::layer::Layer;
 use super::resource::{Id, Pattern, Resource, select, text};
 use super::{json_patch, merge};
 use crate::spelling;
-use crate::syntax::{Node, Shape};
+use crate::syntax::{Node, Shape, Value};
 
 const RULE: &str = "patch-not-applicable";
 
@@ -64,6 +64,25 @@ impl Layer<'_> {
                 return;
             }
         };
+        let is_merge = |patch: &&Value| patch.node().shape() == Shape::Map && !patch.node().is_open();
+        if inline.str() == Some("") {
+            build.fail(RULE, source.key_place(), "the patch is empty", "remove the item");
+        } else if target.is_set() && patches.iter().filter(is_merge).count() > 1 {
+            build.fail(
+                RULE,
+                source.key_place(),
+                "a `target` takes only one patch",
+                "give each patch an item of its own",
+            );
+        }
+        for patch in patches.iter().filter(is_merge).map(Value::node).filter(|_| target.is_set()) {
+            if !text(patch, "kind").ends_with("List")
+                && ["kind", "metadata.name"].iter().any(|path| patch.at(path).is_absent())
+            {
+                let help = "add them; under a `target`, any name will do";
+                build.fail(RULE, patch.place(), "a merge patch needs `kind` and `metadata.name`", help);
+            }
+        }
         build.is_patched = true;
         for patch in patches.iter().map(|patch| patch.node()) {
             if !target.is_set() && patch.shape() == Shape::List {

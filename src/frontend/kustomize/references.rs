@@ -53,7 +53,7 @@ impl Build {
     }
 
     pub(super) fn resolve_vars(&mut self) {
-        let mut values = HashMap::new();
+        let (mut values, mut unmatched) = (HashMap::new(), Vec::new());
         for var in self.vars.iter().map(Value::node) {
             let (wanted, path) = (
                 var.get("objref"),
@@ -64,9 +64,15 @@ impl Build {
             };
             let path = replacements::split(&path.unwrap_or("metadata.name").replace('[', ".").replace(']', ""));
             let found = self.resources.iter().find(is_source).map(|source| replacements::look_up(source.node(), &path));
+            if found.is_none() && !self.is_open() && !wanted.get("name").is_unknown() {
+                unmatched.push(wanted.get("name").place());
+            }
             values.extend(
                 found.filter(|found| found.is_set()).map(|found| (text(var, "name").to_owned(), found.to_value())),
             );
+        }
+        for place in unmatched {
+            self.fail("build-fails", place, "a var names an object that the build does not have", "mend its `objref`");
         }
         let own = self.specs(&["varReference"]);
         for resource in self.resources.iter_mut().filter(|_| !values.is_empty()) {

@@ -127,12 +127,12 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
         // Whatever decrypts the file takes SOPS's own key out.
         manifests.objects.extend((!recognise::is_local(document)).then(|| document.to_value().with(&["sops"], None)));
     } else if dialect != Dialect::AnywhereCli && !recognise::is_local(document) {
-        report_stray(document, findings);
+        report_stray(document, dialect, findings);
     }
 }
 
 /// A document among manifests that is no object.
-fn report_stray(document: Node<'_>, findings: &mut Findings) {
+fn report_stray(document: Node<'_>, dialect: Dialect, findings: &mut Findings) {
     let findings = findings.under("syntax");
     let missing: Vec<_> = ["apiVersion", "kind"]
         .into_iter()
@@ -143,6 +143,14 @@ fn report_stray(document: Node<'_>, findings: &mut Findings) {
         Shape::Map if let ([key], true) = (missing.as_slice(), document.get("metadata").is_set()) => findings
             .error(document.get(key).place(), format!("this object has no `{key}` that is a string, so it is refused"))
             .help(format!("write `{key}` at the top level, in this letter case")),
+        Shape::Map if dialect == Dialect::Kustomize && !document.is_open() && document.entries().next().is_some() => {
+            findings
+                .error(
+                    document.place(),
+                    format!("this document has no `{}`: the build fails", missing.join("` and no `")),
+                )
+                .help("add what is missing, or take the file out of `resources`")
+        }
         Shape::List => findings
             .warning(
                 document.place(),

@@ -48,7 +48,13 @@ pub(super) fn holds_manifests(file: &Arc<File>) -> bool {
             && list.items().len() > 0
             && list.items().all(|item| has_keys(item) && item.at("metadata.name").is_set())
     };
-    file.documents(Dialect::Kubectl).any(|document| has_keys(document) || is_bare_list(document))
+    let is_miscased = |node: Node<'_>| {
+        ["apiVersion", "kind"].iter().all(|key| node.get_in_any_case(key).is_set())
+            && node.at("metadata.name").is_set()
+            && !is_local(node)
+    };
+    file.documents(Dialect::Kubectl)
+        .any(|document| has_keys(document) || is_miscased(document) || is_bare_list(document))
         || (!file.faults.is_empty() && file.text().split("\n---").any(has_top_level_keys))
 }
 

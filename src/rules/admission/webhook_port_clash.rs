@@ -1,7 +1,7 @@
 //! The kubelet owns 10250 wherever a pod shares its network namespace.
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{Backend, FargateSelector, Release, Scope, Server};
+use crate::model::{Backend, FargateSelector, Release, Scope, Selector, Server};
 use crate::syntax::{Node, Place};
 
 const KUBELET_PORT: i64 = 10250;
@@ -53,7 +53,7 @@ fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
         let target = backend.service_port.get("targetPort");
         let target = if target.is_set() { target } else { backend.service_port.get("port") };
         let message = format!("the {} of {pod} listens on {KUBELET_PORT} {}", caller.noun(), sharing.outcome);
-        let repair = move_port(&backend);
+        let repair = move_port(scope, &backend);
         findings
             .report(Severity::error_if(sharing.is_fatal), backend.port.place, message)
 .repair(repair)
@@ -68,8 +68,13 @@ fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
     }
 }
 
-/// Changes the port wherever the pod and its Service name it.
-fn move_port(backend: &Backend<'_>) -> Option<Repair> {
+/// Changes the port wherever the pod, its ConfigMaps, its Service and its network policies name it.
+fn move_port<'a>(scope: &Scope<'a>, backend: &Backend<'a>) -> Option<Repair> {
+    let pod = backend.workload.object;
+    let mut ports = backend.workload.containers().flat_map(|container| container.get("ports").items());
+    if ports.any(|port| port.get("containerPort").is(FREE_PORT).is_yes()) {
+        return None;
+    }
     let target = backend.service_port.get("targetPort");
     let declares = |container: &Node<'_>| {
         container.get("ports").items().any(|port| port.get("containerPort").int() == Some(KUBELET_PORT))
@@ -93,7 +98,26 @@ fn move_port(backend: &Backend<'_>) -> Option<Repair> {
             named.extend((!is_kubelets(flag)).then_some(word));
         }
         let variables = container.get("env").items().filter(|variable| !is_kubelets(variable.get("name")));
-        named.extend(variables.map(|variable| variable.get("value")));
+        let data = |reference: Node<'a>| {
+            Some(scope.beside(pod, "ConfigMap", reference.get("name").str()?)?.1.node().get("data"))
+        };
+        for variable in variables {
+            let reference = variable.at("valueFrom.configMapKeyRef");
+            named.push(
+                data(reference)
+                    .zip(reference.get("key").str())
+                    .map_or(variable.get("value"), |(data, key)| data.get(key)),
+            );
+        }
+        let taken = container.get("envFrom").items().filter_map(|source| data(source.get("configMapRef")));
+        named.extend(taken.flat_map(Node::entries).filter(|(key, _)| !is_kubelets(*key)).map(|(_, value)| value));
+    }
+    for policy in scope.applied.of_kind("networking.k8s.io", "NetworkPolicy") {
+        let selects = Selector::of_label_selector(policy.spec().get("podSelector")).matches(backend.workload.labels());
+        if (selects & policy.shares_namespace(pod)).is_yes() {
+            let ports = policy.spec().get("ingress").items().flat_map(|rule| rule.get("ports").items());
+            named.extend(ports.map(|port| port.get("port")));
+        }
     }
     let names_port = |text: &str| text.split(|c: char| !c.is_ascii_digit()).any(|number| number == "10250");
     named.retain(|node| node.masked().is_some_and(|text| names_port(&text)));

@@ -11,10 +11,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for workload in scope.applied.workloads() {
         for image in workload.containers().map(|container| container.get("image")) {
             let Some(host) = image.masked().as_deref().and_then(EcrHost::of_image) else { continue };
-            let secrets = workload.pod().get("imagePullSecrets");
-            if let Some(finding) =
-                check_image(scope.facts, &host, image.place(), secrets.items().len() > 0 || secrets.is_open(), findings)
-            {
+            let holders = [Some(workload.pod()), scope.account_of(workload).map(|account| account.node())];
+            let mut lists = holders.into_iter().flatten().map(|holder| holder.get("imagePullSecrets"));
+            let has_secrets = lists.any(|secrets| secrets.items().len() > 0 || secrets.is_open());
+            if let Some(finding) = check_image(scope.facts, &host, image.place(), has_secrets, findings) {
                 finding.object(workload.object.label());
             }
         }

@@ -62,7 +62,10 @@ fn links_and_pipes_neither_hang_nor_hide() {
 fn a_link_out_of_the_project_is_not_followed() {
     let tree = tree(&format!("-- project/.ekslint.yaml --\nroot: true\n-- outside.yaml --\n{}", account("shop")));
     std::os::unix::fs::symlink("../outside.yaml", tree.path("project/a.yaml")).unwrap();
-    assert_eq!(tree.check(&["project"]).unchecked(), ["project/a.yaml:1 outside the project"]);
+    assert_eq!(
+        tree.check(&["project"]).unchecked(),
+        ["project/a.yaml:1 outside the project, or with `--isolated` outside the named paths"]
+    );
 }
 
 #[test]

@@ -11,6 +11,7 @@ mod order;
 mod properties;
 mod reading;
 mod runaway;
+mod secrets;
 mod vsphere;
 mod webhooks;
 

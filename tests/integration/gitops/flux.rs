@@ -132,3 +132,23 @@ fn the_names_of_files_do_not_order_a_folder_of_flux_objects() {
     assert_eq!(tree.found("namespace-before-use"), ["warning a.yaml:3"]);
     assert_eq!(tree.write("c.yaml", kustomization("elsewhere", "")).found("namespace-before-use"), NONE);
 }
+
+#[test]
+fn flux_takes_every_yaml_file_that_the_source_does_not_ignore() {
+    let tree = two_layers("", "dependsOn: [{name: infra}]");
+    tree.write("apps/values.yaml", "replicas: 2")
+        .write("apps/old/a.yaml", account("shop"))
+        .write("apps/.sops.yaml", "a: b");
+    assert_eq!(tree.found("build-fails"), ["warning apps/values.yaml:1"]);
+    assert_eq!(tree.found("duplicate-object").len(), 1);
+    tree.write(".sourceignore", "values.yaml").write("apps/.sourceignore", "old/");
+    assert_eq!([tree.found("build-fails"), tree.found("duplicate-object")], [NONE; 2]);
+}
+
+#[test]
+fn flux_mends_the_kustomization_of_its_own_path() {
+    let tree = two_layers("", "dependsOn: [{name: infra}]");
+    tree.write("apps/kustomization.yaml", "resources: [a.yaml]\nimages: [{name: a, newTag: 1.2}]");
+    assert_eq!(tree.found("wrong-type"), NONE);
+    assert_eq!(tree.write("apps/kustomization.yaml", "kind: Kustomization").found("build-fails"), NONE);
+}

@@ -96,3 +96,11 @@ fn the_defaults_of_a_chart_that_nothing_installs_prove_nothing_missing() {
     assert_eq!(report("valueFiles:\n        - values-prod.yaml"), [0, 1]);
     assert_eq!(report("releaseName: api"), [1, 0]);
 }
+
+#[test]
+#[ignore = "needs helm"]
+fn a_release_with_unknown_values_is_listed_and_still_judged() {
+    let report = installed(&pod(OREGON), "enabled: ${ON}").check(&[]);
+    assert_eq!(report.of("image-region-mismatch"), ["error api/templates/a.yaml:7"]);
+    assert!(report.unchecked()[0].contains("values that are not known"));
+}

@@ -105,7 +105,8 @@ fn a_cycle_and_overlays_that_multiply_each_get_a_finding() {
             format!("kind: Component\ncomponents: [../c{0}, ../c{0}]", level + 1),
         );
     }
-    tree.write("c40/kustomization.yaml", "kind: Component").write("top/kustomization.yaml", "components: [../c0]");
+    tree.write("c40/kustomization.yaml", "kind: Component\nresources: []")
+        .write("top/kustomization.yaml", "components: [../c0]");
     assert_eq!(tree.found("build-fails").len(), 1);
 }
 
@@ -127,4 +128,63 @@ fn bases_that_double_at_each_level_are_not_built() {
     };
     assert_eq!(found(5), NONE);
     assert_eq!(found(70), ["warning l0/kustomization.yaml:1"; 2]);
+}
+
+/// Each with the rule that says why kustomize refuses it.
+const REFUSED: [(&str, &str); 14] = [
+    ("images: [{name: a, newTag: 1.20}]", "wrong-type"),
+    ("commonLabels: {a: yes}", "wrong-type"),
+    ("namespace: 123", "wrong-type"),
+    ("patches: [a.yaml]", "wrong-type"),
+    ("bases: [number.yaml]", "wrong-type"),
+    ("bases: [values.yaml]", "syntax"),
+    ("kind: Kustomisation", "invalid-value"),
+    ("apiVersion: kustomize.config.k8s.io/v1", "invalid-value"),
+    ("sortOptions: {order: FIFO}", "invalid-value"),
+    ("patches: [{target: {kind: Namespace}, patch: ''}]", "patch-not-applicable"),
+    ("patches: [{target: {kind: Namespace}, patch: 'spec: {}'}]", "patch-not-applicable"),
+    ("patches: [{target: {kind: Namespace}, path: two.yaml}]", "patch-not-applicable"),
+    ("vars: [{name: A, objref: {apiVersion: v1, kind: Service, name: a}}]", "build-fails"),
+    ("", "build-fails"),
+];
+
+fn with_line(line: &str) -> crate::tree::Tree {
+    let tree = tree(&format!("-- a.yaml --\n{0}-- two.yaml --\n{0}---\n{0}-- values.yaml --\na: b\n", namespace("a")));
+    tree.write("number.yaml", "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {80: a}\n");
+    tree.write(
+        "kustomization.yaml",
+        if line.is_empty() { "kind: Kustomization".into() } else { format!("resources: [a.yaml]\n{line}") },
+    );
+    tree
+}
+
+#[test]
+fn what_fails_the_build_is_an_error() {
+    for (line, rule) in REFUSED {
+        assert!(with_line(line).found(rule).iter().any(|found| found.starts_with("error")), "{line}");
+    }
+    assert_eq!(with_line("images: [{name: a, newTag: '1.20'}]").found("wrong-type"), NONE);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn the_real_build_fails_on_each_of_them() {
+    let builds = |line| {
+        let tree = with_line(line);
+        std::process::Command::new("kustomize").arg("build").arg(tree.root()).output().unwrap().status.success()
+    };
+    assert!(builds("namespace: a"));
+    REFUSED.iter().for_each(|(line, _)| assert!(!builds(line), "{line}"));
+}
+
+#[test]
+fn an_image_that_an_overlay_finds_by_name_is_not_renamed() {
+    let tree = tree(&format!(
+        "-- .ekslint.yaml --\nregion: eu-west-2\n-- a.yaml --\n{}-- kustomization.yaml --\nresources: [a.yaml]\n",
+        pod(OREGON)
+    ));
+    assert!(tree.run(&["check", "--diff"]).stdout.contains("eu-west-2"));
+    tree.write("kustomization.yaml", format!("resources: [a.yaml]\nimages: [{{name: {OREGON}, newTag: v2}}]"));
+    tree.run(&["check", "--fix"]);
+    assert_eq!(tree.read("a.yaml"), pod(OREGON));
 }

@@ -44,6 +44,25 @@ fn a_webhook_moves_in_every_place_and_only_when_asked() {
 }
 
 #[test]
+fn a_header_stays_on_top_and_a_file_under_sops_stays_whole() {
+    let tree = tree(&format!("-- a.yaml --\n# Copyright\n{}", late()));
+    tree.run(&["check", "--fix"]);
+    assert_eq!(tree.read("a.yaml"), format!("# Copyright\n{}", in_time()));
+    let sealed = format!("{}sops: {{mac: 'ENC[AES256_GCM,data:a]'}}\n", late());
+    assert!(tree.write("a.yaml", &sealed).run(&["check", "--fix"]).stderr.contains("SOPS"));
+    assert_eq!(tree.read("a.yaml"), sealed);
+}
+
+#[test]
+fn a_network_policy_moves_with_the_webhook() {
+    let policy = "apiVersion: networking.k8s.io/v1\nkind: NetworkPolicy\nmetadata: {name: a, namespace: default}\n\
+                  spec: {podSelector: {}, ingress: [{ports: [{port: 10250}]}]}\n";
+    let tree = tree(&format!("-- a.yaml --\n{WEBHOOK}-- b.yaml --\n{policy}"));
+    tree.run(&["check", "--fix", "--unsafe-fixes"]);
+    assert_eq!(tree.read("b.yaml"), policy.replace("10250", "9443"));
+}
+
+#[test]
 fn a_diff_writes_nothing_and_applies_with_git() {
     let tree = tree(&format!("-- a b.yaml --\n{}", late()));
     let patch = tree.commit().run(&["check", "--diff"]).stdout;
