@@ -2,9 +2,11 @@
 
 use super::run::Run;
 use crate::model::{CredentialSource, Session};
-use crate::syntax::{Fact, HOLE, Place};
+use crate::syntax::{Fact, HOLE, Place, Stitched};
 
 pub(super) const TOKEN: &str = "AWS_SESSION_TOKEN";
+/// A command that is given one of these has credentials of its own.
+pub(super) const KEYS: [&str; 2] = ["AWS_ACCESS_KEY_ID", TOKEN];
 
 /// eksctl's long operations: the default timeout in minutes, and the flag without which each does nothing.
 /// From `pkg/ctl` of eksctl-io/eksctl at 99984adb6.
@@ -44,6 +46,14 @@ pub(super) fn has_flag(words: &[Word], name: &str) -> bool {
     words.iter().any(|word| matches!(word.text.strip_prefix(name), Some("" | "=true")))
 }
 
+/// What follows a command's options, of which those in `valued` take the next word.
+fn operands<'w>(mut words: &'w [Word], valued: &[&str]) -> &'w [Word] {
+    while let Some(option) = words.first().filter(|word| word.text.starts_with('-')) {
+        words = words.get(1 + usize::from(valued.contains(&option.text.as_str()))..).unwrap_or_default();
+    }
+    words
+}
+
 /// `1h30m`, `1.5h`, or as GitLab also writes it, `1 hour 30 minutes`.
 pub(super) fn seconds(duration: &str) -> Option<i64> {
     let is_numeric = |c: char| c.is_ascii_digit() || c == '.';
@@ -80,7 +90,7 @@ impl Run<'_> {
     pub(super) fn command(&mut self, words: &[Word], place: Place, names_token: bool) {
         let is_wrapper = |word: &&Word| {
             matches!(word.text.as_str(), "sudo" | "-E" | "time" | "exec" | "env" | "nohup" | "command")
-                || (word.text.contains('=') && !word.text.starts_with("AWS_"))
+                || (word.text.contains('=') && !KEYS.iter().any(|name| word.text.starts_with(name)))
         };
         let Some((name, arguments)) = words[words.iter().take_while(is_wrapper).count()..].split_first() else {
             return;
@@ -89,8 +99,16 @@ impl Run<'_> {
         match name.text.rsplit('/').next().unwrap_or_default() {
             "eksctl" => self.eksctl(arguments, place),
             "make" => super::make::run(self, arguments),
-            "timeout" if !arguments.is_empty() => {
-                let Some(limit) = seconds(first).or_else(|| first.parse().ok()) else { return };
+            "xargs" => {
+                let command = operands(arguments, &["-I", "-n", "-L", "-P", "-d", "-a"]);
+                if command.first().is_some_and(|name| name.text.ends_with("eksctl")) {
+                    self.eksctl(&command[1..], place);
+                }
+            }
+            "timeout" => {
+                let arguments = operands(arguments, &["-k", "-s", "--kill-after", "--signal"]);
+                let limit = arguments.first().and_then(|word| seconds(&word.text).or_else(|| word.text.parse().ok()));
+                let Some(limit) = limit else { return };
                 let outer = self.state.step_limit;
                 let inner = outer.map_or(limit, |outer| outer.min(limit));
                 self.state.step_limit = Some(inner);
@@ -108,11 +126,19 @@ impl Run<'_> {
             "eval" if names_token => self.export_token(),
             "read" if names_token && self.state.exports_token => self.export_token(),
             "source" | "." => self.call(arguments, true, names_token),
-            "bash" | "sh" => self.call(
-                &arguments[arguments.iter().take_while(|word| word.text.starts_with('-')).count()..],
-                false,
-                false,
-            ),
+            "bash" | "sh" => {
+                let is_inline = |word: &Word| {
+                    word.text.starts_with('-') && word.text.ends_with('c') && !word.text.starts_with("--")
+                };
+                match operands(arguments, &["-o", "-euo"]) {
+                    rest @ [script, ..] if arguments[..arguments.len() - rest.len()].iter().any(is_inline) => {
+                        let mut text = Stitched::default();
+                        text.push_computed(&script.text.replace(HOLE, "${__}"), script.place.clone());
+                        self.apart(|run| run.script(&text.unparsed()));
+                    }
+                    rest => self.call(rest, false, false),
+                }
+            }
             _ if name.text.contains('/') => self.call(&words[words.len() - arguments.len() - 1..], false, false),
             _ => {}
         }

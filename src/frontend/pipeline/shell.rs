@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tree_sitter::{Node, Parser};
 
-use super::commands::{TOKEN, Word};
+use super::commands::{KEYS, TOKEN, Word};
 use super::run::Run;
 use crate::project::Entry;
 use crate::syntax::{self, File, HOLE, Stitched};
@@ -223,6 +223,8 @@ impl<'t> Shell<'_, '_, 't> {
 
     fn repeat(&mut self, node: Node<'t>) {
         let Some(body) = node.child_by_field_name("body") else { return };
+        let conditions: Vec<_> = node.children_by_field_name("condition", &mut node.walk()).collect();
+        self.walk_all(conditions);
         let name = node.child_by_field_name("variable").map_or("", |name| self.text(name));
         let listed: Vec<_> = node.children_by_field_name("value", &mut node.walk()).collect();
         let values: Vec<_> = listed.iter().flat_map(|&value| self.fields(value)).collect();
@@ -275,10 +277,7 @@ impl<'t> Shell<'_, '_, 't> {
             self.walk(body);
             self.run.state.variables.retain(|name, _| name.parse::<u8>().is_err());
             self.run.state.variables.extend(outer.into_iter().filter(|(name, _)| name.parse::<u8>().is_ok()));
-        } else if !settings
-            .iter()
-            .any(|setting| ["AWS_ACCESS_KEY_ID", TOKEN].iter().any(|name| self.text(*setting).starts_with(name)))
-        {
+        } else if !settings.iter().any(|setting| KEYS.iter().any(|name| self.text(*setting).starts_with(name))) {
             self.run.command(&words, self.file.place(node.byte_range()), self.text(node).contains(TOKEN));
         }
     }
