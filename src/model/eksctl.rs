@@ -97,10 +97,9 @@ impl<'a> Group<'a> {
 
     /// Whether `instanceSelector` asks for anything. No GPUs is a wish, and no vCPUs is none.
     pub(crate) fn has_selector(self) -> bool {
-        let asks = |(key, value): (Node<'_>, Node<'_>)| {
-            is_given(value) && !(key.str() == Some("vCPUs") && value.int() == Some(0))
-        };
-        self.at("instanceSelector").entries().any(asks)
+        let selector = self.at("instanceSelector");
+        let others = ["memory", "gpus", "neuron_devices", "cpuArchitecture", "allow", "deny"];
+        others.iter().any(|key| is_given(selector.get(key))) || selector.get("vCPUs").int_or(0) != Some(0)
     }
 
     /// The system of the family that is written, if the tables have it.

@@ -2,6 +2,7 @@
 
 use super::{EKS, REFUSED, if_new};
 use crate::finding::Findings;
+use crate::model::eksctl::is_blank;
 use crate::model::{Arn, Defined, Region};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
@@ -31,15 +32,8 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         );
         return;
     }
-    let subnets =
-        cluster.eksctl().into_iter().flat_map(|config| config.subnets()).filter_map(|subnet| subnet.zone().fact());
-    let zones = cluster.zones.iter().chain(cluster.node_groups.iter().flat_map(|group| &group.zones)).cloned();
-    for zone in zones.chain(subnets) {
-        if let Some(other) = Region::of_zone(&zone.value).filter(|other| *other != region.value) {
-            let fault = format!("zone {} is in {other}, and the cluster is in {}", zone.value, region.value);
-            faults.between(&zone.place, &region.place, fault, format!("take a zone such as {}a", region.value));
-        }
-    }
+    let groups = cluster.node_groups.iter().flat_map(|group| &group.zones);
+    cluster.zones.iter().chain(groups).for_each(|zone| check_zone(zone, region, faults));
     if let Some((key, arn)) = cluster.secrets_key.as_ref().and_then(|key| Some((key, Arn::parse(&key.value)?)))
         && arn.region.parse::<Region>().is_ok_and(|other| other != region.value)
     {
@@ -47,7 +41,23 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         faults.by(if_new(defined, EKS)).between(&key.place, &region.place, fault, "use a key of the cluster's region");
     }
     if let Some(config) = cluster.eksctl() {
+        config.at("localZones").items().filter_map(Node::fact).for_each(|zone| check_zone(&zone, region, faults));
+        for (subnet, zone) in config.subnets().filter_map(|subnet| Some((subnet, subnet.zone().fact()?))) {
+            let by_id =
+                Outcome::warning("eksctl goes by the subnet's `id`, and fails if that is the other region's too");
+            check_zone(&zone, region, &mut faults.by(if is_blank(subnet.get("id")) { REFUSED } else { by_id }));
+        }
         check_arns(config.0, region, &mut faults.by(Outcome::warning("AWS refuses it unless it is replaced first")));
+    }
+}
+
+fn check_zone(zone: &Fact<String>, region: &Fact<Region>, faults: &mut Faults<'_>) {
+    // A local zone, such as `us-west-2-lax-1a`, starts with its region.
+    let is_parent = |name: &&str| zone.value.strip_prefix(name).is_some_and(|rest| rest.starts_with('-'));
+    let parent = || Region::known().map(|(name, _)| name).find(is_parent)?.parse().ok();
+    if let Some(other) = Region::of_zone(&zone.value).or_else(parent).filter(|other| *other != region.value) {
+        let fault = format!("zone {} is in {other}, and the cluster is in {}", zone.value, region.value);
+        faults.between(&zone.place, &region.place, fault, format!("take a zone such as {}a", region.value));
     }
 }
 

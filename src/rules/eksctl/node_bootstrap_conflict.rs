@@ -65,14 +65,13 @@ fn check_managed(group: Group<'_>, faults: &mut Faults<'_>) {
                 family,
                 "in a managed group, where EKS sets it",
             );
-            let admin = group.at("bottlerocket.enableAdminContainer");
-            if admin.is_set() && group.at("bottlerocket.settings.host-containers.admin.enabled").is_set() {
-                faults.field(
-                    node,
-                    "bottlerocket.enableAdminContainer",
-                    "is also set under `settings`",
-                    "keep one of them",
-                );
+            // SSH turns the admin container on.
+            let causes = ["bottlerocket.enableAdminContainer", "ssh.allow"].map(|path| group.at(path));
+            let cause = if causes[0].is_set() { Some(causes[0]) } else { Some(causes[1]).filter(|ssh| is_used(*ssh)) };
+            let setting = group.at("bottlerocket.settings.host-containers.admin.enabled");
+            if let Some(cause) = cause.filter(|_| setting.is_set()) {
+                let fault = "the admin container is switched both here and under `settings`";
+                faults.between(&cause.place(), &setting.place(), fault, "remove the one under `settings`");
             }
         }
         _ => {}

@@ -8,6 +8,8 @@ use crate::model::eksctl::{Group, is_blank, is_used};
 use crate::syntax::Node;
 
 const PROCESSES: &str = "Launch Terminate AddToLoadBalancer AlarmNotification AZRebalance HealthCheck InstanceRefresh ReplaceUnhealthy ScheduledActions";
+const ADDON_POLICIES: &str = "albIngress appMesh appMeshPreview autoScaler awsLoadBalancerController certManager cloudWatch \
+    ebs efs externalDNS fsx imageBuilder xRay";
 const SET_BY_TEMPLATE: &str = "instanceType ami ssh.enableSsm ssh.sourceSecurityGroupIds volumeSize preBootstrapCommands \
     overrideBootstrapCommand securityGroups.attachIDs instanceName instancePrefix disablePodIMDS placement";
 
@@ -41,9 +43,9 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
 }
 
 fn check_either(group: Group<'_>, faults: &mut Faults<'_>) {
-    let (node, iam) = (group.node, group.at("iam"));
-    let policies = iam.get("withAddonPolicies").entries().filter_map(|(key, _)| key.written());
-    let policies = policies.map(|key| format!("iam.withAddonPolicies.{key}")).collect::<Vec<_>>().join(" ");
+    let node = group.node;
+    let policies: Vec<_> = ADDON_POLICIES.split(' ').map(|key| format!("iam.withAddonPolicies.{key}")).collect();
+    let policies = policies.join(" ");
     for given in ["iam.instanceRoleARN", "iam.instanceProfileARN"] {
         faults.exclusive(
             node,
@@ -150,7 +152,7 @@ fn check_self_managed(group: Group<'_>, faults: &mut Faults<'_>) {
     if is_used(mix) && !group.has_selector() {
         faults.require(mix, "instanceTypes", "`instancesDistribution`");
     }
-    if types.items().filter_map(Node::str).collect::<HashSet<_>>().len() > 20 {
+    if !group.has_selector() && types.items().filter_map(Node::str).collect::<HashSet<_>>().len() > 20 {
         faults.field(mix, "instanceTypes", "has more than 20 types", "split the group");
     }
     if mix.get("spotAllocationStrategy").str().is_some_and(|strategy| strategy.starts_with("capacity-optimized")) {

@@ -17,6 +17,15 @@ pub(super) fn check(config: ClusterConfig<'_>, _: &Defined<'_>, faults: &mut Fau
         if !has_default_size && is_blank(group.at("volumeSize")) {
             faults.forbid(node, "volumeName volumeEncrypted volumeKmsKeyID", group.at("name"), "without `volumeSize`");
         }
+        if group.managed && is_used(group.at("launchTemplate")) && group.os() == Some(Os::Bottlerocket) {
+            let outcome = Outcome::warning("eksctl refuses it, unless a release after 0.230 no longer does so");
+            faults.by(outcome).between(
+                &group.at("amiFamily").place(),
+                &group.at("launchTemplate").key_place(),
+                "Bottlerocket gets a `volumeName` by default, which needs the `volumeSize` that a launch template excludes",
+                "remove `launchTemplate`, or remove `amiFamily` and name the image in the template",
+            );
+        }
         let is_small = group.at("volumeSize").int().is_some_and(|size| (1..IMAGE_GIB).contains(&size));
         if is_small && group.os() == Some(Os::AmazonLinux2023) && is_blank(group.at("ami")) {
             let outcome = Outcome::warning("EC2 refuses it as long as the image keeps that size");

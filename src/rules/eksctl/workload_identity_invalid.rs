@@ -5,6 +5,9 @@ use crate::model::eksctl::{is_blank, is_on, is_used};
 use crate::syntax::{Fact, Node};
 
 const ADDON_ROLES: &str = "serviceAccountRoleARN attachPolicyARNs attachPolicy";
+const KNOWN_POLICIES: &str = "wellKnownPolicies.autoScaler wellKnownPolicies.awsLoadBalancerController \
+    wellKnownPolicies.certManager wellKnownPolicies.ebsCSIController wellKnownPolicies.efsCSIController \
+    wellKnownPolicies.externalDNS wellKnownPolicies.imageBuilder";
 
 pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &mut Faults<'_>) {
     let accounts = config.at("iam.serviceAccounts");
@@ -49,14 +52,14 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
 }
 
 fn has_known_policies(holder: Node<'_>) -> bool {
+    // A key that is not in the list may be a newer policy, unless eksctl drops it for its letter case.
+    let is_dropped = |key: &str| {
+        let mut known = KNOWN_POLICIES.split([' ', '.']);
+        known.any(|known| known != key && known.eq_ignore_ascii_case(key))
+    };
     let policies = holder.get("wellKnownPolicies");
-    policies.is_open() || policies.entries().any(|(_, switch)| !is_on(switch).is_no())
-}
-
-/// The paths of the well-known policies that are written.
-fn known_policies(holder: Node<'_>) -> String {
-    let keys = holder.get("wellKnownPolicies").entries().filter_map(|(key, _)| key.written());
-    keys.map(|key| format!(" wellKnownPolicies.{key}")).collect()
+    policies.is_open()
+        || policies.entries().any(|(key, switch)| !is_on(switch).is_no() && !key.str().is_some_and(is_dropped))
 }
 
 fn check_association(association: Node<'_>, if_bare: Option<super::Outcome<'_>>, faults: &mut Faults<'_>) {
@@ -64,11 +67,7 @@ fn check_association(association: Node<'_>, if_bare: Option<super::Outcome<'_>>,
         let subject = "an association with no `wellKnownPolicies`";
         faults.by(if_bare).require_any(association, "roleARN permissionPolicy permissionPolicyARNs", subject);
     }
-    faults.exclusive(
-        association,
-        "roleARN",
-        &format!("permissionPolicy permissionPolicyARNs{}", known_policies(association)),
-    );
+    faults.exclusive(association, "roleARN", &format!("permissionPolicy permissionPolicyARNs {KNOWN_POLICIES}"));
     let name = association.get("permissionPolicyName");
     if is_blank(association.get("permissionPolicy")) {
         faults.forbid(association, "permissionPolicyName", name, "without `permissionPolicy`");
@@ -78,27 +77,22 @@ fn check_association(association: Node<'_>, if_bare: Option<super::Outcome<'_>>,
 }
 
 fn check_addon(addon: Node<'_>, faults: &mut Faults<'_>) {
-    let (policies, associations) = (known_policies(addon), addon.get("podIdentityAssociations"));
+    let associations = addon.get("podIdentityAssociations");
     faults.at_most_one(addon, ADDON_ROLES);
     for one in ADDON_ROLES.split(' ') {
-        faults.exclusive(addon, one, policies.trim_start());
+        faults.exclusive(addon, one, KNOWN_POLICIES);
     }
-    faults.exclusive(addon, "podIdentityAssociations", &format!("{ADDON_ROLES}{policies}"));
+    faults.exclusive(addon, "podIdentityAssociations", &format!("{ADDON_ROLES} {KNOWN_POLICIES}"));
     faults.exclusive(
         addon,
         "useDefaultPodIdentityAssociations",
-        &format!("podIdentityAssociations {ADDON_ROLES}{policies}"),
+        &format!("podIdentityAssociations {ADDON_ROLES} {KNOWN_POLICIES}"),
     );
     if addon.get("name").is("eks-pod-identity-agent").is_yes() {
         faults.forbid(addon, "podIdentityAssociations", addon.get("name"), "on the agent itself");
     }
     for association in associations.items() {
         check_association(association, Some(EKSCTL), faults);
-        faults.forbid(
-            association,
-            &format!("tags{}", known_policies(association)),
-            addon.get("name"),
-            "in an add-on's association",
-        );
+        faults.forbid(association, &format!("tags {KNOWN_POLICIES}"), addon.get("name"), "in an add-on's association");
     }
 }
