@@ -1,6 +1,8 @@
 //! EKS Anywhere's objects in their own spelling.
 
-use super::{Facts, Template, Version};
+use std::collections::HashSet;
+
+use super::{Facts, Selector, Template, Version};
 use crate::syntax::{Fact, Node, Truth, Value};
 
 pub(crate) const GROUP: &str = "anywhere.eks.amazonaws.com";
@@ -191,6 +193,20 @@ impl Anywhere {
 
     pub(crate) fn hardware(&self) -> impl Iterator<Item = Node<'_>> {
         self.inventory.iter().map(Value::node)
+    }
+
+    /// Whether the inventory shows fewer than `needed` free machines for a selector. It lists either all machines or only
+    /// the new ones, so only a number that fits neither is short.
+    pub(crate) fn lacks_spares(&self, before: &Self, selector: Node<'_>, needed: i64) -> bool {
+        let matches = |labels: Node<'_>| !Selector::of_map(selector).matches(labels).is_no();
+        let rows = || self.hardware().filter(|row| matches(row.get("labels")));
+        let known: HashSet<_> = before.hardware().map(|row| row.get("mac").written()).collect();
+        let added = rows().filter(|row| !known.is_empty() && !known.contains(&row.get("mac").written())).count();
+        let users = before.groups().filter(|group| matches(group.machine().get("hardwareSelector")));
+        let in_use = users.filter_map(|group| group.count()).fold(0, i64::saturating_add);
+        let listed = rows().count() as i64;
+        let is_short = listed < needed || (in_use..in_use.saturating_add(needed)).contains(&listed);
+        self.has_whole_inventory && selector.is_set() && is_short && (added as i64) < needed
     }
 
     pub(crate) fn release(&self) -> Option<Fact<semver::Version>> {

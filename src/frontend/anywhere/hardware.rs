@@ -23,12 +23,14 @@ pub(super) fn read(project: &Project, entry: &Entry, findings: &mut Findings) ->
     let file = File::unparsed(project.source(entry).ok()?);
     let is_header = |line: &str| {
         let line = plain_name(line);
-        line.contains("ip_address")
-            && REQUIRED.iter().chain(&OPTIONAL).filter(|column| line.contains(*column)).count() >= 5
+        let known = REQUIRED.iter().chain(&OPTIONAL).filter(|column| line.contains(*column)).count();
+        known >= if line.contains("ip_address") { 5 } else { 7 }
     };
     let line = (1..=10).map(|number| file.source.line(number)).find(|line| is_header(&file.text()[line.clone()]))?;
     project.count_parsed(entry, 0);
-    let (head, findings) = (file.place(line.clone()), findings.under(RULE));
+    // With carriage returns alone, all rows are on the header's line.
+    let header = line.start..file.text()[line.clone()].find('\r').map_or(line.end, |length| line.start + length);
+    let (head, findings) = (file.place(header.clone()), findings.under(RULE));
     let mut records = csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -37,7 +39,7 @@ pub(super) fn read(project: &Project, entry: &Entry, findings: &mut Findings) ->
         .flatten();
     let columns: Vec<String> = records.next()?.iter().map(str::to_owned).collect();
     if let Some((cause, help)) = refusal(&file, &line, &columns) {
-        file.source.conceal(line.end..file.text().len());
+        file.source.conceal(header.end..file.text().len());
         findings.error(head.clone(), format!("the CLI cannot read the hardware file: {cause}")).help(help);
         return Some(Inventory { head, rows: Vec::new(), is_whole: false });
     }
@@ -116,15 +118,18 @@ fn refusal(file: &File, header: &Range<usize>, columns: &[String]) -> Option<(St
     let is_misspelt = |name: &&str| columns.iter().any(|column| plain_name(column) == *name);
     Some(match missing.first() {
         _ if file.source.encoding == Encoding::Utf16 => ("it is saved as UTF-16".to_owned(), "save it as plain CSV"),
+        _ if line.trim_end().contains('\r') => {
+            ("its rows end in carriage returns alone".to_owned(), "save it as plain CSV, not for the Macintosh")
+        }
         None => return None,
         _ if !above.trim().is_empty() => {
             ("there is a row above the header".to_owned(), "make the header the first row")
         }
-        _ if line.contains([';', '\t']) => {
-            ("its cells are separated by semicolons or tabs".to_owned(), "save it with commas between the cells")
+        _ if line.contains([';', '\t', '|']) => {
+            ("its cells are separated by semicolons, tabs or bars".to_owned(), "save it with commas between the cells")
         }
         _ if missing.iter().all(is_misspelt) => (
-            format!("`{}` is written with capitals or blanks", missing.join("`, `")),
+            format!("its header has capitals or blanks in `{}`", missing.join("`, `")),
             "write each column's name in lower case, with nothing around it",
         ),
         _ => (

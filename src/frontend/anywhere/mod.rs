@@ -55,6 +55,10 @@ fn read_inventories(survey: &mut Survey<'_>) {
     let mut by_folder: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
     for entry in survey.unclaimed().filter(may_be_one).collect::<Vec<_>>() {
         let read = hardware::read(project, entry, &mut survey.findings);
+        if read.is_none() && folders.contains(entry.folder()) && entry.name().to_lowercase().starts_with("hardware") {
+            let remedy = "start it with a row of the columns' names, such as `hostname` and `ip_address`";
+            survey.findings.unchecked_file(&entry.path, "a hardware file with no header", remedy);
+        }
         by_folder.entry(entry.folder()).or_default().extend(read.map(|inventory| (entry, inventory)));
     }
     let mut takers: HashMap<_, Vec<usize>> = HashMap::new();

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::{Anywhere, Defined, Faults, Form, Outcome, Provider, by_cli, is_used};
+use super::{Anywhere, Defined, Faults, Form, Outcome, Provider, by_cli, is_blank, is_used};
 use crate::rules::cluster::if_new;
-use crate::syntax::{FaultKind, Node};
+use crate::syntax::{FaultKind, Node, Shape};
 
 const RELEASE: Form = Form {
     fits: |text| semver::Version::parse(text.trim_start_matches('v')).is_ok(),
@@ -70,15 +70,20 @@ pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Fau
         );
     }
     check_encryption(anywhere, defined, faults);
+    // One such group has the CLI judge the settings of all.
+    let has_bottlerocket = anywhere.provider() == Some(Provider::Vsphere)
+        && anywhere.groups().any(|group| group.os_family() == Some("bottlerocket"));
     for group in anywhere.groups() {
-        let is_bottlerocket =
-            anywhere.provider() == Some(Provider::Vsphere) && group.os_family() == Some("bottlerocket");
-        check_kubelet(group.node.get("kubeletConfiguration"), by_cli(anywhere).filter(|_| is_bottlerocket), faults);
+        check_kubelet(group.node.get("kubeletConfiguration"), by_cli(anywhere).filter(|_| has_bottlerocket), faults);
     }
 }
 
 fn check_kubelet(kubelet: Node<'_>, on_bottlerocket: Option<Outcome<'_>>, faults: &mut Faults<'_>) {
     static KEYS: &str = include_str!("../../../rules/data/kubelet-keys.txt");
+    // It is decoded as a Kubernetes object.
+    if kubelet.is_set() && is_blank(kubelet.get("kind")) {
+        faults.at(&kubelet.key_place(), "`kubeletConfiguration` has no `kind`", "add `kind: KubeletConfiguration`");
+    }
     faults.forbid(kubelet, "providerID", kubelet, "in `kubeletConfiguration`");
     let listed = |list: &str, name: &str| {
         crate::model::rows(KEYS).any(|mut row| row.next() == Some(list) && row.any(|key| key == name))
@@ -103,6 +108,9 @@ fn check_kubelet(kubelet: Node<'_>, on_bottlerocket: Option<Outcome<'_>>, faults
 
 fn check_encryption(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Faults<'_>) {
     let (spec, entries) = (anywhere.spec(), anywhere.spec().get("etcdEncryption"));
+    if entries.shape() == Shape::List && is_blank(entries) {
+        faults.field(spec, "etcdEncryption", "is an empty list", "remove it");
+    }
     if !is_used(entries) {
         return;
     }

@@ -21,9 +21,6 @@ impl Demand<'_> {
 }
 
 pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Faults<'_>) {
-    if anywhere.hardware().next().is_none() {
-        return;
-    }
     let mut demands: BTreeMap<_, Demand<'_>> = BTreeMap::new();
     for group in anywhere.groups() {
         let terms =
@@ -48,9 +45,29 @@ pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Fau
             faults.between(&place, &second.selector.place(), fault, "give each machine the label of one group");
         }
     }
-    // On an upgrade the file lists only the machines that are added.
-    if !defined.is_running() && anywhere.has_whole_inventory {
+    if let Some(before) = defined.before.and_then(|before| before.anywhere()) {
+        demands.values().for_each(|demand| check_growth([before, anywhere], demand, faults));
+    } else if !defined.is_running() && anywhere.has_whole_inventory {
         demands.values().for_each(|demand| check_demand(anywhere, demand, faults));
+    }
+}
+
+fn check_growth([old, new]: [&Anywhere; 2], demand: &Demand<'_>, faults: &mut Faults<'_>) {
+    let growth = |group: &MachineGroup<'_>| {
+        let was = old.same_group(group).map_or(Some(0), |earlier| earlier.count())?;
+        Some(group.count()?.saturating_sub(was)).filter(|more| *more > 0 && group.name().is_some())
+    };
+    let Some(group) = demand.groups.iter().find(|group| growth(group).is_some()) else { return };
+    let more = demand.groups.iter().filter_map(growth).fold(0, i64::saturating_add);
+    if new.lacks_spares(old, demand.selector, more) {
+        faults.by(Outcome::warning("it is refused unless such machines are registered already")).between(
+            &group.node.get("count").place(),
+            &demand.selector.key_place(),
+            format!(
+                "the change takes {more} more of the selector's machines, and the hardware file shows fewer to spare"
+            ),
+            "add rows with this label to the hardware file",
+        );
     }
 }
 
@@ -61,11 +78,14 @@ fn check_demand(anywhere: &Anywhere, demand: &Demand<'_>, faults: &mut Faults<'_
     let (outcome, group, fault) = match counts().max_by_key(|(_, count)| *count) {
         Some((group, count)) if count > matching => {
             let spare = Outcome::warning("it is refused unless the management cluster has the rest to spare");
-            (
-                if anywhere.route == Route::Cli { REFUSED } else { spare },
-                group,
-                format!("{} needs {count}", group.label()),
-            )
+            let outcome = match anywhere.route {
+                Route::Cli if anywhere.inventory.is_empty() => {
+                    Outcome::warning("it is refused unless the file is filled first")
+                }
+                Route::Cli => REFUSED,
+                _ => spare,
+            };
+            (outcome, group, format!("{} needs {count}", group.label()))
         }
         Some((group, _)) if together > matching => {
             let outcome =

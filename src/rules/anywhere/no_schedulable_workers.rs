@@ -1,13 +1,16 @@
 //! The cluster's own components would have no node to run on.
 
 use super::{Anywhere, Defined, Faults, Provider, is_blank};
+use crate::model::Version;
 use crate::syntax::Node;
 
-pub(super) fn check(anywhere: &Anywhere, _: &Defined<'_>, faults: &mut Faults<'_>) {
+pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Faults<'_>) {
     let spec = anywhere.spec();
     if is_blank(spec.get("workerNodeGroupConfigurations")) {
         match anywhere.provider() {
-            Some(Provider::Tinkerbell) => {
+            Some(Provider::Tinkerbell)
+                if defined.cluster.version.as_ref().is_none_or(|own| own.value >= Version(22)) =>
+            {
                 faults.forbid(spec, "controlPlaneConfiguration.taints", spec, "in a cluster with no workers")
             }
             Some(_) => faults.require(spec, "workerNodeGroupConfigurations", "a cluster of this provider"),

@@ -1,6 +1,6 @@
 //! Nutanix's datacenter and machine configs.
 
-use super::{Anywhere, CERTIFICATE, Defined, Faults, Form, Role, if_applied, is_used};
+use super::{Anywhere, CERTIFICATE, Defined, Faults, Form, Outcome, Role, if_applied, is_used};
 use crate::model::{AddressRange, Quantity};
 use crate::syntax::Node;
 
@@ -72,25 +72,27 @@ fn check_datacenter(anywhere: &Anywhere, spec: Node<'_>, faults: &mut Faults<'_>
         check_identifier(domain.get("cluster"), "`cluster`", faults);
         domain.get("subnets").items().for_each(|subnet| check_identifier(subnet, "a subnet", faults));
         for listed in domain.get("workerMachineGroups").items().filter(|_| anywhere.cluster.is_some()) {
-            let Some(name) = listed.str() else { continue };
-            match anywhere.workers().find(|group| group.name().is_none_or(|own| own == name)) {
-                None => drop(faults.at(
-                    &listed.place(),
-                    format!("there is no worker group `{name}`"),
-                    "name one of the Cluster's groups",
-                )),
-                Some(group) if group.name().is_some() && group.count() > Some(domains.len() as i64) => {
-                    let fault = format!("{} has more machines than there are failure domains", group.label());
-                    faults.between(
-                        &listed.place(),
-                        &group.node.get("count").place(),
-                        fault,
-                        "lower `count`, or add domains",
-                    );
-                }
-                Some(_) => {}
-            }
+            check_members(anywhere, listed, domains.len(), faults);
         }
+    }
+}
+
+/// The check looks a name up among the workers' machine configs, and the machines are then placed by their group's name.
+fn check_members(anywhere: &Anywhere, listed: Node<'_>, domains: usize, faults: &mut Faults<'_>) {
+    let Some(name) = listed.str() else { return };
+    let help = "give the worker group and its machine config one name, and list that";
+    let Some(group) = anywhere.workers().filter(|group| !group.node.at("machineGroupRef.name").is(name).is_no()).last()
+    else {
+        faults.at(&listed.place(), format!("no worker group has a machine config named `{name}`"), help);
+        return;
+    };
+    if !group.node.at("machineGroupRef.name").is_unknown() && group.count() > Some(domains as i64) {
+        let fault = format!("{} has more machines than there are failure domains", group.label());
+        faults.between(&listed.place(), &group.node.get("count").place(), fault, "lower `count`, or add domains");
+    }
+    if anywhere.workers().all(|group| group.name().is_some_and(|own| own != name)) {
+        let outcome = Outcome::warning("it is accepted, and no machine is placed in the domain");
+        faults.by(outcome).at(&listed.place(), format!("there is no worker group `{name}`"), help);
     }
 }
 

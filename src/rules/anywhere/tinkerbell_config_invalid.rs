@@ -1,9 +1,10 @@
 //! Tinkerbell's datacenter and machine configs.
 
-use super::{Anywhere, Defined, Faults, Form, Provider, is_blank, is_on, is_used};
+use super::{Anywhere, Defined, Faults, Form, Provider, REFUSED, by_cli, is_blank, is_on, is_used};
 use crate::model::Version;
 use crate::syntax::Node;
 
+const NO_BOTTLEROCKET: Version = Version(29);
 const LOCATION: Form = Form {
     fits: |text| text.starts_with('/') || url::Url::parse(text).is_ok(),
     what: "an absolute URL",
@@ -26,7 +27,11 @@ pub(super) fn check(anywhere: &Anywhere, _: &Defined<'_>, faults: &mut Faults<'_
     for machine in anywhere.parts("TinkerbellMachineConfig") {
         let (spec, shared) = (machine.get("spec"), anywhere.datacenter().get("osImageURL"));
         check_selection(spec, faults.about(machine));
-        faults.require(spec, "osFamily", "the machine config");
+        // The webhook fills in Bottlerocket, and the CLI nothing.
+        let version = anywhere.spec().get("kubernetesVersion").fact::<Version>();
+        let lacks_default = version.is_some_and(|version| version.value >= NO_BOTTLEROCKET);
+        let outcome = if lacks_default { Some(REFUSED) } else { by_cli(anywhere) };
+        faults.by(outcome).require(spec, "osFamily", "the machine config");
         faults.one_of(spec, "osFamily", "ubuntu redhat bottlerocket");
         faults.form(spec.get("osImageURL"), "`osImageURL`", LOCATION);
         if is_used(shared) {
@@ -84,7 +89,7 @@ fn check_systems(anywhere: &Anywhere, faults: &mut Faults<'_>) {
             );
         }
         match group.version() {
-            Some(version) if version.value >= Version(29) && family.value == "bottlerocket" => {
+            Some(version) if version.value >= NO_BOTTLEROCKET && family.value == "bottlerocket" => {
                 faults.between(
                     &family.place,
                     &version.place,

@@ -49,6 +49,7 @@ pub(super) fn check(fleet: &[Defined<'_>], findings: &mut [Findings]) {
             });
             faults.by(outcome).at(&reference.get("name").place(), format!("there is no {kind} named `{name}`"), help);
         }
+        check_api_versions(anywhere, faults);
         check_namespaces(anywhere, faults);
     }
 }
@@ -80,6 +81,16 @@ fn check_kinds(anywhere: &Anywhere, faults: &mut Faults<'_>) {
     {
         faults.require(reference, "kind name", "a reference");
         faults.one_of(reference, "kind", kinds);
+    }
+}
+
+fn check_api_versions(anywhere: &Anywhere, faults: &mut Faults<'_>) {
+    let mut versions =
+        anywhere.objects().filter_map(|object| Some((object, object.get("apiVersion").fact::<String>()?)));
+    let Some((_, home)) = versions.next() else { return };
+    for (part, own) in versions.filter(|(_, own)| own.value != home.value) {
+        let fault = "the object is not found, as its `apiVersion` is not the Cluster's";
+        faults.about(part).by(by_cli(anywhere)).between(&own.place, &home.place, fault, "write the same in both");
     }
 }
 

@@ -34,8 +34,7 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         // The webhooks let a paused object change, and the CLI does not.
         let is_paused = earlier.at("metadata.annotations").get("anywhere.eks.amazonaws.com/paused").is("true").is_yes();
         let kind = object.get("kind").str().unwrap_or_default();
-        let may_pause =
-            matches!(kind, "Cluster" | "VSphereDatacenterConfig" | "VSphereMachineConfig" | "NutanixDatacenterConfig");
+        let may_pause = ["Cluster", "VSphere", "Nutanix", "CloudStack"].iter().any(|start| kind.starts_with(start));
         if !(is_paused && may_pause) {
             check_object([old, new], kind, [earlier, object], faults.about(object));
         }
@@ -99,7 +98,7 @@ fn check_object([old, new]: [&Anywhere; 2], kind: &str, objects: [Node<'_>; 2], 
                     HELP,
                 );
             }
-            "osFamily=ubuntu bootType=legacy cluster subnet"
+            "osFamily=ubuntu bootType cluster subnet"
         }
         "CloudStackDatacenterConfig" => return check_zones(specs.map(|spec| spec.get("availabilityZones")), faults),
         "CloudStackMachineConfig" => "affinity affinityGroupIds",
@@ -137,6 +136,15 @@ fn check_config_path(anywhere: &Anywhere, holders: [Node<'_>; 2], faults: &mut F
 }
 
 fn check_zones(zones: [Node<'_>; 2], faults: &mut Faults<'_>) {
+    // Zones that an old release has named may once be given their ids for names.
+    let is_generated = |zone: Node<'_>| zone.get("name").str().is_some_and(|name| name.starts_with("default-az"));
+    let is_id = |zone: Node<'_>| zone.get("name").str().is_none_or(|name| name.len() == 36);
+    if zones[0].items().len() == zones[1].items().len()
+        && zones[0].items().all(is_generated)
+        && zones[1].items().all(is_id)
+    {
+        return;
+    }
     let kept: Vec<_> = paired(zones, "name").collect();
     if kept.is_empty() && zones.iter().all(|list| list.items().len() > 0) {
         faults.at(&zones[1].key_place(), "no availability zone stays", "keep at least one of the old zones");
@@ -152,7 +160,7 @@ fn check_zones(zones: [Node<'_>; 2], faults: &mut Faults<'_>) {
 }
 
 fn check_cluster([old, new]: [&Anywhere; 2], specs: [Node<'_>; 2], faults: &mut Faults<'_>) {
-    let fixed = "datacenterRef clusterNetwork.pods clusterNetwork.services clusterNetwork.dns clusterNetwork.nodes.cidrMaskSize=24 proxyConfiguration";
+    let fixed = "datacenterRef clusterNetwork.pods clusterNetwork.services clusterNetwork.dns clusterNetwork.nodes.cidrMaskSize proxyConfiguration";
     unchanged(faults, specs, fixed, HELP);
     if old.manager() != new.manager() {
         unchanged(faults, specs, "managementCluster.name", HELP);

@@ -10,13 +10,51 @@ use serde_json::Value as Json;
 
 use super::faults::{Faults, place};
 use super::{Check, Rule};
+use crate::finding::{Findings, Severity};
+use crate::model::{Defined, Facts};
 use crate::syntax::{Node, Shape};
 
 pub(super) const RULES: &[Rule] = &[
     rule!("change-not-applied", Check::Cluster(change_not_applied::check)),
-    rule!("immutable-field-changed", Check::Cluster(immutable_field_changed::check)),
-    rule!("version-step-refused", Check::Cluster(version_step_refused::check)),
+    rule!(
+        "immutable-field-changed",
+        Check::Cluster(|defined, findings| if_it_runs(defined, findings, immutable_field_changed::check))
+    ),
+    rule!(
+        "version-step-refused",
+        Check::Cluster(|defined, findings| if_it_runs(defined, findings, version_step_refused::check))
+    ),
 ];
+
+/// A revision that is at fault itself may never have become a cluster, and the change may be its repair.
+fn if_it_runs(defined: &Defined<'_>, findings: &mut Findings, check: fn(&Defined<'_>, &mut Findings)) {
+    let start = findings.drafts.len();
+    check(defined, findings);
+    let mut errors =
+        findings.drafts.iter_mut().skip(start).filter(|draft| draft.severity == Severity::Error).peekable();
+    if errors.peek().is_some() && defined.facts.running != Some(true) && had_errors(defined) {
+        for draft in errors {
+            draft.severity = Severity::Warning;
+            draft.message.push_str(", if the cluster runs although the old revision has errors");
+        }
+    }
+}
+
+fn had_errors(defined: &Defined<'_>) -> bool {
+    let Some(cluster) = defined.before else { return false };
+    // That revision may have been an upgrade too.
+    let facts = Facts { running: Some(true), ..defined.facts.clone() };
+    let old = [Defined { cluster, facts, name: defined.name, before: None, replaces: None }];
+    let mut findings = [Findings::default()];
+    for check in super::all().map(|rule| &rule.check).chain(super::WALKS) {
+        match check {
+            Check::Cluster(check) => check(&old[0], &mut findings[0]),
+            Check::Fleet(check) => check(&old, &mut findings),
+            _ => {}
+        }
+    }
+    findings[0].drafts.iter().any(|draft| draft.severity == Severity::Error)
+}
 
 /// A value as a Go struct holds it, where empty is the same as absent and lists have no order.
 /// `None` if any of it is unknown.

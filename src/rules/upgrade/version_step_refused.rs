@@ -7,10 +7,10 @@ use crate::finding::Findings;
 use crate::model::anywhere::{Anywhere, MachineGroup, Provider};
 use crate::model::eksctl::{is_blank, is_used};
 use crate::model::{Defined, Version};
-use crate::rules::anywhere::if_applied;
+use crate::rules::anywhere::{by_cli, if_applied};
 use crate::rules::cluster::REFUSED;
 use crate::rules::faults::{Faults, Outcome};
-use crate::syntax::Fact;
+use crate::syntax::{Fact, Node};
 
 const SKIP_RELEASE_CHECK: &str = "anywhere.eks.amazonaws.com/skip-eksa-version-skew-check";
 
@@ -32,17 +32,8 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
             check_group(new, [earlier, group], rises, faults);
         }
     }
-    if rises
-        && new.provider() == Some(Provider::Tinkerbell)
-        && worker_names(old).zip(worker_names(new)).is_some_and(|(was, is)| was != is)
-    {
-        let fault = "gains or loses a group while the version changes";
-        faults.field(
-            new.spec(),
-            "workerNodeGroupConfigurations",
-            fault,
-            "upgrade first, and scale in a change of its own",
-        );
+    if new.provider() == Some(Provider::Tinkerbell) {
+        check_metal([old, new], rises, faults);
     }
     check_release([old, new], faults);
 }
@@ -72,59 +63,63 @@ fn check_group(anywhere: &Anywhere, [old, new]: [MachineGroup<'_>; 2], cluster_r
     } else if had_own || has_own {
         check_step(was.value, &is, faults);
     }
-    if anywhere.provider() == Some(Provider::Tinkerbell)
-        && (cluster_rises || was.value != is.value)
-        && old.count().zip(new.count()).is_some_and(|(was, is)| was != is)
+    let templates = [old, new].map(|group| group.machine().get("template"));
+    if anywhere.provider() == Some(Provider::Vsphere)
+        && was.value != is.value
+        && is_used(templates[1])
+        && !differs(templates[0], templates[1])
+        && old.machine().is_set()
     {
-        let version = if cluster_rises { anywhere.spec().get("kubernetesVersion").place() } else { is.place.clone() };
-        let help = "upgrade first, and scale in a change of its own";
-        faults.between(&new.node.get("count").place(), &version, "`count` changes together with the version", help);
-    }
-    if was.value == is.value {
-        return;
-    }
-    match anywhere.provider() {
-        Some(Provider::Vsphere)
-            if is_used(new.machine().get("template"))
-                && !differs(old.machine().get("template"), new.machine().get("template"))
-                && old.machine().is_set() =>
-        {
-            let outcome = Outcome::warning("it is refused unless the template has the new version's tag");
-            let help = format!("import the template for {}, and name it here", is.value);
-            faults.by(outcome).between(
-                &new.machine().get("template").place(),
-                &is.place,
-                "the version changes, and the template does not",
-                help,
-            );
-        }
-        Some(Provider::Tinkerbell) => check_spares(anywhere, new, &is, faults),
-        _ => {}
+        let outcome = Outcome::warning("it is refused unless the template has the new version's tag");
+        let help = format!("import the template for {}, and name it here", is.value);
+        faults.by(outcome).between(
+            &templates[1].place(),
+            &is.place,
+            "the version changes, and the template does not",
+            help,
+        );
     }
 }
 
-/// The inventory lists either all machines or only the new ones, so only a count that fits neither is short.
-fn check_spares(anywhere: &Anywhere, group: MachineGroup<'_>, version: &Fact<Version>, faults: &mut Faults<'_>) {
-    let (strategy, selector) = (group.node.get("upgradeRolloutStrategy"), group.machine().get("hardwareSelector"));
-    let surge = strategy.at("rollingUpdate.maxSurge").int_or(1).filter(|_| strategy.get("type").is("InPlace").is_no());
-    let Some((surge, count)) =
-        surge.zip(group.count()).filter(|_| anywhere.hardware().next().is_some() && selector.is_set())
-    else {
-        return;
+/// Tinkerbell replaces machines one by one from those to spare, and cannot scale meanwhile.
+fn check_metal([old, new]: [&Anywhere; 2], cluster_rises: bool, faults: &mut Faults<'_>) {
+    let changed = |was: Node<'_>, is: Node<'_>| (is_used(was) && is_used(is) && differs(was, is)).then(|| is.place());
+    let pairs = || new.groups().filter_map(|group| Some([old.same_group(&group)?, group]));
+    let new_version = |[was, is]: [MachineGroup<'_>; 2]| {
+        was.version().zip(is.version()).filter(|(was, is)| was.value != is.value).map(|(_, is)| is.place)
     };
-    let matches =
-        |row: &crate::syntax::Node<'_>| !crate::model::Selector::of_map(selector).matches(row.get("labels")).is_no();
-    let rows = anywhere.hardware().filter(matches).count() as i64;
-    if rows < surge || (count..count.saturating_add(surge)).contains(&rows) {
-        let outcome = Outcome::warning("the upgrade is refused unless such machines are registered already");
-        let fault =
-            format!("a rolling upgrade of {} needs {surge} spare, and the hardware file shows none", group.label());
-        faults.by(outcome).between(
-            &selector.key_place(),
-            &version.place,
-            fault,
-            "add a row with this label, or upgrade `InPlace`",
-        );
+    let for_all = changed(old.datacenter().get("osImageURL"), new.datacenter().get("osImageURL"))
+        .or_else(|| changed(old.spec().get("eksaVersion"), new.spec().get("eksaVersion")));
+    let is_rolling = new.spec().at("controlPlaneConfiguration.upgradeRolloutStrategy.type").is("InPlace").is_no();
+
+    // The webhook looks only at the cluster's own version.
+    let (outcome, cause) = match cluster_rises {
+        true => (Some(REFUSED), Some(new.spec().get("kubernetesVersion").place())),
+        false => (by_cli(new).filter(|_| is_rolling), pairs().find_map(new_version).or(for_all.clone())),
+    };
+    if let Some(cause) = cause {
+        let (faults, help) = (&mut faults.by(outcome), "upgrade first, and scale in a change of its own");
+        for [_, group] in pairs().filter(|[was, is]| was.count().zip(is.count()).is_some_and(|(was, is)| was != is)) {
+            faults.between(&group.node.get("count").place(), &cause, "`count` changes together with an upgrade", help);
+        }
+        let names = worker_names(old).zip(worker_names(new));
+        if names.is_some_and(|(was, is)| !is.is_subset(&was) || (cluster_rises && was != is)) {
+            faults.field(new.spec(), "workerNodeGroupConfigurations", "gains or loses a group in an upgrade", help);
+        }
+    }
+    for [earlier, group] in pairs().filter(|_| is_rolling) {
+        let image = || changed(earlier.machine().get("osImageURL"), group.machine().get("osImageURL"));
+        let cause = new_version([earlier, group]).or_else(image).or(for_all.clone());
+        let surge = group.node.at("upgradeRolloutStrategy.rollingUpdate.maxSurge").int_or(1);
+        let selector = group.machine().get("hardwareSelector");
+        if let Some((cause, surge)) = cause.zip(surge).filter(|(_, surge)| new.lacks_spares(old, selector, *surge)) {
+            faults.by(Outcome::warning("the upgrade is refused unless such machines are registered already")).between(
+                &selector.key_place(),
+                &cause,
+                format!("a rolling upgrade of {} needs {surge} spare, and the hardware file shows none", group.label()),
+                "add a row with this label, or upgrade `InPlace`",
+            );
+        }
     }
 }
 

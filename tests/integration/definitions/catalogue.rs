@@ -83,3 +83,43 @@ fn a_creation_bears_only_on_its_own_file_and_on_the_groups_that_it_builds() {
         assert_eq!(verdicts(definition("eksctl", zones).write("up.sh", script), &[]), [verdict]);
     }
 }
+
+#[test]
+fn a_key_that_eksctl_drops_conflicts_with_nothing() {
+    let role = "arn:aws:iam::1:role/a";
+    for patches in [
+        format!("Config.nodeGroups.0.iam: {{instanceRoleARN: '{role}', withAddonPolicies: {{xray: true}}}}"),
+        format!(
+            "Config.addons: [{{name: a, serviceAccountRoleARN: '{role}', wellKnownPolicies: {{ebsCsiController: true}}}}]"
+        ),
+        "Config.nodeGroups.0.instanceType: m5.large ; Config.nodeGroups.0.instanceSelector.vcpus: 2".to_owned(),
+    ] {
+        assert_eq!(verdicts(&definition("eksctl", &patches), &[]), ["warning unknown-field"], "{patches}");
+    }
+}
+
+#[test]
+fn a_failure_domain_of_nutanix_lists_machine_configs() {
+    let judge = |group: &str, listed: &str| {
+        let id = "{type: name, name: a}";
+        let domain = format!("{{name: a, cluster: {id}, subnets: [{id}], workerMachineGroups: [{listed}]}}");
+        let patches = format!("W.count: 1 ; W.name: {group} ; Datacenter.spec.failureDomains: [{domain}]");
+        verdicts(&definition("nutanix", &super::upgrades::expand(&patches)), &[])
+    };
+    assert_eq!(judge("lab", "lab"), NONE);
+    assert_eq!(judge("general", "lab"), ["warning nutanix-config-invalid"]);
+    assert_eq!(judge("general", "general"), ["error nutanix-config-invalid"]);
+}
+
+#[test]
+fn the_webhook_gives_an_applied_machine_on_metal_bottlerocket() {
+    let found = |version: &str| {
+        let tree = definition(
+            "tinkerbell",
+            &format!("Machine.spec.osFamily: null ; Cluster.spec.kubernetesVersion: '{version}'"),
+        );
+        tree.write("kustomization.yaml", "resources: [cluster.yaml]");
+        tree.found("tinkerbell-config-invalid").len() + tree.found("missing-field").len()
+    };
+    assert_eq!([found("1.28"), found("1.29")], [0, 1]);
+}

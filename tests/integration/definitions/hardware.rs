@@ -1,6 +1,6 @@
 //! The hardware file, as people save it.
 
-use super::{definition, verdicts};
+use super::{definition, patched, verdicts};
 use crate::tree::NONE;
 
 const FILE: &str = "hostname,ip_address,netmask,gateway,nameservers,mac,disk,labels,bmc_ip,bmc_username,bmc_password
@@ -29,6 +29,10 @@ fn a_form_that_the_cli_refuses_has_its_cause_named() {
         (format!("{FILE},,,,,,,,,,\n"), "this row is empty"),
         (FILE.replace("hostname", "Hostname"), "capitals"),
         (format!("\u{FEFF}{FILE}"), "byte order mark"),
+        (FILE.replace('\n', "\r"), "carriage returns"),
+        (FILE.replace("ip_address", "ip"), "no column `ip_address`"),
+        (FILE.lines().skip(1).collect(), "no header"),
+        (FILE.lines().take(1).collect(), "unless the file is filled first"),
         (FILE.replace("root,hunter2", "hunter2"), "10 cells"),
         (FILE.replace("root,hunter2", "root,hunter2\"x"), "stray"),
         (FILE.replace("bmc_ip", "BMC IP"), "ignores the column `BMC IP`"),
@@ -64,4 +68,21 @@ fn each_term_of_an_affinity_is_a_selector() {
     let patches = format!("Machine.spec.hardwareSelector: null ; Machine.spec.hardwareAffinity.required: {terms}");
     let found = definition("tinkerbell", &patches).write("hardware.csv", FILE).found("hardware-shortage");
     assert!(found.contains(&"error hardware.csv:3".to_owned()), "{found:?}");
+}
+
+#[test]
+fn a_change_of_a_running_cluster_needs_machines_to_spare() {
+    let spare = "c,10.20.0.23,255.255.255.0,10.20.0.1,10.20.0.2,3c:ec:ef:00:00:03,/dev/sda,type=any,,,\n";
+    let changes = [
+        ("Cluster.spec.workerNodeGroupConfigurations.0.count: 2", "warning hardware-shortage"),
+        ("Datacenter.spec.osImageURL: /patched-1-35.gz", "warning version-step-refused"),
+    ];
+    for (patch, verdict) in changes {
+        let tree = definition("tinkerbell", "");
+        tree.write("hardware.csv", FILE).commit().write("cluster.yaml", patched("tinkerbell", patch));
+        let judge = |file: String| verdicts(tree.write("hardware.csv", file), &["--base", "HEAD"]);
+        assert_eq!(judge(FILE.to_owned()), [verdict]);
+        assert_eq!(judge(format!("{FILE}{spare}")), NONE);
+        assert_eq!(judge(format!("{}\n{spare}", FILE.lines().next().unwrap())), NONE);
+    }
 }

@@ -33,7 +33,7 @@ Config.managedNodeGroups.0.spot: true
 = vsphere
 > nothing
 S.kubernetesVersion: "1.36" ; Machine.spec.template: /lab/vm/new ; W.count: 5 ; Machine.spec.osFamily: bottlerocket
-Datacenter.spec.network: /lab/network/workload ; S.clusterNetwork.nodes.cidrMaskSize: 24
+Datacenter.spec.network: /lab/network/workload
 > warning version-step-refused
 S.kubernetesVersion: "1.36"
 > error version-step-refused
@@ -41,11 +41,13 @@ S.kubernetesVersion: "1.34"
 W.kubernetesVersion: "1.34"
 > error immutable-field-changed
 P.endpoint.host: 10.20.0.11
+S.clusterNetwork.nodes.cidrMaskSize: 24
 Datacenter.spec.server: other.example.com
 Machine.spec.storagePolicyName: gold
 = tinkerbell
 > error version-step-refused
 S.kubernetesVersion: "1.36" ; W.count: 2
+Datacenter.spec.osImageURL: /patched-1-35.gz ; W.count: 2
 > error immutable-field-changed
 W.labels: {a: b}
 Datacenter.spec.tinkerbellIP: 10.20.0.12
@@ -135,4 +137,24 @@ fn flux_may_have_its_default_path_written_out() {
     let verdicts = |path| verdicts(tree.write("cluster.yaml", file(path)), &["--base", "HEAD"]);
     assert_eq!(verdicts("clusterConfigPath: clusters/lab"), NONE);
     assert_eq!(verdicts("clusterConfigPath: other"), ["error immutable-field-changed"]);
+}
+
+#[test]
+fn the_repair_of_a_revision_that_was_refused_is_no_error() {
+    for old in ["P.endpoint.host: nowhere", "S.clusterNetwork.pods.cidrBlocks: [10.96.0.0/16]"] {
+        assert_eq!(change("vsphere", old, ""), ["warning immutable-field-changed"], "{old}");
+    }
+    let tree = definition("vsphere", &expand("P.endpoint.host: nowhere"));
+    tree.write(".ekslint.yaml", "clusters: [{name: lab, roots: [.], running: true}]").commit();
+    tree.write("cluster.yaml", patched("vsphere", ""));
+    assert_eq!(verdicts(&tree, &["--base", "HEAD"]), ["error immutable-field-changed"]);
+}
+
+#[test]
+fn a_paused_object_and_a_generated_zone_name_may_change() {
+    let paused = "Machine.metadata.annotations: {anywhere.eks.amazonaws.com/paused: 'true'}";
+    assert_eq!(change("nutanix", paused, "Machine.spec.subnet.name: other"), NONE);
+    assert_eq!(change("cloudstack", paused, "Machine.spec.affinity: anti"), NONE);
+    let zone = |name| format!("Datacenter.spec.availabilityZones.0.name: {name}");
+    assert_eq!(change("cloudstack", &zone("default-az-0"), &zone("0a1b2c3d-0000-4000-8000-000000000001")), NONE);
 }
