@@ -5,8 +5,10 @@ use crate::model::{Controller, Install, Scope};
 use crate::syntax::{Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    let mut installations = scope.neighbours.of_kind("operator.tigera.io", "Installation");
+    let says_eks = installations.next().is_some_and(|(_, own)| own.spec().get("kubernetesProvider").is("EKS").is_yes());
     // Beside hybrid nodes, the overlay is theirs alone.
-    if !scope.is_on_eks() || scope.clusters.iter().any(|cluster| cluster.is_hybrid()) {
+    if !(scope.is_on_eks() || says_eks) || scope.clusters.iter().any(|cluster| cluster.is_hybrid()) {
         return;
     }
     let Some(overlay) = calico(scope).or_else(|| cilium(scope)) else { return };

@@ -4,10 +4,11 @@ use crate::finding::{Findings, Repair};
 use crate::model::{Controller, Install, InstanceType, Nodes, Scope, rows};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
-use crate::syntax::{Fact, Node, Shape};
+use crate::syntax::{Fact, Node, Place, Shape};
 
 const STOPS: Outcome<'_> = Outcome::error("aws-node does not start");
 const PREFIXES: &str = "ENABLE_PREFIX_DELEGATION";
+const POD_ENI: &str = "ENABLE_POD_ENI";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, STOPS);
@@ -17,6 +18,13 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         if matches!(install, Install::Addon(_)) {
             check_schema(install.values(), faults);
         }
+    }
+    // Where the tree shows the switch, the fault is reported there. Fargate needs no switch.
+    if let Some(policy) = scope.applied.of_kind("vpcresources.k8s.aws", "SecurityGroupPolicy").next()
+        && scope.fargate_selectors().next().is_none()
+        && scope.installs(Controller::VpcCni).iter().all(|install| install.variable(POD_ENI).is_absent())
+    {
+        check_trunks(scope, &policy.place(), faults);
     }
     for (cluster, scope) in scope.own_clusters().filter(|(cluster, _)| cluster.is_eks()) {
         let Some(family) = cluster.ipv6.as_ref().filter(|family| family.value) else { continue };
@@ -82,7 +90,7 @@ fn check_settings(scope: &Scope<'_>, install: Install<'_>, faults: &mut Faults<'
 }
 
 fn check_nodes(scope: &Scope<'_>, install: Install<'_>, faults: &mut Faults<'_>) {
-    let (prefixes, groups) = (install.variable(PREFIXES), install.variable("ENABLE_POD_ENI"));
+    let (prefixes, groups) = (install.variable(PREFIXES), install.variable(POD_ENI));
     let is_ipv4 = scope.cluster_is(|cluster| cluster.ipv6.as_ref().map(|family| !family.value).into());
     if let Some(kind) =
         instance_types(scope).find(|kind| !kind.value.is_nitro()).filter(|_| (prefixes.is("true") & is_ipv4).is_yes())
@@ -95,17 +103,24 @@ fn check_nodes(scope: &Scope<'_>, install: Install<'_>, faults: &mut Faults<'_>)
             "take a current type, such as m6i or t3",
         );
     }
+    if groups.is("true").is_yes() {
+        check_trunks(scope, &groups.place(), faults);
+    }
+}
+
+/// `cause` asks for security groups for pods.
+fn check_trunks(scope: &Scope<'_>, cause: &Place, faults: &mut Faults<'_>) {
     let knows_all = || {
         scope.ec2_nodes().is_some_and(|mut nodes| {
             nodes.all(|kind| matches!(kind, Nodes::Group(group, _) if !group.has_unknown_types))
         })
     };
-    if let Some(kind) = instance_types(scope).next().filter(|_| groups.is("true").is_yes() && knows_all())
+    if let Some(kind) = instance_types(scope).next().filter(|_| knows_all())
         && instance_types(scope).all(|kind| kind.value.is_burstable())
     {
         let outcome = Outcome::warning("a pod with security groups stays Pending unless other nodes exist");
         faults.by(outcome).between(
-            &groups.place(),
+            cause,
             &kind.place,
             "no node of the `t` family takes security groups for pods",
             "add nodes of another family, such as m6i",
@@ -129,6 +144,11 @@ fn check_schema(values: Node<'_>, faults: &mut Faults<'_>) {
             format!("write `\"{text}\"`"),
         );
     }
+    let switch = values.get("enableNetworkPolicy");
+    if let Some(on) = switch.bool() {
+        let outcome = Outcome::warning("EKS refuses the add-on's values, unless its schema has changed");
+        faults.by(outcome).at(&switch.place(), "`enableNetworkPolicy` is not a text", format!("write `\"{on}\"`"));
+    }
     for (key, name) in values.get("env").entries().filter_map(|(key, _)| Some((key, key.str()?))) {
         let (help, repair) = match spelling::nearest(name, known()) {
             _ if name == "DISABLE_TCP_EARLY_DEMUX" => ("move it under `init.env`".to_owned(), None),
@@ -144,13 +164,22 @@ fn check_schema(values: Node<'_>, faults: &mut Faults<'_>) {
             .at(&key.place(), format!("`env` has no key `{name}`"), help)
             .map(|finding| finding.repair(repair));
     }
-    for (key, name) in
-        values.entries().filter_map(|(key, _)| Some((key, known().find(|known| key.str() == Some(known))?)))
-    {
-        faults.by(Outcome::error("EKS refuses the add-on's values")).at(
-            &key.place(),
-            format!("`{name}` is at the top level"),
-            "move it under `env`",
-        );
+    for (key, name) in values.entries().filter_map(|(key, _)| Some((key, key.str()?))) {
+        if known().any(|known| known == name) {
+            let outcome = Outcome::error("EKS refuses the add-on's values");
+            faults.by(outcome).at(&key.place(), format!("`{name}` is at the top level"), "move it under `env`");
+        } else if name.starts_with(char::is_uppercase) {
+            // The schema's types have such names, and its keys never do.
+            let help = "write the key as the chart has it, such as `env` or `init.env`";
+            faults.by(may_be_new).at(&key.place(), format!("the add-on has no key `{name}`"), help);
+        } else if let Some((meant, _)) = spelling::nearest(name, ["enableNetworkPolicy", "eniConfig"])
+            .filter(|&(meant, edits)| meant != name && edits <= 3 && edits * 4 < meant.len())
+        {
+            faults.by(may_be_new).at(
+                &key.place(),
+                format!("the add-on has no key `{name}`"),
+                format!("write `{meant}`"),
+            );
+        }
     }
 }

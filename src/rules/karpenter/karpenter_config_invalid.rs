@@ -1,21 +1,19 @@
-//! A label that Karpenter reserves, and a release that is too old for the cluster.
+//! A label or tag that Karpenter reserves, and a release that is too old for the cluster.
 
 use crate::finding::Findings;
 use crate::model::names::is_in_domain;
-use crate::model::{Controller, ControllerVersion, NodePool, Scope, Version, current_label, rows};
+use crate::model::{Controller, ControllerVersion, NodeClass, NodePool, Scope, Version, current_label, rows};
 use crate::rules::faults::{Faults, Outcome};
+use crate::spelling;
+use crate::syntax::Place;
 
 const REFUSED: Outcome<'_> = Outcome::error("Karpenter's CRD refuses it");
+const OWN_DOMAIN: &str = "use a domain of your own, or `node.kubernetes.io/`";
 /// From this release on, a pool may set labels under `kubernetes.io` and `k8s.io`.
 const OPEN_DOMAINS_SINCE: ControllerVersion = ControllerVersion(1, 9, None);
-/// How Karpenter's own well-known labels begin.
-const WELL_KNOWN: [&str; 5] = [
-    "karpenter.sh/capacity-type",
-    "karpenter.k8s.aws/instance-",
-    "karpenter.k8s.aws/capacity-",
-    "karpenter.k8s.aws/placement-",
-    "karpenter.k8s.aws/ec2nodeclass",
-];
+const OWN_TAGS: [&str; 3] = ["karpenter.sh/nodepool", "karpenter.sh/nodeclaim", "karpenter.k8s.aws/ec2nodeclass"];
+/// New releases add labels that begin like this.
+const GROWING: [&str; 4] = ["instance-", "capacity-", "placement-", "nitro-"];
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, REFUSED);
@@ -23,13 +21,16 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for pool in scope.node_pools().filter(|pool| scope.definitions(pool.0).is_empty()) {
         check_labels(scope, pool, faults.about(pool.0.node()));
     }
+    for class in scope.node_classes().filter(|class| scope.definitions(class.0).is_empty()) {
+        check_tags(class, faults.about(class.0.node()));
+    }
     check_release(scope, findings);
 }
 
 fn check_labels(scope: &Scope<'_>, pool: NodePool<'_>, faults: &mut Faults<'_>) {
     let required = pool.requirements().items().map(|requirement| requirement.get("key"));
     for key in pool.labels().entries().map(|(key, _)| key).chain(required) {
-        let Some(name) = key.str().filter(|name| !WELL_KNOWN.iter().any(|start| name.starts_with(start))) else {
+        let Some(name) = key.str().filter(|name| *name != "karpenter.sh/capacity-type") else {
             continue;
         };
         let is_in = |domains: &[&str]| domains.iter().any(|domain| is_in_domain(name, domain));
@@ -38,9 +39,10 @@ fn check_labels(scope: &Scope<'_>, pool: NodePool<'_>, faults: &mut Faults<'_>) 
             "kubernetes.io/arch" | "kubernetes.io/os" | "topology.kubernetes.io/zone" | "topology.kubernetes.io/region"
         ) || is_in(&["node.kubernetes.io", "node-restriction.kubernetes.io", "kops.k8s.io"])
             || name == "beta.kubernetes.io/instance-type";
-        let (fault, help) =
-            (format!("the label `{name}` is reserved"), "use a domain of your own, or `node.kubernetes.io/`");
-        if name == "kubernetes.io/hostname" || is_in(&["karpenter.sh", "karpenter.k8s.aws"]) {
+        let (fault, help) = (format!("the label `{name}` is reserved"), OWN_DOMAIN);
+        if let Some(own) = name.strip_prefix("karpenter.k8s.aws/") {
+            check_aws_label(own, &key.place(), faults);
+        } else if name == "kubernetes.io/hostname" || is_in(&["karpenter.sh", "karpenter.k8s.aws"]) {
             faults.at(&key.place(), fault, help);
         } else if is_in(&["kubernetes.io", "k8s.io"]) && !is_standard {
             match scope.karpenter_versions() {
@@ -61,6 +63,31 @@ fn check_labels(scope: &Scope<'_>, pool: NodePool<'_>, faults: &mut Faults<'_>) 
             }
         }
     }
+}
+
+fn check_tags(class: NodeClass<'_>, faults: &mut Faults<'_>) {
+    let is_reserved = |name: &&str| name.starts_with("kubernetes.io/cluster") || OWN_TAGS.contains(name);
+    for (key, _) in class.0.spec().get("tags").entries() {
+        if let Some(name) = key.masked().as_deref().filter(is_reserved) {
+            faults.at(&key.place(), format!("the tag `{name}` is reserved"), "remove it: Karpenter sets it itself");
+        }
+    }
+}
+
+fn check_aws_label(name: &str, place: &Place, faults: &mut Faults<'_>) {
+    let known = rows(include_str!("../../../rules/data/karpenter-labels.txt")).flatten();
+    let (outcome, help) = match spelling::nearest(name, known) {
+        Some((same, 0)) if same == name => return,
+        _ if name == "instance-type" => (REFUSED, "write `node.kubernetes.io/instance-type`".to_owned()),
+        _ if name == "capacity-type" => (REFUSED, "write `karpenter.sh/capacity-type`".to_owned()),
+        Some((meant, 0..=2)) => (REFUSED, format!("write `karpenter.k8s.aws/{meant}`")),
+        _ if GROWING.iter().any(|start| name.starts_with(start)) => (
+            Outcome::warning("Karpenter's CRD refuses it, unless it is newer than ekslint's tables"),
+            "use one of Karpenter's well-known labels".to_owned(),
+        ),
+        _ => (REFUSED, OWN_DOMAIN.to_owned()),
+    };
+    faults.by(outcome).at(place, format!("the label `karpenter.k8s.aws/{name}` is reserved"), help);
 }
 
 fn check_release(scope: &Scope<'_>, findings: &mut Findings) {

@@ -48,18 +48,35 @@ fn check_user_data(class: NodeClass<'_>, findings: &mut Findings) {
     let Some(text) = data.masked() else { return };
     let finding = match family.value {
         // A script's variables look like holes, and its first line gives it away.
-        Os::Bottlerocket if !data.is_unknown() || text.starts_with("MIME-Version") => {
+        Os::Bottlerocket if !data.is_unknown() || text.starts_with("MIME-Version") || text.starts_with("#!") => {
             let Err(error) = toml_edit::Document::parse(&*text) else { return };
             findings
-                .error(data.key_place(), format!("Bottlerocket's `userData` is not TOML ({}), so Karpenter launches no node", error.message().trim()))
+                .error(
+                    data.key_place(),
+                    format!(
+                        "Bottlerocket's `userData` is not TOML ({}), so Karpenter launches no node",
+                        error.message().trim()
+                    ),
+                )
                 .help("write Bottlerocket's settings as TOML: it runs no script")
         }
-        Os::AmazonLinux2023 if text.lines().any(|line| line.trim_start().trim_start_matches("sudo ").starts_with("/etc/eks/bootstrap.sh")) => findings
-            .warning(data.place().narrow("/etc/eks/bootstrap.sh").unwrap_or_else(|| data.key_place()), "AL2023 has no working `/etc/eks/bootstrap.sh`, so the script fails there unless the image brings one")
+        Os::AmazonLinux2023 if runs_bootstrap(&text) => findings
+            .warning(
+                data.place().narrow("/etc/eks/bootstrap.sh").unwrap_or_else(|| data.key_place()),
+                "AL2023 has no working `/etc/eks/bootstrap.sh`, so the script fails there unless the image brings one",
+            )
             .help("remove the call, and give the kubelet's settings under `spec.kubelet` or in a NodeConfig"),
         _ => return,
     };
     finding.related(family.place, "the family").object(class.0.label());
+}
+
+fn runs_bootstrap(script: &str) -> bool {
+    let is_prefix =
+        |word: &&str| matches!(*word, "sudo" | "exec" | "bash" | "sh" | "/bin/bash") || word.starts_with('-');
+    let lines = script.lines().filter(|line| !line.trim_start().starts_with('#'));
+    let mut commands = lines.flat_map(|line| line.split([';', '&']));
+    commands.any(|command| command.split_whitespace().find(|word| !is_prefix(word)) == Some("/etc/eks/bootstrap.sh"))
 }
 
 fn check_version(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings) {

@@ -12,10 +12,12 @@ mod silent_conversion;
 mod undeclared_volume;
 mod unknown_api;
 
+use std::collections::HashSet;
+
 use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
 use crate::fields;
-use crate::finding::Findings;
+use crate::finding::{Draft, Findings, Severity};
 use crate::model::{Api, Object, Scope, Workload};
 use schemas::Schemas;
 
@@ -56,6 +58,16 @@ fn refused<'f>(findings: &'f mut Findings, rule: &'static str) -> Faults<'f> {
     Faults::new(findings.under(rule), REFUSED)
 }
 
+/// Of the drafts from `first` on, takes back each warning where an error settles the matter.
+fn drop_doubts(findings: &mut Findings, first: usize) {
+    let spot = |draft: &Draft| draft.place.span().map(|span| (span.path().to_owned(), span.range()));
+    let is_error = |draft: &Draft| draft.severity == Severity::Error;
+    let settled: HashSet<_> =
+        findings.drafts[first..].iter().filter(|draft| is_error(draft)).filter_map(spot).collect();
+    let is_settled = |draft: &mut Draft| !is_error(draft) && spot(draft).is_some_and(|own| settled.contains(&own));
+    findings.drafts.extract_if(first.., is_settled).for_each(drop);
+}
+
 /// Holds each object to its schema, and to what no table can say.
 pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
     let mut schemas = Schemas::new(scope);
@@ -87,6 +99,7 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
         let before = findings.drafts.len();
         if !others.iter().any(is_taken) {
             check(first, findings);
+            drop_doubts(findings, before);
         }
         about(object, findings, |findings| {
             identity::check(scope, object, findings);

@@ -67,7 +67,10 @@ fn some_node_must_take_the_pod() {
 
 #[test]
 fn karpenters_images() {
-    judge("karpenter-image-mismatch", &karpenter(), "
+    judge(
+        "karpenter-image-mismatch",
+        &karpenter(),
+        r"
         Family: AL2023 => Family: AL2 => error
         Family: AL2023 => Family: Custom => -
         [amd64] => [arm64] => error
@@ -75,9 +78,13 @@ fn karpenters_images() {
         1.35-* => 1.36-* => warning
         1.35-* => * => warning
         Family: AL2023 => Family: AL2 && name: amazon-eks-node-al2023-x86_64-standard-1.35-* => alias: al2@latest => error
+        #class => userData: set -e; bash /etc/eks/bootstrap.sh shop => warning
+        #class => userData: rm -f /etc/eks/bootstrap.sh => -
+        Family: AL2023 => Family: Bottlerocket && amazon-eks => own && #class => userData: '#!/bin/sh\n\n    echo ${A}' => error
         #class => userData: /etc/eks/bootstrap.sh shop => warning
         Family: AL2023 => Family: Bottlerocket && amazon-eks => own && #class => userData: echo hello => error
-        Family: AL2023 => Family: Bottlerocket && amazon-eks => own && #class => userData: settings.motd = 'hello' => -");
+        Family: AL2023 => Family: Bottlerocket && amazon-eks => own && #class => userData: settings.motd = 'hello' => -",
+    );
 }
 
 #[test]
@@ -95,6 +102,11 @@ fn karpenters_references_labels_and_releases() {
         &karpenter(),
         "
         team: batch => karpenter.sh/team: batch => error
+        team: batch => karpenter.k8s.aws/nitro-sandbox: a => -
+        team: batch => karpenter.k8s.aws/instance-type: a => error
+        team: batch => karpenter.k8s.aws/instance-famly: a => error
+        team: batch => karpenter.k8s.aws/instance-something-new: a => warning
+        #class => tags: {kubernetes.io/cluster/shop: owned, team: a} => error
         team: batch => node.kubernetes.io/team: batch => -
         team: batch => node-role.kubernetes.io/batch: a => warning
         team: batch => node-role.kubernetes.io/batch: a && #facts => installed: {karpenter: '1.8'} => error
@@ -115,6 +127,11 @@ fn the_vpc_cnis_settings() {
         env: {} => env: {ENABLE_PREFIX_DELEGATION: "true"} && m6i => m4 => info
         env: {} => env: {AWS_VPC_ENI_MTU: "500"} => error
         env: {} => env: {WARM_IP_TARGET: 5} => error
+        env: {} => enableNetworkPolicy: true => warning
+        env: {} => enableNetworkPolicies: "true" => warning
+        env: {} => InitEnv: {} => warning
+        env: {} => somethingNew: {} => -
+        m6i => t3 && #objects => ---\napiVersion: vpcresources.k8s.aws/v1beta1\nkind: SecurityGroupPolicy\nmetadata: {name: a} => warning
         env: {} => env: {WARM_IP_TARGETS: "5"} => warning
         env: {} => env: {DISABLE_TCP_EARLY_DEMUX: "true"} => warning
         env: {} => env: {ENABLE_POD_ENI: "true"} => -
