@@ -3,6 +3,7 @@
 use crate::finding::{Findings, Repair};
 use crate::model::{Mappings, Scope, bare_token};
 use crate::rules::faults::{Faults, Outcome, place};
+use crate::spelling;
 use crate::syntax::{Node, Shape};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -16,6 +17,24 @@ fn is_other_than(node: Node<'_>, shape: Shape<'_>) -> bool {
     node.is_set() && !node.is_unknown() && node.shape() != shape
 }
 
+/// The authenticator drops a key that it does not know, and all but the last of a repeated one.
+fn check_keys(entry: Node<'_>, field: &str, faults: &mut Faults<'_>) {
+    let keys = || entry.written_entries().filter_map(|(key, _)| Some((key, key.str()?)));
+    if let Some((second, _)) = keys().filter(|&(_, name)| name == field).nth(1) {
+        let fault = format!("one entry has `{field}` twice");
+        faults.by(Outcome::error("the earlier one is dropped")).at(&second.place(), fault, "put `- ` before this one");
+    }
+    for (key, name) in keys() {
+        let help = match spelling::nearest(name, ["groups", "username"]) {
+            _ if matches!(name, "mapRoles" | "mapUsers" | "mapAccounts") => "move it out, directly under `data`".into(),
+            Some((meant, 1..=2)) if entry.get(meant).is_absent() => format!("write `{meant}`"),
+            _ => continue,
+        };
+        let outcome = Outcome::warning("whoever relies on it lacks those rights");
+        faults.by(outcome).at(&key.place(), format!("nothing reads `{name}` in an entry"), help);
+    }
+}
+
 fn check_list(mappings: &Mappings<'_>, faults: &mut Faults<'_>) {
     let (key, field, list) = (mappings.key, mappings.arn_field, mappings.list());
     let help = format!("begin each entry with `- {field}:` at one indent, and line its other keys up with `{field}`");
@@ -23,7 +42,7 @@ fn check_list(mappings: &Mappings<'_>, faults: &mut Faults<'_>) {
         faults.at(&fault.place, format!("`{key}` is not YAML ({})", fault.value), &help);
     }
     // A script commonly replaces a lone word with the entries.
-    if is_other_than(list, Shape::List) && !list.str().is_some_and(crate::spelling::is_stand_in) {
+    if is_other_than(list, Shape::List) && !list.str().is_some_and(spelling::is_stand_in) {
         faults.at(&list.place(), format!("`{key}` is no list"), &help);
     }
     for (entry, arn) in mappings.entries() {
@@ -38,6 +57,16 @@ fn check_list(mappings: &Mappings<'_>, faults: &mut Faults<'_>) {
         for token in groups.items().chain([entry.get_in_any_case("username")]).filter_map(bare_token) {
             faults.at(&token, format!("YAML reads these braces in `{key}` as a map"), "put the value in quotes");
         }
+        for name in groups.items().chain([entry.get_in_any_case("username"), arn]) {
+            if name.is_set() && !name.is_unknown() && name.str().is_none() {
+                faults.at(
+                    &place(name),
+                    format!("a name in `{key}` is no text"),
+                    format!("put it in quotes, or {help}"),
+                );
+            }
+        }
+        check_keys(entry, field, faults);
         if entry.is_set() && arn.is_absent() && entry.get("sso").is_absent() {
             faults.by(Outcome::error("it maps nobody")).at(
                 &entry.place(),
