@@ -61,12 +61,8 @@ pub(crate) fn may_be_same_role(left: &str, right: &str) -> bool {
 
 impl<'a> Scope<'a> {
     pub(crate) fn accounts(&self) -> impl Iterator<Item = Account<'a>> + use<'a> {
-        let releases = self.applied.releases.iter().filter(|release| !release.rendered && !release.possible);
-        let of_charts = releases.flat_map(|release| {
-            let given = ["serviceAccount", "controller.serviceAccount"].map(|path| release.values.node().at(path));
-            let made =
-                given.into_iter().filter(|values| values.is_set() && values.get("create").bool_or(true) == Some(true));
-            made.map(move |values| Account::Chart(release, values))
+        let of_charts = self.applied.releases.iter().flat_map(|release| {
+            release.parts("serviceAccount").into_iter().map(move |values| Account::Chart(release, values))
         });
         self.applied.of_kind("", "ServiceAccount").map(Account::Object).chain(of_charts)
     }
@@ -87,10 +83,7 @@ impl<'a> Scope<'a> {
 
     /// Whether anything besides the annotation on its own object may give this account a role.
     pub(crate) fn may_have_role(&self, namespace: Option<&'a str>, name: &'a str) -> bool {
-        // The controllers of ACK and Crossplane make associations from objects.
-        let groups = ["eks.services.k8s.aws", "eks.aws.upbound.io"];
-        self.account_roles(namespace, name).next().is_some()
-            || groups.into_iter().any(|group| self.neighbours.of_kind(group, "PodIdentityAssociation").next().is_some())
+        self.account_roles(namespace, name).next().is_some() || self.has_eks_resource("PodIdentityAssociation")
     }
 
     /// The Pod Identity association that this account is certain to have.

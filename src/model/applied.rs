@@ -81,6 +81,7 @@ pub(super) struct Indexes {
     beyond_unread: OnceLock<Vec<bool>>,
     rendered_steps: OnceLock<HashSet<StepId>>,
     pub(super) namespaces: OnceLock<super::namespace::Made>,
+    pub(super) chart_objects: OnceLock<Vec<Object>>,
     pub(super) controllers: OnceLock<Vec<(Controller, super::installs::Position)>>,
 }
 

@@ -69,6 +69,18 @@ impl<'a> Scope<'a> {
         if self.has_unseen_objects(namespace) || nameless.any(might_be) { Truth::Unknown } else { Truth::No }
     }
 
+    /// Whether ACK or Crossplane makes a resource of the EKS API from an object of this kind.
+    pub(crate) fn has_eks_resource(&self, kind: &'a str) -> bool {
+        ["eks.services.k8s.aws", "eks.aws.upbound.io"]
+            .into_iter()
+            .any(|group| self.neighbours.of_kind(group, kind).next().is_some())
+    }
+
+    /// Whether a scope that a reference led to is known to go to this one's cluster.
+    pub(crate) fn shares_cluster(&self, home: &Applied) -> bool {
+        std::ptr::eq(home, self.applied) || !self.clusters.is_empty()
+    }
+
     /// The objects outside any namespace that may be the one of this name: the scope's own, else its neighbours'.
     /// `None` if there are too many to compare.
     pub(crate) fn alternatives(&self, kind: &'a str, name: &'a str) -> Option<Vec<&'a Object>> {

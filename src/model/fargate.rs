@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use super::Workload;
+use super::{COMPUTE_TYPE, Workload};
 use crate::syntax::{Fact, HOLE, Node, Place, Truth};
 
 /// A profile as a whole. What it selects is in the cluster's list of selectors.
@@ -65,7 +65,11 @@ impl FargateSelector {
     }
 
     pub(crate) fn takes(&self, workload: Workload<'_>) -> Truth {
-        let namespace = workload.object.namespace();
+        self.takes_in(workload.object.namespace(), workload)
+    }
+
+    /// Whether it takes the workload's pods once they are in this namespace.
+    pub(crate) fn takes_in(&self, namespace: Option<&str>, workload: Workload<'_>) -> Truth {
         // A DaemonSet is meant for the nodes.
         if workload.object.kind() == "DaemonSet" || self.covers_namespace(namespace).is_no() {
             return Truth::No;
@@ -75,6 +79,6 @@ impl FargateSelector {
 
     /// An annotation keeps a pod on the nodes, whatever selects it.
     pub(super) fn takes_pod(&self, namespace: Option<&str>, labels: Node<'_>, annotations: Node<'_>) -> Truth {
-        !annotations.get("eks.amazonaws.com/compute-type").is("ec2") & self.selects(namespace, labels)
+        !annotations.get(COMPUTE_TYPE).is("ec2") & self.selects(namespace, labels)
     }
 }

@@ -2,10 +2,13 @@
 
 use std::cell::OnceCell;
 
-use super::load_balancer::{AlbClass, annotation};
-use super::neighbours::Lookup;
+use super::load_balancer::{AlbClass, Listener, annotation};
+use super::neighbours::{Found, Lookup};
 use super::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, Nlb, Object, Scope};
 use crate::syntax::{Node, Place, Truth};
+
+/// No more members of a group are compared across scopes, so that the time stays linear.
+const MOST_MEMBERS: usize = 32;
 
 /// The controller's `--default-target-type`.
 pub(crate) enum DefaultTargets {
@@ -19,6 +22,10 @@ pub(crate) enum DefaultTargets {
 impl<'a> Scope<'a> {
     /// The Ingresses that get an Application Load Balancer.
     pub(crate) fn albs(&self) -> Vec<Alb<'a>> {
+        self.albs_among(self.ingresses().chain(self.applied.chart_objects("Ingress")))
+    }
+
+    fn albs_among(&self, ingresses: impl Iterator<Item = &'a Object>) -> Vec<Alb<'a>> {
         let default = OnceCell::new();
         let class_of = |ingress: &'a Object| {
             let (annotated, name) =
@@ -35,16 +42,19 @@ impl<'a> Scope<'a> {
                 name => self.alb_class(name),
             }
         };
-        self.ingresses().filter_map(|ingress| Some(Alb { ingress, class: class_of(ingress)? })).collect()
+        ingresses.filter_map(|ingress| Some(Alb { ingress, class: class_of(ingress)? })).collect()
+    }
+
+    /// With those that charts get a load balancer's annotations for.
+    pub(crate) fn services(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.applied.of_kind("", "Service").chain(self.applied.chart_objects("Service"))
     }
 
     pub(crate) fn nlbs(&self) -> impl Iterator<Item = Nlb<'a>> + use<'a> {
-        self.applied.of_kind("", "Service").map(|service| Nlb { service }).filter(|nlb| {
-            match nlb.service.spec().get("type").str() {
-                Some("LoadBalancer") if nlb.class().is_absent() => true,
-                Some(_) => nlb.is_claimed().is_yes(),
-                None => nlb.service.spec().get("type").is_absent() && nlb.is_claimed().is_yes(),
-            }
+        self.services().map(|service| Nlb { service }).filter(|nlb| match nlb.service.spec().get("type").str() {
+            Some("LoadBalancer") if nlb.class().is_absent() => true,
+            Some(_) => nlb.is_claimed().is_yes(),
+            None => nlb.service.spec().get("type").is_absent() && nlb.is_claimed().is_yes(),
         })
     }
 
@@ -121,19 +131,39 @@ impl<'a> Scope<'a> {
         shown
     }
 
+    fn members(&self, group: &'a str) -> impl Iterator<Item = Found<'a>> + use<'a> {
+        let key = |ingress: &'a Object| {
+            (ingress.kind() == "Ingress").then(|| annotation(ingress, ALB_PREFIX, "group.name").written())?
+        };
+        self.neighbours.look_up(Lookup::GroupMember, key, group)
+    }
+
     /// Whether an Ingress of any scope that might share the cluster names this group and may listen with HTTPS.
     pub(crate) fn has_secure_member(&self, group: &'a str, port: i64) -> bool {
-        let plain = |ingress| Alb { ingress, class: AlbClass { params: Node::unset(), is_auto_mode: Truth::No } };
-        let key = |ingress: &'a Object| {
-            let is_secure =
-                || ["listen-ports", "certificate-arn"].iter().any(|key| annotation(ingress, ALB_PREFIX, key).is_set());
-            (ingress.kind() == "Ingress" && is_secure())
-                .then(|| annotation(ingress, ALB_PREFIX, "group.name").written())?
-        };
-        self.neighbours.look_up(Lookup::SecureMember, key, group).any(|(_, ingress)| {
-            plain(ingress)
-                .listeners()
-                .is_none_or(|all| all.iter().any(|listener| listener.is_secure && listener.port == port))
+        let members = self.members(group).map(|(_, ingress)| ingress).chain(self.applied.chart_objects("Ingress"));
+        members.enumerate().any(|(count, ingress)| {
+            let plain = Alb { ingress, class: AlbClass { params: Node::unset(), is_auto_mode: Truth::No } };
+            let is_secure = |all: Vec<Listener>| all.iter().any(|listener| listener.is_secure && listener.port == port);
+            count >= MOST_MEMBERS || plain.listeners().is_none_or(is_secure)
         })
+    }
+
+    /// The members of a group in the scopes that come before this one and have its cluster's definition.
+    /// A scope that has an Ingress of the same name as one of these is an alternative to this one.
+    pub(crate) fn earlier_members(&self, group: &'a str) -> Vec<Alb<'a>> {
+        let is_other = |(home, _): &Found<'a>| !std::ptr::eq(*home, self.applied);
+        let mut found: Vec<_> = self
+            .members(group)
+            .take(MOST_MEMBERS)
+            .take_while(|found| !self.clusters.is_empty() && is_other(found))
+            .collect();
+        let has_copy =
+            |ingress: &Object| ingress.name().is_none_or(|name| self.applied.called("Ingress", name).next().is_some());
+        let alternatives: Vec<_> =
+            found.iter().filter(|(_, ingress)| has_copy(ingress)).map(|&(home, _)| home).collect();
+        found.retain(|(home, ingress)| {
+            !ingress.possible && !alternatives.iter().any(|other| std::ptr::eq(*other, *home))
+        });
+        self.albs_among(found.into_iter().map(|(_, ingress)| ingress))
     }
 }

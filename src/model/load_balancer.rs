@@ -44,6 +44,12 @@ pub(crate) struct Listener {
     pub(crate) is_secure: bool,
 }
 
+impl Listener {
+    pub(crate) fn protocol(self) -> &'static str {
+        if self.is_secure { "HTTPS" } else { "HTTP" }
+    }
+}
+
 /// The items of a comma-separated annotation.
 pub(crate) fn comma_list(text: &str) -> impl Iterator<Item = &str> {
     text.split(',').map(str::trim).filter(|item| !item.is_empty())
@@ -108,6 +114,11 @@ impl<'a> Alb<'a> {
             Some(Listener { port: port.int()?, is_secure: protocol == "HTTPS" })
         };
         list.node().items().flat_map(Node::entries).map(listener).collect()
+    }
+
+    /// Whether it is certain to have no listener that uses a certificate.
+    pub(crate) fn is_plain(self) -> bool {
+        self.listeners().is_some_and(|all| all.iter().all(|listener| !listener.is_secure))
     }
 
     /// The backends that are Services, with those that its actions forward to.

@@ -8,6 +8,7 @@ mod api;
 mod applied;
 mod arn;
 mod aws_auth;
+mod chart_objects;
 mod cluster;
 mod controller;
 pub(crate) mod eksctl;

@@ -39,7 +39,7 @@ pub(crate) struct Neighbourhood<'a> {
 #[derive(Clone, Copy)]
 pub(super) enum Lookup {
     DefaultClass,
-    SecureMember,
+    GroupMember,
     VolumeClass,
 }
 

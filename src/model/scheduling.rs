@@ -186,7 +186,7 @@ impl Cluster {
     }
 
     /// Whether it has nodes of some kind, and no further ones that could not be read.
-    fn shows_nodes(&self) -> bool {
+    pub(crate) fn shows_nodes(&self) -> bool {
         let has_some = !self.node_groups.is_empty() || !self.fargate.is_empty() || self.in_auto_mode().is_yes();
         self.is_eks()
             && has_some
@@ -211,15 +211,11 @@ impl<'a> Scope<'a> {
         let has_karpenter = !self.installs(Controller::Karpenter).is_empty()
             || self.clusters.iter().any(|cluster| cluster.discovery_tag().is_set());
         let takes_pools = is_auto || has_karpenter || pools.peek().is_some();
-        let others = [
-            ("karpenter.sh", "Provisioner"),
-            ("eks.services.k8s.aws", "Nodegroup"),
-            ("eks.aws.upbound.io", "NodeGroup"),
-        ];
         let has_more = (has_karpenter && pools.peek().is_none())
             || (takes_pools && self.has_unseen_objects(None))
             || ["NodePool", "Node"].iter().any(|kind| self.facts.lists_object(kind, None, None))
-            || others.into_iter().any(|(group, kind)| self.neighbours.of_kind(group, kind).next().is_some());
+            || self.neighbours.of_kind("karpenter.sh", "Provisioner").next().is_some()
+            || ["Nodegroup", "NodeGroup"].into_iter().any(|kind| self.has_eks_resource(kind));
         let groups = self
             .clusters
             .iter()

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::finding::{Findings, Repair, Severity};
 use crate::model::{Arn, Mappings, Object, Scope, role_name};
-use crate::syntax::{HOLE, Node};
+use crate::syntax::{Fact, HOLE, Node};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for map in scope.aws_auth() {
@@ -23,16 +23,29 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         let arns = lists.iter().flat_map(Mappings::entries).filter_map(|(_, arn)| arn.masked());
         let listed: HashSet<_> = arns.map(|arn| arn.to_lowercase()).collect();
         for mappings in &lists {
-            mappings.entries().for_each(|(_, arn)| check_arn(scope, map.0, arn, &listed, findings));
+            for arn in mappings.entries().filter_map(|(_, arn)| Some(Fact::new(arn.masked()?.into(), arn.place()))) {
+                check_arn(scope, Some(map.0.label()), &arn, &listed, findings);
+            }
             check_repeats(map.0, mappings, findings);
         }
+    }
+    for (cluster, scope) in scope.own_clusters().filter(|(_, scope)| scope.authenticates_by("API").is_none()) {
+        let arns = cluster.identities.mappings.iter().map(|mapping| &mapping.arn);
+        let listed = arns.clone().map(|arn| arn.value.to_lowercase()).collect();
+        arns.for_each(|arn| check_arn(&scope, cluster.label(), arn, &listed, findings));
     }
 }
 
 /// A caller is known by the ARN of its role with no path, and that is compared whole.
-fn check_arn(scope: &Scope<'_>, owner: &Object, written: Node<'_>, listed: &HashSet<String>, findings: &mut Findings) {
-    let Some(text) = written.masked() else { return };
-    let Some(arn) = Arn::parse(&text) else { return };
+fn check_arn(
+    scope: &Scope<'_>,
+    owner: Option<String>,
+    written: &Fact<String>,
+    listed: &HashSet<String>,
+    findings: &mut Findings,
+) {
+    let text = &written.value;
+    let Some(arn) = Arn::parse(text) else { return };
     let (what, name) = match arn.resource.split_once('/') {
         Some(("role", rest)) if rest.contains('/') => ("has a path", Some(role_name(rest))),
         Some(("assumed-role", rest)) => ("is a session's", rest.split('/').next()),
@@ -49,16 +62,16 @@ fn check_arn(scope: &Scope<'_>, owner: &Object, written: Node<'_>, listed: &Hash
     let repair = right
         .as_ref()
         .filter(|right| !right.contains(HOLE))
-        .and_then(|right| Repair::risky("Name the role with no path").replace(&written.place(), &text, right));
+        .and_then(|right| Repair::risky("Name the role with no path").replace(&written.place, text, right));
     findings
         .report(
             Severity::error_if(mode.is_some()),
-            written.place(),
+            written.place.clone(),
             format!("this ARN {what}, so it matches no caller and the role is Unauthorized{condition}"),
         )
         .related(mode.unwrap_or_default(), "access entries are off")
-        .object(owner.label())
-        .discriminator(&*text)
+        .object(owner)
+        .discriminator(text)
         .repair(repair)
         .help(
             right.map_or_else(|| "name the role that the profile holds".to_owned(), |right| format!("write `{right}`")),

@@ -75,11 +75,8 @@ fn check_class(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings)
     let maps: Vec<_> = scope.any_aws_auth().filter(|_| !is_api).take(MOST_COPIES).map(|map| map.lists()).collect();
     let may_be_mapped = maps.len() == MOST_COPIES
         || maps.iter().any(|[roles, _]| roles.is_open() || grants(roles, Some(&role.value), needed));
-    let of_objects = ["eks.services.k8s.aws", "eks.aws.upbound.io"]
-        .iter()
-        .any(|group| scope.neighbours.of_kind(group, "AccessEntry").next().is_some());
     if may_be_mapped
-        || of_objects
+        || scope.has_eks_resource("AccessEntry")
         || scope.neighbours.has_unread()
         || scope.clusters.iter().any(|cluster| admits(cluster, &role.value, needed))
     {

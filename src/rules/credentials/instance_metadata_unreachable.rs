@@ -78,9 +78,7 @@ fn lacks_credentials<'a>(scope: &Scope<'a>, controller: Controller, install: Ins
 
 /// One of the settings that keep pods from the service, if all known nodes have such a one.
 fn blocked_everywhere(scope: &Scope<'_>, controller: Controller) -> Option<Place> {
-    let is_shown = scope.cluster_is(|cluster| {
-        !cluster.in_auto_mode() & (!cluster.has_unknown_nodes && !cluster.node_groups.is_empty()).into()
-    });
+    let is_shown = scope.cluster_is(|cluster| !cluster.in_auto_mode() & cluster.shows_nodes().into());
     let groups = scope.clusters.iter().flat_map(|cluster| &cluster.node_groups);
     let of_groups = groups.map(|group| {
         group

@@ -40,7 +40,9 @@ fn check_keys(account: Account<'_>, findings: &mut Findings) {
 fn check_value(account: Account<'_>, findings: &mut Findings) {
     let role = account.role();
     let Some(text) = role.masked().filter(|text| !text.is_empty() && !is_stand_in(text)) else { return };
-    let finding = match Arn::parse(&text).and_then(|arn| arn.resource.split_once('/')) {
+    let finding = match Arn::parse(&text)
+        .and_then(|arn| arn.resource.split_once('/').or((arn.resource == "root").then_some(("root", ""))))
+    {
         Some((kind, _)) if kind == "role" || kind.contains(HOLE) => return,
         Some((kind, _)) => findings.error(
             role.place(),

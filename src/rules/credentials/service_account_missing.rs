@@ -15,10 +15,12 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         let role_only = scope.account_roles(namespace, name).find(|role| !role.pod_identity);
         let defined =
             || scope.account_roles(None, name).find(|role| role.creates_account).map(|role| role.place.clone());
+        let of_cluster = scope.neighbours.called("ServiceAccount", Some(name)).next();
         let elsewhere = scope
             .applied
             .called("ServiceAccount", name)
             .next()
+            .or(of_cluster.filter(|(home, _)| scope.shares_cluster(home)).map(|(_, account)| account))
             .map(|account| account.node().at("metadata.namespace").place());
         let other_end = match role_only {
             Some(role) => Some((role.place.clone(), "this makes only the role")),

@@ -7,9 +7,12 @@ use crate::rules::faults::{Faults, Outcome, place};
 use crate::spelling;
 use crate::syntax::{HOLE, Node, Shape, Value};
 
-const ACTIONS: [(&str, &str); 3] =
+/// A value of `type` or `field`, and the key of the settings that go with it.
+type Kind = (&'static str, &'static str);
+
+const ACTIONS: [Kind; 3] =
     [("forward", "forwardConfig"), ("redirect", "redirectConfig"), ("fixed-response", "fixedResponseConfig")];
-const CONDITIONS: [(&str, &str); 6] = [
+const CONDITIONS: [Kind; 6] = [
     ("host-header", "hostHeaderConfig"),
     ("http-header", "httpHeaderConfig"),
     ("http-request-method", "httpRequestMethodConfig"),
@@ -61,9 +64,13 @@ pub(super) fn check_action(annotation: Node<'_>, key: &str, faults: &mut Faults<
     let is_direct =
         |holder: Node<'_>| ["targetGroupARN", "targetGroupName"].iter().any(|key| holder.get_in_any_case(key).is_set());
     if is_direct(action) && action.get_in_any_case("type").is("forward").is_yes() {
+        forbid(action, "forwardConfig", faults);
         return;
     }
-    let Some((kind, config)) = config(action, "type", &ACTIONS, faults) else { return };
+    let Some((kind, config)) = kind(action, "type", &ACTIONS, faults).and_then(|kind| config(action, kind, faults))
+    else {
+        return;
+    };
     if kind != "forward" {
         require(config, "statusCode", &format!("a `{kind}` action"), faults);
         for key in ["statusCode", "port"].into_iter().filter(|key| config.get_in_any_case(key).int().is_some()) {
@@ -76,7 +83,9 @@ pub(super) fn check_action(annotation: Node<'_>, key: &str, faults: &mut Faults<
     }
     let groups = config.get_in_any_case("targetGroups").items();
     for group in groups.clone() {
-        if !is_direct(group) {
+        if is_direct(group) {
+            forbid(group, "serviceName", faults);
+        } else {
             require(group, "serviceName", "a target group with no `targetGroupARN`", faults);
             require(group, "servicePort", "a target group with no `targetGroupARN`", faults);
         }
@@ -92,35 +101,43 @@ pub(super) fn check_action(annotation: Node<'_>, key: &str, faults: &mut Faults<
 pub(super) fn check_conditions(annotation: Node<'_>, key: &str, faults: &mut Faults<'_>) {
     let Some(list) = parse(annotation, key, Shape::List, faults) else { return };
     for condition in list.node().items() {
-        let Some((field, config)) = config(condition, "field", &CONDITIONS, faults) else { continue };
+        let dropped =
+            Outcome::error("the controller drops the condition, so the rule matches requests that it should not");
+        let kind = kind(condition, "field", &CONDITIONS, &mut faults.by(dropped));
+        let Some((field, config)) = kind.and_then(|kind| config(condition, kind, faults)) else { continue };
         if config.get_in_any_case("regexValues").is_absent() {
             require(config, "values", &format!("a `{field}` condition"), faults);
         }
     }
 }
 
-/// The kind that `key` names, and the settings that go with that kind.
-fn config<'a>(
-    item: Node<'a>,
-    key: &str,
-    kinds: &[(&'static str, &str)],
-    faults: &mut Faults<'_>,
-) -> Option<(&'static str, Node<'a>)> {
+fn kind(item: Node<'_>, key: &str, kinds: &[Kind], faults: &mut Faults<'_>) -> Option<Kind> {
     require(item, key, "the object", faults);
     let name = item.get_in_any_case(key);
     let text = name.str()?;
-    let Some(&(kind, field)) = kinds.iter().find(|(kind, _)| *kind == text) else {
+    let found = kinds.iter().copied().find(|(kind, _)| *kind == text);
+    if found.is_none() {
         let (known, subject): (Vec<_>, _) = (kinds.iter().map(|(kind, _)| *kind).collect(), format!("`{key}`"));
         if spelling::nearest(text, known.iter().copied()).is_some_and(|(_, edits)| edits <= 2) {
             faults.among(name, &subject, &known.join(" "));
         } else {
-            let outcome = Outcome::warning("the controller refuses it, unless it is newer than ekslint's tables");
+            let outcome = Outcome::warning("it does not work, unless it is newer than ekslint's tables");
             faults.by(outcome).among(name, &subject, &known.join(" "));
         }
-        return None;
-    };
+    }
+    found
+}
+
+fn config<'a>(item: Node<'a>, (kind, field): Kind, faults: &mut Faults<'_>) -> Option<(&'static str, Node<'a>)> {
     require(item, field, &format!("`{kind}`"), faults);
     Some((kind, item.get_in_any_case(field))).filter(|(_, config)| config.shape() == Shape::Map)
+}
+
+fn forbid(parent: Node<'_>, key: &str, faults: &mut Faults<'_>) {
+    let value = parent.get_in_any_case(key);
+    if value.is_set() {
+        faults.at(&place(value), format!("`{key}` cannot go with a target group's ARN or name"), "keep one of them");
+    }
 }
 
 fn require(parent: Node<'_>, key: &str, by: &str, faults: &mut Faults<'_>) {

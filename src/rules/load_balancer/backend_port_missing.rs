@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{Object, Port, Scope, ServiceRef};
+use crate::model::{CLASS_ANNOTATION, Object, Port, Scope, ServiceRef};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let albs: HashMap<_, _> = scope.albs().into_iter().map(|alb| (std::ptr::from_ref(alb.ingress), alb)).collect();
@@ -26,9 +26,12 @@ fn check_backend(scope: &Scope<'_>, owner: &Object, backend: &ServiceRef, is_aws
     }
     let ports = service.spec().get("ports");
     let meant = ports.items().find(|item| Port::of(item.get("targetPort")) == Some(port));
+    let class = owner.annotations().get(CLASS_ANNOTATION).or(owner.spec().get("ingressClassName"));
+    let is_nginx = class.written().is_some_and(|name| name.contains("nginx"));
     let (severity, outcome) = match meant {
-        Some(_) if !is_aws => (Severity::Info, "which only some ingress controllers take"),
-        _ if !std::ptr::eq(home, scope.applied) && scope.clusters.is_empty() => {
+        Some(_) if !is_aws && is_nginx => (Severity::Info, "which ingress-nginx takes and most others do not"),
+        Some(_) if !is_aws => (Severity::Warning, "so it gets no traffic unless its ingress controller takes that too"),
+        _ if !scope.shares_cluster(home) => {
             (Severity::Warning, "so it gets no traffic if both are applied to one cluster")
         }
         _ => (Severity::Error, "so it gets no traffic"),

@@ -6,7 +6,8 @@ use crate::spelling::is_stand_in;
 use crate::syntax::{HOLE, Node};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for alb in scope.albs().into_iter().filter(|alb| alb.replacement("certificate-arn").is_absent()) {
+    for alb in scope.albs().into_iter().filter(|alb| alb.replacement("certificate-arn").is_absent() && !alb.is_plain())
+    {
         check_list(scope, alb.ingress, alb.annotation("certificate-arn"), findings);
     }
     for nlb in scope.nlbs() {

@@ -1,40 +1,56 @@
 //! The Ingresses of a group share one load balancer, so they must agree on what it is like.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use crate::finding::Findings;
 use crate::model::{Alb, Scope, comma_list, comma_pairs};
+use crate::rules::faults::{Faults, Outcome};
 use crate::syntax::{Fact, Node};
 
 const EXCLUSIVE: [&str; 7] =
     ["scheme", "load-balancer-name", "ip-address-type", "subnets", "security-groups", "wafv2-acl-arn", "ssl-redirect"];
 /// Maps that merge by key, each with the field of IngressClassParams that overrides its keys.
 const MAPS: [(&str, &str); 2] = [("load-balancer-attributes", "loadBalancerAttributes"), ("tags", "tags")];
+const IF_BOTH: Outcome<'_> = Outcome::warning("the controller stops updating the group if both are applied");
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    let mut first: HashMap<(&str, String), (Alb<'_>, Fact<String>)> = HashMap::new();
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for alb in scope.albs() {
-        let Some(group) = alb.group().str().filter(|name| !name.is_empty()) else { continue };
-        for (subject, own) in settings(alb) {
-            let (other, theirs) = first.entry((group, subject.clone())).or_insert_with(|| (alb, own.clone()));
-            // Two copies of one Ingress are alternatives.
-            let is_copy =
-                other.ingress.name() == alb.ingress.name() && !other.ingress.shares_namespace(alb.ingress).is_no();
-            if theirs.value == own.value || is_copy {
-                continue;
+        if let Some(group) = alb.group().str().filter(|name| !name.is_empty()) {
+            groups.entry((group, alb.class.is_auto_mode.is_yes())).or_default().push(alb);
+        }
+    }
+    for ((group, _), members) in groups {
+        let (mut first, mut elsewhere) = (HashMap::new(), HashMap::new());
+        for alb in scope.earlier_members(group).into_iter().filter(|alb| alb.group().is(group).is_yes()) {
+            for (subject, own) in settings(alb) {
+                elsewhere.entry(subject).or_insert((alb, own));
             }
-            let fault = format!(
-                "in group `{group}`, {subject} is `{}` here and `{}` in {}",
-                own.value,
-                theirs.value,
-                other.ingress.label()
-            );
-            let help = "keep it on one member only, or give this Ingress a group of its own";
-            if let Some(finding) = super::refusals(alb, findings).at(&own.place, fault, help) {
-                finding
-                    .related(theirs.place.clone(), "the other member")
-                    .related(alb.group().place(), "the group")
-                    .discriminator(subject);
+        }
+        for alb in members {
+            for (subject, own) in settings(alb) {
+                let differs = |(other, theirs): &&(Alb<'_>, Fact<String>)| {
+                    // Two copies of one Ingress are alternatives.
+                    theirs.value != own.value
+                        && (other.ingress.name() != alb.ingress.name()
+                            || other.ingress.shares_namespace(alb.ingress).is_no())
+                };
+                let near = Some(&*first.entry(subject.clone()).or_insert_with(|| (alb, own.clone()))).filter(differs);
+                let Some((other, theirs)) = near.or(elsewhere.get(&subject).filter(differs)) else { continue };
+                let fault = format!(
+                    "in group `{group}`, {subject} is `{}` here and `{}` in {}",
+                    own.value,
+                    theirs.value,
+                    other.ingress.label()
+                );
+                let help = "keep it on one member only, or give this Ingress a group of its own";
+                let mut faults = Faults::new(findings, if near.is_some() { super::GROUP_STOPS } else { IF_BOTH });
+                if let Some(finding) = faults.about(alb.ingress.node()).at(&own.place, fault, help) {
+                    finding
+                        .related(theirs.place.clone(), "the other member")
+                        .related(alb.group().place(), "the group")
+                        .discriminator(subject);
+                }
             }
         }
     }
@@ -42,10 +58,16 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 
 /// What it says of the shared load balancer, each under the words by which a message names it.
 fn settings(alb: Alb<'_>) -> Vec<(String, Fact<String>)> {
+    let has_acl_name = !alb.annotation("wafv2-acl-name").or(alb.class.params.get("wafv2AclName")).is_absent();
     let own = |key: &str| {
-        let written = alb.annotation(key);
-        let text = written.scalar().filter(|_| alb.replacement(key).is_absent())?;
-        let items: Vec<_> = comma_list(&text).collect::<BTreeSet<_>>().into_iter().collect();
+        let written = alb.setting(key, None);
+        let text = written.scalar().filter(|_| key != "wafv2-acl-arn" || !has_acl_name)?;
+        let mut items: Vec<_> = comma_list(&text).collect();
+        // The controller compares security groups in their order.
+        if key != "security-groups" {
+            items.sort_unstable();
+            items.dedup();
+        }
         (!items.is_empty()).then(|| Fact::new(items.join(","), written.place()))
     };
     let mut found: Vec<_> = EXCLUSIVE.iter().filter_map(|key| Some((format!("`{key}`"), own(key)?))).collect();
@@ -61,10 +83,9 @@ fn settings(alb: Alb<'_>) -> Vec<(String, Fact<String>)> {
     }
     let default: Node<'_> = alb.ingress.spec().get("defaultBackend").or(alb.ingress.spec().get("backend"));
     for listener in alb.listeners().into_iter().flatten() {
-        let protocol = if listener.is_secure { "HTTPS" } else { "HTTP" };
         let namespace = alb.ingress.namespace().map(|name| format!(" in {name}")).unwrap_or_default();
         let of_port = [
-            ("the protocol", Some(Fact::new(protocol.to_owned(), alb.annotation("listen-ports").place()))),
+            ("the protocol", Some(Fact::new(listener.protocol().to_owned(), alb.annotation("listen-ports").place()))),
             ("`ssl-policy`", own("ssl-policy").filter(|_| listener.is_secure)),
             ("`inbound-cidrs`", own("inbound-cidrs")),
             (

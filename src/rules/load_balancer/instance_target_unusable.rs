@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use crate::finding::{Findings, Repair, Severity};
 use crate::model::{ALB_PREFIX, Applied, DefaultTargets, NLB_PREFIX, Object, Scope};
-use crate::syntax::Place;
+use crate::syntax::{Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let default = LazyCell::new(|| scope.default_targets());
@@ -29,9 +29,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             let (condition, shown) = match is_default.then(|| &*default) {
                 Some(DefaultTargets::Instance(place)) => ("", Some(place)),
                 Some(_) => (", unless the controller's default target type is `ip`", None),
-                None if !std::ptr::eq(home, scope.applied) && scope.clusters.is_empty() => {
-                    (", if both are applied to one cluster", None)
-                }
+                None if !scope.shares_cluster(home) => (", if both are applied to one cluster", None),
                 None => ("", None),
             };
             let message = format!(
@@ -50,8 +48,16 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
                 .help(format!("{help}, or give the Service `type: NodePort`"));
         }
     }
+    for (binding, backend) in scope.target_bindings() {
+        if let Some((_, service)) = scope.backend(binding, &backend).filter(|(home, _)| scope.shares_cluster(home)) {
+            check_node_port(binding, binding.spec().get("targetType"), service, findings);
+        }
+    }
     for nlb in scope.nlbs() {
         let (kind, target) = (nlb.annotation("type"), nlb.annotation("nlb-target-type"));
+        if (nlb.is_claimed() & !kind.is("nlb-ip")).is_yes() {
+            check_node_port(nlb.service, target, nlb.service, findings);
+        }
         let is_default =
             target.is_absent() && nlb.class().is("eks.amazonaws.com/nlb").is_no() && kind.is("external").is_no();
         if kind.is("nlb-ip").is_no()
@@ -62,6 +68,23 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             let place = target.or(nlb.service.spec().get("type")).place();
             check_fargate(scope, nlb.service, (scope.applied, nlb.service), place, help, findings);
         }
+    }
+}
+
+fn check_node_port(owner: &Object, target: Node<'_>, service: &Object, findings: &mut Findings) {
+    let kind = service.spec().get("type");
+    if target.is("instance").is_yes() && kind.str_or("ClusterIP") == Some("ClusterIP") {
+        findings
+            .error(
+                target.place(),
+                format!(
+                    "{} is ClusterIP, so it has no node port for `instance` targets and gets no traffic",
+                    service.label()
+                ),
+            )
+            .related(kind.place(), "ClusterIP")
+            .object(owner.label())
+            .help("use `ip` targets, or give the Service `type: NodePort`");
     }
 }
 

@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use crate::finding::{Findings, Repair};
-use crate::model::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, NLB_PREFIX, Nlb, Scope, ServiceRef, rows};
+use crate::model::{
+    ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, NLB_PREFIX, Nlb, Object, Scope, ServiceRef, rows,
+};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
 
 /// Those that end in a dot are followed by a name.
 static KEYS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    rows(include_str!("../../../rules/data/ingress-annotations.txt"))
-        .flatten()
-        .map(|key| [ALB_PREFIX, key].concat())
+    let keys = |prefix, table| rows(table).flatten().map(move |key| [prefix, key].concat());
+    keys(ALB_PREFIX, include_str!("../../../rules/data/ingress-annotations.txt"))
+        .chain(keys(NLB_PREFIX, include_str!("../../../rules/data/service-annotations.txt")))
         .collect()
 });
 
@@ -22,7 +24,7 @@ const AUTO_MODE: Outcome<'_> = Outcome::warning("Auto Mode does not support it")
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for alb in scope.albs() {
         let faults = &mut Faults::new(findings, IGNORED);
-        check_keys(alb, faults.about(alb.ingress.node()));
+        check_keys(alb.ingress, faults);
         check_actions(alb, faults);
         let (group, class) = (alb.annotation("group.name"), alb.ingress.annotations().get(CLASS_ANNOTATION));
         if alb.class.is_auto_mode.is_yes() && group.is_set() {
@@ -44,15 +46,20 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             );
         }
     }
+    for service in scope.services() {
+        check_keys(service, &mut Faults::new(findings, IGNORED));
+    }
     for nlb in scope.nlbs().filter(|nlb| nlb.class().is_absent() && nlb.annotation("type").is("nlb").is_yes()) {
         check_legacy(scope, nlb, findings);
     }
 }
 
-fn check_keys(alb: Alb<'_>, faults: &mut Faults<'_>) {
-    let annotations = alb.ingress.annotations();
+fn check_keys(object: &Object, faults: &mut Faults<'_>) {
+    let (annotations, faults) = (object.annotations(), faults.about(object.node()));
+    // Spares other keys the comparing.
+    let may_be_near = |name: &&str| ["alb.", "ngress.k", "aws-lo", "balancer-"].iter().any(|mark| name.contains(mark));
     for (key, _) in annotations.entries() {
-        let Some(name) = key.str().filter(|name| name.starts_with(['a', 'A', 'e']) && name.contains("gress")) else {
+        let Some(name) = key.str().filter(may_be_near) else {
             continue;
         };
         // The part that is not a backend's name.
@@ -74,8 +81,10 @@ fn check_keys(alb: Alb<'_>, faults: &mut Faults<'_>) {
             .at(&key.place(), format!("no annotation is called `{name}`"), format!("write `{meant}`"))
             .map(|finding| finding.repair(repair));
     }
-    for (key, _) in alb.ingress.node().at("metadata.labels").entries() {
-        if let Some(name) = key.str().filter(|name| name.starts_with(ALB_PREFIX) && annotations.get(name).is_absent()) {
+    for (key, _) in object.node().at("metadata.labels").entries() {
+        if let Some(name) = key.str().filter(|name| {
+            [ALB_PREFIX, NLB_PREFIX].iter().any(|prefix| name.starts_with(prefix)) && annotations.get(name).is_absent()
+        }) {
             faults.at(&key.place(), format!("`{name}` is a label"), "move it under `annotations`");
         }
     }

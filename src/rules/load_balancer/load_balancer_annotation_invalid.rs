@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::ops::RangeInclusive;
 
+use ipnet::IpNet;
+
 use super::{NOT_BUILT, actions, refusals};
 use crate::finding::Findings;
 use crate::model::names::Form;
@@ -43,17 +45,18 @@ fn check_ingress(alb: Alb<'_>, faults: &mut Faults<'_>) {
     let own = |key| if alb.replacement(key).is_absent() { alb.annotation(key) } else { Node::unset() };
     actions::check_listeners(own("listen-ports"), faults);
     one_of(own("scheme"), "scheme", SCHEMES, faults);
+    one_of(own("ip-address-type"), "ip-address-type", "ipv4 dualstack dualstack-without-public-ipv4", faults);
+    ranges(own("inbound-cidrs"), faults);
     faults.form(own("load-balancer-name"), "`load-balancer-name`", NAME);
     if alb.class.is_auto_mode.is_no() {
-        faults.form(own("group.name"), "`group.name`", GROUP_NAME);
+        faults.by(NOT_BUILT).form(own("group.name"), "`group.name`", GROUP_NAME);
     }
     number(own("group.order"), "group.order", -1000..=1000, faults);
     number(own("ssl-redirect"), "ssl-redirect", 1..=65535, faults);
-    for (key, value) in alb.ingress.annotations().entries() {
-        let key = key.str().and_then(|key| key.strip_prefix(ALB_PREFIX)).unwrap_or_default();
-        if matches!(key, "tags" | "load-balancer-attributes") || key.starts_with("listener-attributes.") {
-            pairs(value, key, faults);
-        }
+    let listeners = alb.listeners().into_iter().flatten();
+    let of_listeners = listeners.map(|own| format!("listener-attributes.{}-{}", own.protocol(), own.port));
+    for key in ["tags", "load-balancer-attributes"].map(str::to_owned).into_iter().chain(of_listeners) {
+        pairs(alb.annotation(&key), &key, faults);
     }
     let backends = ServiceRef::of_ingress(alb.ingress);
     let actions = backends.iter().filter(|backend| backend.is_action().is_yes());
@@ -101,9 +104,12 @@ fn check_target_groups(scope: &Scope<'_>, alb: Alb<'_>, faults: &mut Faults<'_>)
             continue;
         }
         let setting = |key| alb.setting(key, service);
-        for (key, values) in
-            [("target-type", "instance ip"), ("backend-protocol", "HTTP HTTPS"), ("healthcheck-protocol", "HTTP HTTPS")]
-        {
+        for (key, values) in [
+            ("target-type", "instance ip"),
+            ("backend-protocol", "HTTP HTTPS"),
+            ("backend-protocol-version", "HTTP1 HTTP2 GRPC"),
+            ("healthcheck-protocol", "HTTP HTTPS"),
+        ] {
             one_of(setting(key), key, values, faults);
         }
         pairs(setting("target-group-attributes"), "target-group-attributes", faults);
@@ -147,6 +153,11 @@ fn check_service(nlb: Nlb<'_>, faults: &mut Faults<'_>) {
             help,
         );
     }
+    let private = nlb.annotation("private-ipv4-addresses");
+    if private.is_set() && scheme.is("internet-facing").is_yes() {
+        let fault = "only an internal load balancer can be given private addresses";
+        faults.between(&private.place(), &scheme.place(), fault, "make the scheme `internal`, or drop the addresses");
+    }
     let (subnets, count) = (nlb.annotation("subnets"), |list: Node<'_>| {
         Some(comma_list(list.str().filter(|text| !is_stand_in(text))?).count())
     });
@@ -160,7 +171,7 @@ fn check_service(nlb: Nlb<'_>, faults: &mut Faults<'_>) {
         }
     }
     let secure = nlb.annotation("ssl-ports");
-    for port in comma_list(secure.str().unwrap_or_default()).filter(|port| *port != "*").map(Port::of_text) {
+    for port in comma_list(secure.str().unwrap_or_default()).map(Port::of_text) {
         if port.is_offered_by(nlb.service).is_no() {
             let fault = format!("`ssl-ports` lists {port}, which is no port of the Service");
             faults.between(
@@ -188,6 +199,15 @@ fn number(written: Node<'_>, key: &str, range: RangeInclusive<i64>, faults: &mut
         faults.at(&written.place(), format!("`{key}` cannot be `{text}`"), help);
     }
     value
+}
+
+fn ranges(written: Node<'_>, faults: &mut Faults<'_>) {
+    // A script may replace what has letters.
+    let is_bad = |item: &&str| !item.contains(char::is_alphabetic) && item.parse::<IpNet>().is_err();
+    if let Some(item) = comma_list(written.str().unwrap_or_default()).find(is_bad) {
+        let help = "write ranges such as `192.0.2.1/32` with commas between them";
+        faults.at(&written.place(), format!("`{item}` in `inbound-cidrs` is no CIDR"), help);
+    }
 }
 
 fn pairs(written: Node<'_>, key: &str, faults: &mut Faults<'_>) {

@@ -100,7 +100,15 @@ fn is_near_miss(service: &Object, selector: Node<'_>, workload: Workload<'_>) ->
             found.len().max(wanted.len()) < 64 && strsim::osa_distance(&found, &wanted) <= 2
         })
     };
-    (workload.object.name() == service.name() && service.name().is_some())
+    // The pods lack one label, and the others or its value point to them.
+    let has = |(key, value): (Node<'_>, Node<'_>)| {
+        key.str().is_some_and(|key| workload.labels().get(key).scalar() == value.scalar())
+    };
+    let missed: Vec<_> = selector.entries().filter(|&pair| !has(pair)).collect();
+    let is_one_off = matches!(missed.as_slice(), [(key, value)] if key.str().is_some_and(|key| workload.labels().get(key).is_absent())
+        && (selector.entries().count() > 1 || value.str().is_some_and(|name| workload.object.name() == Some(name))));
+    is_one_off
+        || (workload.object.name() == service.name() && service.name().is_some())
         || Selector::of_map(selector).matches(workload.object.node().at("metadata.labels")).is_yes()
         || selector.entries().all(is_close)
 }

@@ -2,7 +2,7 @@
 
 use super::refused;
 use crate::finding::Findings;
-use crate::model::{Object, Quantity};
+use crate::model::{CLASS_ANNOTATION, Object, Quantity};
 use crate::rules::faults::Outcome;
 use crate::syntax::Node;
 
@@ -21,6 +21,7 @@ pub(super) fn check(object: &Object, findings: &mut Findings) {
     match object.kind() {
         "Secret" => secret(object.node(), findings),
         "ConfigMap" => config_map(object.node(), findings),
+        "Ingress" => ingress_class(object, findings),
         "LimitRange" => spec.get("limits").items().for_each(|limit| limit_range(limit, findings)),
         "NetworkPolicy" => {
             let peers = [("ingress", "from"), ("egress", "to")]
@@ -89,6 +90,16 @@ fn config_map(map: Node<'_>, findings: &mut Findings) {
     if size > LARGEST_DATA {
         let fault = format!("holds {size} bytes, and the limit is {LARGEST_DATA}");
         refused(findings, "invalid-value").field(map, "data", &fault, "split it among several ConfigMaps");
+    }
+}
+
+fn ingress_class(ingress: &Object, findings: &mut Findings) {
+    let (annotated, named) = (ingress.annotations().get(CLASS_ANNOTATION), ingress.spec().get("ingressClassName"));
+    if let Some((old, new)) = annotated.str().zip(named.str()).filter(|(old, new)| old != new) {
+        let fault = format!("the annotation names the class `{old}`, and `ingressClassName` names `{new}`");
+        refused(findings, "conflicting-fields")
+            .at(&annotated.place(), fault, "remove the annotation")
+            .map(|finding| finding.related(named.place(), "the other name").only_first_deploy());
     }
 }
 

@@ -31,7 +31,8 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     if scope.fargate_selectors().next().is_none() {
         return;
     }
-    let mut report = |label: &str, selector: &Place, want: Want| {
+    let mut report = |label: &str, selector: &Place, is_certain: bool, want: Want| {
+        let condition = if is_certain { "" } else { " if it is applied to the namespace `default`" };
         let outcome = if want.is_reported {
             "is reported to refuse, so the pod may stay Pending"
         } else {
@@ -39,27 +40,32 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         };
         findings
             .report(
-                Severity::error_if(!want.is_reported),
+                Severity::error_if(is_certain && !want.is_reported),
                 want.place,
-                format!("{label} asks for {}, which Fargate {outcome}", want.what),
+                format!("{label} asks for {}, which Fargate {outcome}{condition}", want.what),
             )
             .related(selector.clone(), "sends the pod to Fargate")
             .object(label.to_owned())
             .help("do without it, or narrow the profile so that the pod runs on EC2 nodes");
     };
     for workload in scope.applied.workloads() {
-        let Some(selector) = scope.on_fargate(workload) else { continue };
+        let certain = scope.on_fargate(workload);
+        let by_default = || {
+            let has_none = workload.object.node().at("metadata.namespace").is_absent();
+            scope.fargate_selector(|selector| Truth::from(has_none) & selector.takes_in(Some("default"), workload))
+        };
+        let Some(selector) = certain.or_else(by_default) else { continue };
         let mut wants = of_pod(workload);
         workload.containers().for_each(|container| of_container(container, &mut wants));
         of_volumes(scope, workload, &mut wants);
-        wants.into_iter().for_each(|want| report(&workload.object.label(), &selector.place, want));
+        wants.into_iter().for_each(|want| report(&workload.object.label(), &selector.place, certain.is_some(), want));
     }
     for release in &scope.applied.releases {
         for server in release.servers() {
             if let Some((place, selector)) =
                 server.host_network.clone().zip(scope.fargate_selector(|selector| server.is_taken_by(selector)))
             {
-                report(&release.label, &selector.place, refused("the host's network", place));
+                report(&release.label, &selector.place, true, refused("the host's network", place));
             }
         }
     }

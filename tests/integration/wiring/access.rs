@@ -40,6 +40,10 @@ fn the_yaml_inside_aws_auth() {
         username: admin => username: {{ .Values.user }} => -
         username: admin => username: admin\n    ${MORE_ROLES} => -
         - rolearn: arn:aws:iam::1:role/admins => - userarn: arn:aws:iam::1:user/a => error
+        [system:nodes] => [system:nodes, {rolearn: a}] => error
+        - rolearn: arn:aws:iam::1:role/admins =>   rolearn: arn:aws:iam::1:role/admins => error
+        groups: => group: => warning
+        username: admin => username: admin\n      mapUsers: [] => warning
         rolearn => roleARN => info"#,
     );
 }
@@ -49,7 +53,8 @@ fn mappings_that_match_nobody() {
     judge(
         "aws-auth-entry-ignored",
         &aws_auth(),
-        "
+        r"
+        accessConfig => iamIdentityMappings: [{arn: 'arn:aws:iam::1:role/sso/a'}]\naccessConfig => error
         role/admins => role/sso/admins => error
         role/admins => role/sso/admins && CONFIG_MAP => API_AND_CONFIG_MAP => warning
         role/admins => instance-profile/admins => error
@@ -98,6 +103,7 @@ fn roles_for_service_accounts() {
         role-arn => role_arn => warning
         annotations: => labels: => warning
         1:role/api => 1:policy/api => error
+        1:role/api => 1:root => error
         1:role/api => 1:role/team/api => -
         'arn:aws:iam::1:role/api' => api => warning
         'arn:aws:iam::1:role/api' => ROLE_ARN => -
@@ -117,6 +123,7 @@ fn roles_for_service_accounts() {
         &accounts(),
         r"
         serviceAccountName: api => serviceAccountName: web => info
+        serviceAccountName: api => serviceAccountName: web && #facts => -- other/a.yaml --\napiVersion: v1\nkind: ServiceAccount\nmetadata: {name: web, namespace: a} => warning
         serviceAccountName: api => serviceAccountName: web && #facts => existing-objects: ['ServiceAccount/shop/*'] => -
         namespace: shop\n  annotations => namespace: web\n  annotations => warning
         namespace: shop\n  annotations => namespace: web\n  annotations && roleOnly: true => roleOnly: false => -",
@@ -139,7 +146,8 @@ fn controllers_that_need_instance_metadata() {
     judge(
         "instance-metadata-unreachable",
         &files,
-        "
+        r"
+        managedNodeGroups: [{name: a}] => fargateProfiles: [{name: a, selectors: [{namespace: a}]}] && #objects => ---\napiVersion: karpenter.k8s.aws/v1\nkind: EC2NodeClass\nmetadata: {name: a} => warning
         {name: a} => {name: a, disablePodIMDS: true} => warning
         {name: a} => {name: a, disablePodIMDS: true}, {name: b} => -
         {name: a} => {name: a, disablePodIMDS: true} && #pod => hostNetwork: true => -

@@ -74,6 +74,8 @@ fn what_fargate_refuses() {
         "
         #pod => volumes: [{name: a, persistentVolumeClaim: {claimName: data}}] => error
         #pod => volumes: [{name: a, hostPath: {path: /}}] => error
+        #pod => hostNetwork: true && name: api, namespace: shop => name: api => -
+        #pod => hostNetwork: true && name: api, namespace: shop => name: api && 'sh*' => default => warning
         #pod => hostNetwork: true && Deployment => DaemonSet => -
         #pod => hostNetwork: true && #template => annotations: {eks.amazonaws.com/compute-type: ec2} => -
         #pod => nodeSelector: {kubernetes.io/arch: arm64} => error
