@@ -10,7 +10,7 @@ use crate::frontend::kustomize::{Build, Layer, is_kustomization};
 use crate::frontend::manifest;
 use crate::frontend::paths::repository_with;
 use crate::model::{Release, Spelling, StepId, Unread};
-use crate::syntax::{Dialect, Node, Value};
+use crate::syntax::{Dialect, HOLE, Node, Value};
 
 /// Each with whether it only possibly exists.
 pub(super) type Gathered = Vec<(Value, bool)>;
@@ -236,7 +236,9 @@ impl Walk<'_> {
         let Some(path) = path.map(|path| path.clean()) else { return Some(Value::unknown(name.place())) };
         self.reach.inputs.insert(path.clone());
         if may_lack && self.project.entry(&path).is_err() {
-            name.is_unknown().then(|| Value::unknown(name.place()))
+            // The `$` of a reference to a source is no hole.
+            let holes = name.masked().unwrap_or_default().matches(HOLE).count();
+            (holes > usize::from(written.starts_with('$'))).then(|| Value::unknown(name.place()))
         } else {
             Some(helm::values_at(self.project, &path, name, &mut self.findings))
         }

@@ -56,7 +56,7 @@ impl Walk<'_> {
             let has_renderers = spec.get("postRenderers").items().len() > 0;
             let first = walk.applied.objects.len();
             let release = Release {
-                possible: has_renderers && folder.is_none() && changes_ports(spec.get("postRenderers")),
+                possible: has_renderers && folder.is_none() && changes_known_parts(spec.get("postRenderers")),
                 ..release
             };
             let post_render = has_renderers.then_some(&post_render as helm::PostRender<'_>);
@@ -146,7 +146,7 @@ impl Walk<'_> {
 }
 
 /// Whether a patch may change what the table of charts says of a remote one.
-fn changes_ports(renderers: Node<'_>) -> bool {
+fn changes_known_parts(renderers: Node<'_>) -> bool {
     let text = renderers.to_json().to_string().to_lowercase();
-    Truth::from(["port", "hostnetwork", "image", "delete"].iter().any(|word| text.contains(word))).is_yes()
+    ["port", "hostnetwork", "image", "delete", "args", "env"].iter().any(|word| text.contains(word))
 }

@@ -62,3 +62,29 @@ fn a_path_that_is_not_here_is_unchecked() {
         (0, vec!["a.yaml:4 a source that is not this tree".to_owned()])
     );
 }
+
+#[test]
+fn a_values_file_that_may_be_missing_hides_nothing() {
+    let tree = tree(
+        "-- .ekslint.yaml --
+fargate: [{namespace: '*'}]
+-- values/all.yaml --
+replicaCount: 2
+-- a.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: a, namespace: argocd}
+spec:
+  project: default
+  destination: {name: in-cluster, namespace: default}
+  sources:
+    - repoURL: https://charts.example.com
+      chart: cert-manager
+      targetRevision: v1.15.0
+      helm: {valueFiles: [$own/values/all.yaml, $own/prod/own.yaml], ignoreMissingValueFiles: true}
+    - {repoURL: https://example.com/a.git, ref: own}",
+    );
+    assert_eq!(tree.found("webhook-port-clash").len(), 1);
+    let report = tree.edit("a.yaml", "prod/", "$STAGE/").check(&[]);
+    assert_eq!((report.of("webhook-port-clash").len(), report.unchecked().len()), (0, 1));
+}
