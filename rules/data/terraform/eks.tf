@@ -60,8 +60,8 @@ resource "aws_eks_node_group" "this" {
   ekslint = {
     hop_limit = var.version >= 19000000 && given(each.value.use_custom_launch_template, true) && given(each.value.create_launch_template, true) ? given(
       each.value.metadata_options.http_put_response_hop_limit, var.version >= 21000000 ? 1 : null,
-      given(each.value.metadata_options) == null ? 2 : null,
-    ) : null
+      given(each.value.metadata_options) == null ? 2 : computed.limit,
+    ) : computed.limit
   }
 
   scaling_config {
@@ -109,3 +109,4 @@ output "cluster_version" { value = aws_eks_cluster.this[0].version }
 output "cluster_endpoint" { value = aws_eks_cluster.this[0].endpoint }
 output "cluster_certificate_authority_data" { value = aws_eks_cluster.this[0].certificate_authority }
 output "oidc_provider_arn" { value = aws_eks_cluster.this[0].identity }
+output "cluster_arn" { value = aws_eks_cluster.this[0].arn }

@@ -91,6 +91,10 @@ pub(super) fn resources(stacks: &Stacks<'_>, findings: &mut Findings) -> Vec<Res
         bounds[2 * declared.stack].waits.extend(imports);
     }
     all.extend(bounds);
+    // Nothing waits for what a condition leaves out.
+    for wait in all.iter_mut().flat_map(|resource| &mut resource.waits) {
+        wait.is_certain &= exist.get(wait.on).is_none_or(|exists| exists.is_yes());
+    }
     all
 }
 

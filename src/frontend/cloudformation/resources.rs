@@ -7,7 +7,7 @@ use crate::frontend::infrastructure::{
     Chart, Objects, Origin, Payload, Properties, Resource, Target, Term, patched_images,
 };
 use crate::model::{Handling, Spelling};
-use crate::syntax::{Fact, Node, Shape, Truth, Value};
+use crate::syntax::{Fact, Node, Place, Shape, Truth, Value};
 
 /// Gives the resource its payload and its cluster.
 pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &mut Resource, findings: &mut Findings) {
@@ -116,6 +116,7 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
         creates_namespace: switch(&get("CreateNamespace")),
         skips_crds: switch(&get("SkipCrds")).value.is_yes(),
         is_stored: true,
+        switch: Place::default(),
         folder: None,
     }))
 }

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Chart, Deployment, Objects, Payload, Resource};
+use super::{Advice, Chart, Deployment, Objects, Payload, Resource};
 use crate::finding::Findings;
 use crate::frontend::{Survey, helm};
-use crate::model::{Applied, NamespaceCreator, Object, Release, StepId, Unit, Unread};
+use crate::model::{Applied, Handling, NamespaceCreator, Object, Release, StepId, Unit, Unread};
 use crate::project::Project;
 use crate::syntax::{Fact, Truth, Value};
 
@@ -18,9 +18,9 @@ pub(super) struct Pending {
 }
 
 /// `members`, and the resources through which one of them waits for another.
-fn between(resources: &[Resource], members: &[usize]) -> HashSet<usize> {
+fn between(resources: &[Resource], members: Vec<usize>) -> HashSet<usize> {
     let mut waiting: HashMap<usize, Vec<usize>> = HashMap::new();
-    let (mut pending, mut seen) = (members.to_vec(), HashSet::new());
+    let (mut pending, mut seen) = (members.clone(), HashSet::new());
     while let Some(at) = pending.pop() {
         if seen.insert(at) {
             for wait in &resources[at].waits {
@@ -29,7 +29,7 @@ fn between(resources: &[Resource], members: &[usize]) -> HashSet<usize> {
             }
         }
     }
-    let (mut pending, mut kept) = (members.to_vec(), HashSet::new());
+    let (mut pending, mut kept) = (members, HashSet::new());
     while let Some(at) = pending.pop() {
         kept.insert(at);
         pending.extend(waiting.remove(&at).unwrap_or_default());
@@ -48,21 +48,28 @@ impl Pending {
         let mut pending = Self::default();
         let order = &mut pending.applied.order;
         let mut steps: BTreeMap<usize, StepId> = BTreeMap::new();
-        let mut kept = Vec::from_iter(between(resources, members));
+        let resolvers = members.iter().filter_map(|&at| resources[at].resolved_by);
+        let mut kept = Vec::from_iter(between(resources, members.iter().copied().chain(resolvers).collect()));
         kept.sort_unstable();
-        let mut runs = HashMap::new();
+        let (mut runs, mut blocks) = (HashMap::new(), HashMap::new());
         for at in kept {
-            let Resource { name, head, applier, run, exists, .. } = &resources[at];
+            let Resource { name, instance, head, applier, run, exists, .. } = &resources[at];
             // What exists already was applied by a run of its own, which races with nothing.
             let run = if *exists { order.add_run() } else { *runs.entry(run).or_insert_with(|| order.add_run()) };
-            let unit = order.add_unit(Unit { name: name.clone(), place: head.clone(), applier, run, condition: None });
-            let step = order.add_step(unit, name);
+            let mut add_unit =
+                || order.add_unit(Unit { name: name.clone(), place: head.clone(), applier, run, condition: None });
+            let is_shared = instance.is_some() && !exists;
+            let unit = if is_shared { *blocks.entry(name).or_insert_with(add_unit) } else { add_unit() };
+            let step = order.add_step(unit, instance.as_ref().unwrap_or(name));
             order.advise_on_namespaces(step, resources[at].how_to_add_namespace);
+            if resources[at].hides_waits {
+                order.add_unknown_edges(step);
+            }
             steps.insert(at, step);
         }
         for (&at, &step) in steps.iter().filter(|(at, _)| !resources[**at].exists) {
             for (wait, &first) in resources[at].waits.iter().filter_map(|wait| Some((wait, steps.get(&wait.on)?))) {
-                match wait.is_certain && !resources[wait.on].possible {
+                match wait.is_certain {
                     true => order.add_edge(first, step, wait.place.clone()),
                     false => order.add_intended_edge(first, step, wait.place.clone()),
                 }
@@ -71,11 +78,14 @@ impl Pending {
         for at in members {
             let (resource, step) = (&resources[*at], steps[at]);
             if resource.possible && !resource.exists {
-                let remedy = "check a copy of the template in which the condition is constant";
-                survey.findings.unchecked(&resource.head, "a resource whose condition is not known", remedy);
+                deployment.advice.list_as_possible("a resource", resource, &mut survey.findings);
             }
             match &resource.payload {
-                Payload::Objects(objects) => pending.add_objects(resource, objects, step, &mut survey.findings),
+                Payload::Objects(objects) => {
+                    let resolved_at = resource.resolved_by.map(|by| steps[&by].at(0));
+                    let handling = Handling { resolved_at, ..objects.handling };
+                    pending.add_objects(resource, objects, handling, step, &deployment.advice, &mut survey.findings);
+                }
                 Payload::Chart(chart) => {
                     inputs.extend(chart.folder.iter().flat_map(|folder| helm::adopt(survey, folder)));
                     pending.add_chart(resource, chart, step);
@@ -88,11 +98,20 @@ impl Pending {
         pending
     }
 
-    fn add_objects(&mut self, resource: &Resource, objects: &Objects, step: StepId, findings: &mut Findings) {
+    fn add_objects(
+        &mut self,
+        resource: &Resource,
+        objects: &Objects,
+        handling: Handling,
+        step: StepId,
+        advice: &Advice,
+        findings: &mut Findings,
+    ) {
         for (rank, value) in &objects.values {
             let Some(mut object) = Object::new(value.clone(), step.at(*rank)) else {
-                let remedy = "give it `apiVersion` and `kind` as plain text";
-                findings.unchecked(&value.node().place(), "an object whose kind is not known", remedy);
+                if !resource.possible {
+                    findings.unchecked(&value.node().place(), "an object whose kind is not known", advice.for_kind);
+                }
                 self.applied.unread.push(Unread { step, place: resource.head.clone() });
                 continue;
             };
@@ -101,7 +120,7 @@ impl Pending {
                 let moved = value.with(&["metadata", "namespace"], objects.namespace.clone());
                 object = Object::new(moved, object.slot).unwrap_or(object);
             }
-            (object.handling, object.possible) = (objects.handling, resource.possible);
+            (object.handling, object.possible) = (handling, resource.possible);
             self.note_existing(resource, object.namespace(), step);
             self.applied.objects.push(object);
         }
@@ -114,6 +133,7 @@ impl Pending {
             Some((source, name)) => (Value::text(source, place.clone()), Value::text(name, place)),
             None => (Value::null(place), chart.chart.clone()),
         };
+        let head = resource.head.clone().via(chart.switch.clone(), "installs the chart");
         let release = Release {
             name: chart.name.clone(),
             chart: name,
@@ -128,7 +148,7 @@ impl Pending {
             is_stored: chart.is_stored,
             skips_crds: chart.skips_crds,
             possible: resource.possible,
-            ..Release::new(resource.name.clone(), resource.head.clone(), step.at(0))
+            ..Release::new(resource.instance.as_ref().unwrap_or(&resource.name).clone(), head, step.at(0))
         };
         self.note_existing(resource, chart.namespace.node().str(), step);
         self.charts.push((release, chart.folder.clone(), chart.creates_namespace.clone()));

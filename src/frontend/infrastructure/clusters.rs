@@ -25,9 +25,9 @@ impl Deployment {
         let mut groups: BTreeMap<Result<usize, &Target>, Vec<usize>> = BTreeMap::new();
         let mut everywhere = Vec::new();
         for (at, resource) in self.resources.iter().enumerate().filter(|(_, resource)| resource.is_applied()) {
-            match (&resource.payload, &resource.target) {
-                (Payload::Unread(..), Target::Any) => everywhere.push(at),
-                (_, target) => groups.entry(clusters.find(target).ok_or(target)).or_default().push(at),
+            match resource.is_everywhere() {
+                true => everywhere.push(at),
+                false => groups.entry(clusters.find(&resource.target).ok_or(&resource.target)).or_default().push(at),
             }
             if let Payload::Unread(what, remedy) = resource.payload {
                 survey.findings.unchecked(&resource.head, what, remedy);
@@ -43,9 +43,13 @@ impl Deployment {
             let mut inputs = self.inputs.clone();
             let pending = Pending::new(survey, self, &members, &mut inputs);
             let mut root = Root::new(&self.folder, inputs, move |findings| pending.build(project, findings));
-            root.anchor = first.head.path().unwrap_or(&self.folder).to_owned();
-            // The clusters of its own folder must not lend their facts to what goes to another.
-            let definition = cluster.ok().or_else(|| (clusters.created > 0).then(|| clusters.outside(self, first)));
+            root.anchor = first.head.path().filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned();
+            let definition = match cluster {
+                // The clusters of its own folder must not lend their facts to what goes to another.
+                Err(target) => (clusters.created > 0 && *target != Target::Any).then(|| clusters.outside(self, first)),
+                // A few parts of a cluster say less than its definition elsewhere in the tree.
+                Ok(at) => (clusters.created > 0 || !clusters.all[at].lends_to.is_empty()).then_some(at),
+            };
             root.definition = definition.map(|at| survey.clusters.len() + at);
             root.region = first.region.clone().filter(|_| definition.is_none());
             root.cluster = self.stated.clone().or_else(|| match definition {
@@ -59,8 +63,7 @@ impl Deployment {
 
     fn clusters(&self, project: &Project, findings: &mut Findings) -> Clusters {
         let has = |test: fn(&Resource) -> bool| self.resources.iter().any(test);
-        let is_partial =
-            self.is_partial || has(|it| matches!(it.payload, Payload::Unread(..)) && it.target == Target::Any);
+        let is_partial = self.is_partial || has(Resource::is_everywhere);
         let has_machines = has(|resource| matches!(resource.payload, Payload::Machines));
         let ranges = self.vpc_ranges();
         let mut clusters = Clusters::default();
@@ -68,8 +71,7 @@ impl Deployment {
         for (at, resource) in self.resources.iter().enumerate() {
             let Payload::Cluster(properties, subnets) = &resource.payload else { continue };
             if resource.possible {
-                let remedy = "check a copy of the template in which the condition is constant";
-                findings.unchecked(&resource.head, "a cluster whose condition is not known", remedy);
+                self.advice.list_as_possible("a cluster", resource, findings);
                 continue;
             }
             let properties = Properties(properties.node());
@@ -86,13 +88,16 @@ impl Deployment {
             let position = clusters.push(self, cluster, resource);
             clusters.by_target.insert(Target::Resource(at), position);
             names.entry(&resource.target).or_default().push(position);
-            let (has_version, remedy) = (properties.at("version").0.is_unknown(), "put that in .ekslint.yaml");
+            let (has_version, remedy) = (!properties.at("version").is_unset(), self.advice.for_facts);
             eks::list_unknown_facts(project, &self.folder, &clusters.all[position], has_version, remedy, findings);
         }
         clusters.created = clusters.all.len();
         names.retain(|name, named| named.len() == 1 && **name != Target::Any);
         clusters.by_target.extend(names.into_iter().map(|(name, named)| (name.clone(), named[0])));
         for resource in &self.resources {
+            if let (Payload::Sync(Some(folder)), Some(at)) = (&resource.payload, clusters.find(&resource.target)) {
+                clusters.all[at].lends_to.insert(0, folder.clone());
+            }
             let Payload::Part(part, properties) = &resource.payload else { continue };
             let at = clusters.find(&resource.target).unwrap_or_else(|| clusters.outside(self, resource));
             let cluster = &mut clusters.all[at];
@@ -102,11 +107,13 @@ impl Deployment {
                 cluster.lends_to.push(self.folder.clone());
             }
         }
-        // A part whose cluster was not found might be for any of them.
-        if clusters.all.len() > clusters.created {
-            for cluster in &mut clusters.all {
+        // A part whose cluster was not found might be for any of them, unless both have names.
+        let is_nameless = clusters.all[clusters.created..].iter().map(|cluster| cluster.name.is_none()).max();
+        for cluster in &mut clusters.all {
+            if is_nameless.is_some_and(|is_nameless| is_nameless || cluster.name.is_none()) {
                 (cluster.has_unknown_nodes, cluster.has_unknown_addons) = (true, true);
             }
+            cluster.identities.trusts.clone_from(&self.trusts);
         }
         clusters
     }

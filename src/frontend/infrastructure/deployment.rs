@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use ipnet::IpNet;
 
 use super::eks::Part;
-use crate::model::{Applier, LooseImage, Region, Spelling};
+use crate::finding::Findings;
+use crate::model::{Applier, LooseImage, Region, RoleTrust, Spelling};
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
 /// Resources refer to each other by their positions.
@@ -14,16 +15,50 @@ pub(in crate::frontend) struct Deployment {
     /// Its clusters lend their facts to this folder.
     pub(in crate::frontend) folder: PathBuf,
     pub(in crate::frontend) inputs: Vec<PathBuf>,
+    /// It is applied as its folder, wherever its resources are written.
+    pub(in crate::frontend) is_folder: bool,
     /// The item of the configuration's `clusters` that it was evaluated for.
     pub(in crate::frontend) stated: Option<String>,
     /// Its clusters may have nodes and add-ons that are defined elsewhere.
     pub(in crate::frontend) is_partial: bool,
     pub(in crate::frontend) resources: Vec<Resource>,
+    pub(in crate::frontend) trusts: Vec<RoleTrust>,
+    pub(in crate::frontend) advice: Advice,
+}
+
+/// What an unchecked entry says, in the tool's words.
+pub(in crate::frontend) struct Advice {
+    /// What decides whether a resource is made.
+    pub(in crate::frontend) condition: &'static str,
+    pub(in crate::frontend) for_condition: &'static str,
+    /// For a cluster's region and version.
+    pub(in crate::frontend) for_facts: &'static str,
+    pub(in crate::frontend) for_kind: &'static str,
+}
+
+impl Default for Advice {
+    fn default() -> Self {
+        Self {
+            condition: "condition",
+            for_condition: "check a copy of the template in which the condition is constant",
+            for_facts: "put that in .ekslint.yaml",
+            for_kind: "give it `apiVersion` and `kind` as plain text",
+        }
+    }
+}
+
+impl Advice {
+    /// `what` is "a resource" or "a cluster".
+    pub(super) fn list_as_possible(&self, what: &str, resource: &Resource, findings: &mut Findings) {
+        findings.unchecked(&resource.head, format!("{what} whose {} is not known", self.condition), self.for_condition);
+    }
 }
 
 pub(in crate::frontend) struct Resource {
     /// As a message names it.
     pub(in crate::frontend) name: String,
+    /// Its own name, if it is an instance of a block. Those of one block share `name`, and are one unit.
+    pub(in crate::frontend) instance: Option<String>,
     pub(in crate::frontend) head: Place,
     pub(in crate::frontend) applier: &'static Applier,
     /// As a step has it.
@@ -31,6 +66,10 @@ pub(in crate::frontend) struct Resource {
     /// Only resources of one run can race.
     pub(in crate::frontend) run: usize,
     pub(in crate::frontend) waits: Vec<Wait>,
+    /// It may wait for more than can be seen.
+    pub(in crate::frontend) hides_waits: bool,
+    /// An earlier resource that looks up the kinds of its objects.
+    pub(in crate::frontend) resolved_by: Option<usize>,
     pub(in crate::frontend) possible: bool,
     /// An earlier deploy has made it.
     pub(in crate::frontend) exists: bool,
@@ -73,6 +112,10 @@ pub(in crate::frontend) enum Payload {
     Images(Vec<LooseImage>),
     /// It might make anything: what it is, and how to have it checked.
     Unread(&'static str, &'static str),
+    /// The same, for every cluster, and with no unchecked entry of its own.
+    Opaque,
+    /// A controller that applies whatever its repository holds, and the folder of that in the tree.
+    Sync(Option<PathBuf>),
 }
 
 #[derive(Default)]
@@ -96,6 +139,8 @@ pub(in crate::frontend) struct Chart {
     pub(in crate::frontend) creates_namespace: Fact<Truth>,
     pub(in crate::frontend) skips_crds: bool,
     pub(in crate::frontend) is_stored: bool,
+    /// What switches it on, where it is one of many that its resource could install.
+    pub(in crate::frontend) switch: Place,
     /// If it is in the tree.
     pub(in crate::frontend) folder: Option<PathBuf>,
 }
@@ -104,11 +149,14 @@ impl Resource {
     pub(in crate::frontend) fn new(name: String, head: Place, applier: &'static Applier) -> Self {
         Self {
             name,
+            instance: None,
             head,
             applier,
             how_to_add_namespace: None,
             run: 0,
             waits: Vec::new(),
+            hides_waits: false,
+            resolved_by: None,
             possible: false,
             exists: false,
             region: None,
@@ -117,8 +165,14 @@ impl Resource {
         }
     }
 
-    pub(super) fn is_applied(&self) -> bool {
-        matches!(self.payload, Payload::Objects(_) | Payload::Chart(_) | Payload::Images(_) | Payload::Unread(..))
+    pub(in crate::frontend) fn is_applied(&self) -> bool {
+        use Payload::{Chart, Images, Objects, Opaque, Sync, Unread};
+        matches!(self.payload, Objects(_) | Chart(_) | Images(_) | Unread(..) | Opaque | Sync(_))
+    }
+
+    /// It might make anything, on any cluster.
+    pub(super) fn is_everywhere(&self) -> bool {
+        matches!((&self.payload, &self.target), (Payload::Opaque, _) | (Payload::Unread(..), Target::Any))
     }
 }
 

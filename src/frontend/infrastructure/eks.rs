@@ -1,5 +1,4 @@
-//! The resources of the EKS API, lowered into a cluster. A front end finds out which of them belong together, and adds
-//! the cluster's region, its VPC's ranges and its files.
+//! The resources of the EKS API, lowered into a cluster.
 
 use std::path::Path;
 
@@ -23,6 +22,9 @@ const ADDON_NAMESPACES: [(&str, &str); 7] = [
     ("prometheus-node-exporter", "prometheus-node-exporter"),
 ];
 
+/// The property in which a front end gives a node group the metadata hop limit of its launch template.
+pub(in crate::frontend) const HOP_LIMIT: &str = "metadataHopLimit";
+
 /// A resource that belongs to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::frontend) enum Part {
@@ -36,7 +38,7 @@ pub(in crate::frontend) enum Part {
 }
 
 /// `head` is the resource's first line.
-pub(in crate::frontend) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
+pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
     let (vpc, kubernetes) = (resource.at("vpcConfig|resourcesVpcConfig"), resource.at("kubernetesNetworkConfig"));
     let mut ranges =
         Vec::from_iter(kubernetes.at("serviceIpv4Cidr").fact().map(|net| Range::new(RangeRole::Services, net)));
@@ -74,13 +76,7 @@ pub(in crate::frontend) fn cluster(resource: Properties<'_>, head: Place) -> Clu
 }
 
 /// A part that is only `possible` leaves the cluster open to more than is known.
-pub(in crate::frontend) fn add(
-    cluster: &mut Cluster,
-    part: Part,
-    resource: Properties<'_>,
-    head: Place,
-    possible: bool,
-) {
+pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, head: Place, possible: bool) {
     if part == Part::Addon {
         let made = ADDON_NAMESPACES.iter().filter(|(name, _)| resource.at("addonName").0.str() == Some(name));
         cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
@@ -95,6 +91,7 @@ pub(in crate::frontend) fn add(
         },
         Part::AccessEntry if possible => cluster.identities.access_entries.push(AccessEntry::default()),
         Part::AccessEntry => cluster.identities.access_entries.push(access_entry(resource, head)),
+        Part::AccessPolicy if possible => {}
         Part::AccessPolicy => {
             let entry = AccessEntry { place: head, policies: vec![access_policy(resource)], ..AccessEntry::default() };
             cluster.identities.access_entries.push(entry);
@@ -107,6 +104,10 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
     let (types, ami_type) = (group.at("instanceTypes"), group.at("amiType").fact::<String>());
     let instance_types = types.facts();
     let has_template = !group.at("launchTemplate").is_unset();
+    let hop_limit = group.at(HOP_LIMIT);
+    // With no launch template, EKS keeps the pods of Amazon Linux 2023 from the instance metadata service.
+    let usual_limit =
+        ami_type.clone().filter(|kind| !has_template && kind.value.starts_with("AL2023_")).map(|kind| kind.map(|_| 1));
     let size = |key| group.at("scalingConfig").at(key).fact();
     NodeGroup {
         name: group.at("nodeGroupName").fact(),
@@ -115,11 +116,7 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
         has_unknown_types: instance_types.is_empty() || instance_types.len() < types.0.items().len(),
         instance_types,
         custom_image: ami_type.as_ref().map_or(has_template, |ami_type| ami_type.value == "CUSTOM"),
-        // With no launch template, EKS keeps the pods of Amazon Linux 2023 from the instance metadata service.
-        metadata_hop_limit: ami_type
-            .clone()
-            .filter(|kind| !has_template && kind.value.starts_with("AL2023_"))
-            .map(|kind| kind.map(|_| 1)),
+        metadata_hop_limit: if hop_limit.is_unset() { usual_limit } else { hop_limit.fact() },
         ami_type,
         version: group.at("version").fact(),
         min_size: size("minSize"),
@@ -218,7 +215,7 @@ fn association(association: Properties<'_>, head: Place, possible: bool) -> Opti
 }
 
 /// Names the settings that would supply what the files leave open. A cluster that sets no version lacks none.
-pub(in crate::frontend) fn list_unknown_facts(
+pub(super) fn list_unknown_facts(
     project: &Project,
     folder: &Path,
     cluster: &Cluster,

@@ -7,6 +7,6 @@ pub(super) mod eks;
 mod properties;
 mod term;
 
-pub(super) use deployment::{Chart, Deployment, Objects, Payload, Resource, Target, Wait, patched_images};
+pub(super) use deployment::{Advice, Chart, Deployment, Objects, Payload, Resource, Target, Wait, patched_images};
 pub(super) use properties::Properties;
 pub(super) use term::{Budget, Origin, Term};

@@ -7,7 +7,7 @@ use super::stack::{Record, Stack};
 use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Properties, Term, patched_images};
 use crate::frontend::{Survey, kustomize, manifest};
 use crate::model::{Handling, Release, Spelling};
-use crate::syntax::{Dialect, Fact, HOLE, Node, Truth, Value};
+use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
 
 pub(super) const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
 
@@ -95,6 +95,7 @@ fn chart(
         creates_namespace: Fact::new(switch("createNamespace"), get("createNamespace").place()),
         skips_crds: switch("skipCrds").is_yes(),
         is_stored: record.kind == RELEASE,
+        switch: Place::default(),
         folder: folder.filter(|folder| survey.project.entry(&folder.join("Chart.yaml")).is_ok()),
     }
 }

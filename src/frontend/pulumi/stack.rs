@@ -165,7 +165,7 @@ impl Stack {
         let record = &self.records[at];
         let mut waits = Vec::new();
         for (on, place) in &record.waits {
-            waits.push(Wait { on: *on, place: place.clone(), is_certain: true });
+            waits.push(Wait { on: *on, place: place.clone(), is_certain: self.records[*on].read_by.is_none() });
             if self.records[*on].is_component && !self.lineage(at).any(|above| above == *on) {
                 waits.push(Wait { on: self.records.len() + on, place: place.clone(), is_certain: false });
             }

@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use crate::model::{Order, StepId};
+use crate::frontend::infrastructure::{Resource, Wait};
 use crate::syntax::Place;
 
 pub(super) type Vertex = NodeIndex;
@@ -32,7 +32,7 @@ pub(super) struct Graph {
 /// The nearest steps that a vertex waits for.
 #[derive(Clone, Default)]
 struct Front {
-    steps: BTreeMap<StepId, (Place, bool)>,
+    steps: BTreeMap<usize, (Place, bool)>,
     hides: bool,
 }
 
@@ -75,12 +75,13 @@ impl Graph {
         kosaraju_scc(&exact).into_iter().map(references).filter(|cycle: &Vec<_>| !cycle.is_empty()).collect()
     }
 
-    /// Adds the edges between the steps of some vertices. `junction` makes a step that applies nothing.
+    /// Gives the steps of some vertices their waits. A step is a position in `all`, and `junction` makes one that
+    /// applies nothing.
     pub(super) fn order(
         &self,
-        steps: &HashMap<Vertex, Vec<StepId>>,
-        order: &mut Order,
-        junction: impl Fn(&mut Order, &str) -> StepId,
+        steps: &HashMap<Vertex, Vec<usize>>,
+        all: &mut Vec<Resource>,
+        junction: fn(&str) -> Resource,
     ) {
         let mut fronts: Vec<Front> = Vec::new();
         let mut front_of: Vec<Option<usize>> = vec![None; self.needs.node_count()];
@@ -103,14 +104,14 @@ impl Graph {
             }
             let own: Vec<_> = component.iter().filter_map(|vertex| steps.get(vertex)).flatten().copied().collect();
             if own.len() != 1 {
-                front.narrow(order, |order| junction(order, name));
+                front.narrow(all, || junction(name));
             }
             if !own.is_empty() {
                 front.hides |= component.len() > 1;
-                own.iter().for_each(|&step| front.lead_to(step, order));
+                own.iter().for_each(|&step| front.lead_to(&mut all[step]));
                 front =
                     Front { steps: own.iter().map(|&step| (step, (Place::default(), true))).collect(), hides: false };
-                front.narrow(order, |order| junction(order, name));
+                front.narrow(all, || junction(name));
             }
             component.iter().for_each(|vertex| front_of[vertex.index()] = Some(fronts.len()));
             fronts.push(front);
@@ -119,22 +120,17 @@ impl Graph {
 }
 
 impl Front {
-    fn lead_to(&self, step: StepId, order: &mut Order) {
-        for (&before, (place, is_exact)) in &self.steps {
-            match is_exact {
-                true => order.add_edge(before, step, place.clone()),
-                false => order.add_intended_edge(before, step, place.clone()),
-            }
-        }
-        if self.hides {
-            order.add_unknown_edges(step);
-        }
+    fn lead_to(&self, step: &mut Resource) {
+        let wait =
+            |(&on, (place, is_exact)): (_, &(Place, bool))| Wait { on, place: place.clone(), is_certain: *is_exact };
+        step.waits.extend(self.steps.iter().map(wait));
+        step.hides_waits = self.hides;
     }
 
-    fn narrow(&mut self, order: &mut Order, junction: impl FnOnce(&mut Order) -> StepId) {
+    fn narrow(&mut self, all: &mut Vec<Resource>, junction: impl FnOnce() -> Resource) {
         if self.steps.len() > WIDEST {
-            let step = junction(order);
-            self.lead_to(step, order);
+            let step = all.len();
+            self.lead_to(all.push_mut(junction()));
             self.steps = BTreeMap::from([(step, (Place::default(), true))]);
         }
     }

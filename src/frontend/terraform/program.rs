@@ -54,23 +54,21 @@ pub(super) struct Opaque {
     pub(super) vertex: Vertex,
 }
 
+/// Whether resources of this kind go into a cluster.
+pub(super) fn is_applied(kind: &str) -> bool {
+    kind.starts_with("kubernetes_") || matches!(kind, "helm_release" | "kubectl_manifest" | "flux_bootstrap_git")
+}
+
 /// Whether resources of this kind say anything about a cluster.
 pub(super) fn is_read(kind: &str) -> bool {
     kind.starts_with("aws_eks_")
-        || kind.starts_with("kubernetes_")
-        || matches!(
-            kind,
-            "helm_release"
-                | "kubectl_manifest"
-                | "flux_bootstrap_git"
-                | "aws_vpc"
-                | "aws_vpc_ipv4_cidr_block_association"
-                | "aws_subnet"
-                | "aws_iam_role"
-                | "aws_autoscaling_group"
-                | "data.aws_eks_cluster"
-                | "data.aws_eks_cluster_auth"
-        )
+        || is_applied(kind)
+        || matches!(kind, |"aws_vpc"| "aws_vpc_ipv4_cidr_block_association"
+            | "aws_subnet"
+            | "aws_iam_role"
+            | "aws_autoscaling_group"
+            | "data.aws_eks_cluster"
+            | "data.aws_eks_cluster_auth")
 }
 
 /// Whether resources of this kind matter once one that [`is_read`] refers to them.

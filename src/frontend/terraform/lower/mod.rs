@@ -1,70 +1,110 @@
-//! From a program to the model: its clusters, its credentials, and a root for each cluster that it applies to.
+//! From a program to a deployment, and to the sessions that its providers hold.
 
-mod applied;
-mod clusters;
+mod appliers;
+mod aws;
+mod connection;
 mod objects;
 mod release;
 mod trust;
 mod typed;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
-use super::program::{Program, Resource};
-use crate::frontend::{Root, Survey};
-use crate::model::Session;
-use clusters::Clusters;
+use path_clean::PathClean;
 
-/// The cluster that a provider talks to.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-enum Target<'a> {
-    /// By position among the program's.
-    Defined(usize),
-    /// Known only by the alias of its providers.
-    Elsewhere(&'a str),
-}
+use super::graph::Vertex;
+use super::program::{self, Program};
+use crate::frontend::Survey;
+use crate::frontend::infrastructure::{Advice, Deployment, Payload, Resource, Wait};
+use crate::project::{PathKind, Project};
+use crate::syntax::Place;
+use appliers::{PLANNING, RETRYING, TERRAFORM};
+use aws::Links;
+
+const ADVICE: Advice = Advice {
+    condition: "`count` or `for_each`",
+    for_condition: "name the cluster's `terraform: {var-files: […]}` under `clusters` in .ekslint.yaml, or check a plan",
+    for_facts: "put that in .ekslint.yaml, or name the cluster's `terraform: {var-files: […]}` under `clusters`",
+    for_kind: "check a plan: `terraform show -json PLAN > plan.json`",
+};
 
 pub(super) fn add(survey: &mut Survey<'_>, program: &Program) {
-    let clusters = Clusters::new(survey.project, program, &mut survey.findings);
-    survey.sessions.extend(sessions(program));
-    let mut targets: BTreeMap<Target<'_>, Vec<&Resource>> = BTreeMap::new();
-    for resource in program.resources.values().filter(|resource| applied::is_applied(&resource.kind)) {
-        let provider = program.provider(resource);
-        let elsewhere = Target::Elsewhere(provider.map_or("", |provider| &provider.alias));
-        targets.entry(clusters.reached_by(provider).map_or(elsewhere, Target::Defined)).or_default().push(resource);
-    }
-    // What is not read may make namespaces for the manifests beside it.
-    if targets.is_empty() && !program.unread.is_empty() {
-        targets.insert(clusters.reached_by(None).map_or(Target::Elsewhere(""), Target::Defined), Vec::new());
-    }
-    for (target, resources) in targets {
-        let mut inputs = program.inputs.clone();
-        let pending = applied::Pending::new(survey, program, &resources, &mut inputs);
-        let project = survey.project;
-        let mut root = Root::new(&program.folder, inputs, move |findings| pending.build(project, findings));
-        root.cluster.clone_from(&program.stated);
-        match target {
-            Target::Defined(at) => root.definition = Some(survey.clusters.len() + at),
-            Target::Elsewhere(_) => {
-                let host = resources.iter().find_map(|resource| Some(program.provider(resource)?.connection("host")));
-                if let Some((_, looked_up)) = host.and_then(|host| program.origin(&host, "data.aws_eks_cluster")) {
-                    root.region = clusters::region(program, looked_up);
-                    root.cluster = root.cluster.or_else(|| looked_up.values.get("name").str().map(Into::into));
-                }
-            }
+    survey.sessions.extend(connection::sessions(program));
+    let links = Links::new(program);
+    let mut resources: Vec<_> = program.resources.values().map(|written| lowered(survey, &links, written)).collect();
+    let mut steps: HashMap<Vertex, Vec<usize>> = HashMap::new();
+    for (at, written) in program.resources.values().enumerate() {
+        if resources[at].is_applied() && !written.exists {
+            steps.entry(written.vertex).or_default().push(at);
         }
-        survey.roots.push(root);
     }
-    survey.clusters.extend(clusters.all);
+    wait_for_plan(&mut resources);
+    for opaque in &program.unread {
+        steps.entry(opaque.vertex).or_default().push(resources.len());
+        let resource = Resource::new(opaque.name.clone(), opaque.head.clone(), &TERRAFORM);
+        resources.push(Resource { instance: Some(opaque.name.clone()), payload: Payload::Opaque, ..resource });
+    }
+    program.graph.order(&steps, &mut resources, |name| Resource::new(name.to_owned(), Place::default(), &TERRAFORM));
+    let deployment = Deployment {
+        folder: program.folder.clone(),
+        inputs: program.inputs.clone(),
+        is_folder: true,
+        stated: program.stated.clone(),
+        is_partial: false,
+        resources,
+        trusts: trust::all(program),
+        advice: ADVICE,
+    };
+    deployment.add_to(survey);
 }
 
-/// Each provider that holds the 15-minute token of `aws_eks_cluster_auth`.
-fn sessions(program: &Program) -> impl Iterator<Item = Session> {
-    let is_slow = |resource: &&Resource| matches!(resource.kind.as_str(), "aws_eks_cluster" | "aws_eks_node_group");
-    let slow = program.resources.values().find(is_slow).map(|resource| &resource.head);
-    program.providers.iter().filter_map(move |provider| {
-        let token = provider.connection("token");
-        let (_, signed) = program.origin(&token, "data.aws_eks_cluster_auth")?;
-        let used = token.used.unwrap_or(token.place);
-        Some(Session::cluster_token(signed.head.clone(), "terraform apply", used, slow.cloned()))
-    })
+fn lowered(survey: &mut Survey<'_>, links: &Links<'_>, written: &program::Resource) -> Resource {
+    let (program, project) = (links.program, survey.project);
+    let provider = program.provider(written);
+    let retries = provider.and_then(|provider| provider.values.get("apply_retry_count").int());
+    let applier = if retries.is_some_and(|count| count > 0) { &RETRYING } else { &TERRAFORM };
+    let mut resource = Resource {
+        instance: Some(written.address.clone()),
+        possible: written.possible,
+        exists: written.exists,
+        ..Resource::new(written.name.clone(), written.head.clone(), applier)
+    };
+    if !program::is_applied(&written.kind) {
+        (resource.payload, resource.target) = links.payload(written);
+        return Resource { region: aws::region(program, written), ..resource };
+    }
+    match written.kind.as_str() {
+        "helm_release" => release::fill(project, program, written, &mut resource, &mut survey.findings),
+        "flux_bootstrap_git" => {
+            let folder =
+                written.values.get("path").str().and_then(|path| synced_folder(project, &program.folder, &path));
+            resource.payload = Payload::Sync(folder);
+        }
+        _ => resource.payload = objects::payload(written, &mut survey.findings),
+    }
+    if let Some(provider) = provider {
+        (resource.target, resource.region) =
+            (connection::target(links, provider), connection::region(program, provider));
+    }
+    resource
+}
+
+/// The plan asks the API server for the kind of each new `kubernetes_manifest`.
+fn wait_for_plan(resources: &mut Vec<Resource>) {
+    let plan = resources.len();
+    for resource in resources.iter_mut() {
+        if matches!(&resource.payload, Payload::Objects(it) if it.handling.must_be_new && !it.handling.is_translated) {
+            resource.resolved_by = Some(plan);
+            resource.waits.push(Wait { on: plan, place: Place::default(), is_certain: true });
+        }
+    }
+    resources.push(Resource::new("`terraform plan`".to_owned(), Place::default(), &PLANNING));
+}
+
+/// Flux's path starts at the top of a repository, which is some folder above the root.
+fn synced_folder(project: &Project, root: &Path, path: &str) -> Option<PathBuf> {
+    let tops = root.ancestors().take_while(|above| above.starts_with(&project.extent.root));
+    let folders = tops.map(|top| top.join(path.trim_start_matches('/')).clean());
+    folders.filter(|folder| project.kind(folder) == Ok(PathKind::Folder)).last()
 }

@@ -2,24 +2,20 @@
 
 use super::typed;
 use crate::finding::Findings;
+use crate::frontend::infrastructure::{Objects, Payload};
 use crate::frontend::manifest;
 use crate::frontend::terraform::language::{Data, Val};
 use crate::frontend::terraform::program::Resource;
-use crate::model::{Object, Slot};
+use crate::model::Handling;
 use crate::syntax::{Dialect, HOLE, Node, Place, Value};
 
-/// The resource might make anything.
-pub(super) struct NotKnown;
-
-/// `None` for one that only changes an object.
-pub(super) fn of(resource: &Resource, slot: Slot, findings: &mut Findings) -> Result<Option<Object>, NotKnown> {
+/// Nothing, for a resource that only changes an object.
+pub(super) fn payload(resource: &Resource, findings: &mut Findings) -> Payload {
     let Resource { values, head, .. } = resource;
     if resource.kind.starts_with("kubernetes_secret") {
         ["data", "binary_data", "data_wo", "binary_data_wo"].iter().for_each(|name| values.get(name).conceal());
     }
     let value = match resource.kind.as_str() {
-        // It applies whatever its repository holds.
-        "flux_bootstrap_git" => return Err(NotKnown),
         "kubernetes_manifest" => values.get("manifest").map_parts(&with_numbers).to_value(head),
         "kubectl_manifest" => {
             let (document, namespace) =
@@ -29,28 +25,22 @@ pub(super) fn of(resource: &Resource, slot: Slot, findings: &mut Findings) -> Re
         }
         _ => match typed::object(resource) {
             Some(value) => value,
-            None => return Ok(None),
+            None => return Payload::Nothing,
         },
     };
     if value.node().get("kind").str() == Some("Secret") {
         ["data", "stringData"].iter().for_each(|name| conceal(value.node().get(name)));
         ["data", "stringData"].iter().for_each(|name| values.get("manifest").get(name).conceal());
     }
-    let Some(mut object) = Object::new(value, slot).filter(|object| !object.kind().ends_with("List")) else {
-        if !resource.possible {
-            findings.unchecked(
-                head,
-                "a manifest whose kind is not known",
-                "check a plan: `terraform show -json PLAN > plan.json`",
-            );
-        }
-        return Err(NotKnown);
+    let is_one = value.node().get("kind").str().is_some_and(|kind| !kind.ends_with("List"));
+    let handling = Handling {
+        must_be_new: resource.kind != "kubectl_manifest" && !resource.exists,
+        is_translated: !resource.kind.ends_with("_manifest"),
+        converts_scalars: resource.kind == "kubernetes_manifest",
+        ..Handling::default()
     };
-    object.handling.must_be_new = resource.kind != "kubectl_manifest" && !resource.exists;
-    object.handling.is_translated = !resource.kind.ends_with("_manifest");
-    object.handling.converts_scalars = resource.kind == "kubernetes_manifest";
-    object.possible = resource.possible;
-    Ok(Some(object))
+    let values = vec![(0, if is_one { value } else { Value::unknown(head.clone()) })];
+    Payload::Objects(Objects { values, handling, namespace: None })
 }
 
 /// Where Kubernetes takes a number or a name, the provider sends digits as a number.

@@ -1,17 +1,17 @@
 //! A `helm_release`, under either major version of the provider.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 
 use path_clean::PathClean;
 
 use super::objects;
 use crate::finding::Findings;
+use crate::frontend::infrastructure::{self, Chart, Payload};
 use crate::frontend::terraform::language::{Keys, Val};
 use crate::frontend::terraform::program::{Program, Resource};
-use crate::model::{Release, Slot, Spelling};
+use crate::model::{Release, Spelling};
 use crate::project::Project;
-use crate::syntax::{Fact, Place, Truth, Value};
+use crate::syntax::{Fact, Place, Value};
 
 /// Of two values for one name, provider 2 has been seen to keep this one over 9443 and 8443.
 const KUBELET_PORT: &str = "10250";
@@ -19,66 +19,48 @@ const KUBELET_PORT: &str = "10250";
 /// Each one copies the maps on its path.
 const MAX_SETS: usize = 500;
 
-#[derive(Clone)]
-pub(super) struct Chart {
-    pub(super) release: Release,
-    /// If it is in the tree.
-    pub(super) folder: Option<PathBuf>,
-    pub(super) creates_namespace: Fact<Truth>,
-}
-
 /// The input of a known module that installs the release.
 fn switch(resource: &Resource) -> Option<&Val> {
     let (_, notes) = resource.values.entries().find(|(name, _)| *name == "ekslint")?;
     notes.entries().find(|(name, _)| *name == "switch").map(|(_, switch)| switch)
 }
 
-impl Chart {
-    pub(super) fn is_switched_off(resource: &Resource) -> bool {
-        switch(resource).is_some_and(|switch| switch.truth().is_no())
+/// Gives the resource its chart, unless that is switched off.
+pub(super) fn fill(
+    project: &Project,
+    program: &Program,
+    written: &Resource,
+    resource: &mut infrastructure::Resource,
+    findings: &mut Findings,
+) {
+    let (Resource { values: arguments, head, .. }, switch) = (written, switch(written));
+    if switch.is_some_and(|switch| switch.truth().is_no()) {
+        return;
     }
-
-    pub(super) fn new(
-        project: &Project,
-        program: &Program,
-        resource: &Resource,
-        slot: Slot,
-        findings: &mut Findings,
-    ) -> Self {
-        let Resource { values: arguments, head, .. } = resource;
-        let text = |name| {
-            let value = arguments.get(name);
-            value.masked().filter(|text| !text.is_empty()).map(|text| Value::text(text, value.trail_to(head)))
-        };
-        let or_null = |name| text(name).unwrap_or_else(|| Value::null(head.clone()));
-        let chart = arguments.get("chart");
-        let folder =
-            chart.str().filter(|_| text("repository").is_none()).map(|path| program.folder.join(&*path).clean());
-        let folder = folder.filter(|folder| project.entry(&folder.join("Chart.yaml")).is_ok());
-        // A post-renderer is a program, and may change any object.
-        let folder = folder.filter(|_| arguments.get("postrender").each().is_empty());
-        // `oci://host/charts/NAME`, or `REPOSITORY/NAME`.
-        let (source, name) = match chart.masked().as_deref().and_then(|path| path.rsplit_once('/')) {
-            Some((source, name)) => (Value::text(source, chart.trail()), Value::text(name, chart.trail())),
-            None => (or_null("repository"), or_null("chart")),
-        };
-        let switch = switch(resource);
-        let place = switch.iter().fold(head.clone(), |head, switch| head.via(switch.trail(), "installs the chart"));
-        let creates = arguments.get("create_namespace");
-        let release = Release {
-            name: or_null("name"),
-            chart: name,
-            version: or_null("version"),
-            repository: text("repository").unwrap_or(source),
-            namespace: text("namespace").unwrap_or_else(|| Value::text("default", head.clone())),
-            values: values(arguments, head, findings),
-            spelling: spelling(program, resource),
-            skips_crds: arguments.get("skip_crds").truth().is_yes(),
-            possible: resource.possible || switch.is_some_and(|switch| !switch.truth().is_yes()),
-            ..Release::new(resource.address.clone(), place, slot)
-        };
-        Self { release, folder, creates_namespace: Fact::new(creates.truth(), creates.trail()) }
-    }
+    let text = |name| {
+        let value = arguments.get(name);
+        let text = value.masked().filter(|text| !text.is_empty());
+        text.map_or_else(|| Value::null(head.clone()), |text| Value::text(text, value.trail_to(head)))
+    };
+    // A post-renderer is a program, and may change any object.
+    let is_plain = text("repository").node().is_absent() && arguments.get("postrender").each().is_empty();
+    let folder = arguments.get("chart").str().filter(|_| is_plain).map(|path| program.folder.join(&*path).clean());
+    let creates = arguments.get("create_namespace");
+    resource.possible |= switch.is_some_and(|switch| !switch.truth().is_yes());
+    resource.payload = Payload::Chart(Box::new(Chart {
+        name: text("name"),
+        chart: text("chart"),
+        version: text("version"),
+        repository: text("repository"),
+        namespace: text("namespace"),
+        values: values(arguments, head, findings),
+        spelling: spelling(program, written),
+        creates_namespace: Fact::new(creates.truth(), creates.trail()),
+        skips_crds: arguments.get("skip_crds").truth().is_yes(),
+        is_stored: true,
+        switch: switch.map(Val::trail).unwrap_or_default(),
+        folder: folder.filter(|folder| project.entry(&folder.join("Chart.yaml")).is_ok()),
+    }));
 }
 
 /// Provider 2 has `set` as blocks, and keeps them in no order.

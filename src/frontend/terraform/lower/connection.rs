@@ -1,0 +1,47 @@
+//! What a provider's block says of the cluster that it talks to.
+
+use super::aws::{self, Links};
+use crate::frontend::infrastructure::Target;
+use crate::frontend::terraform::program::{Program, Provider, Resource};
+use crate::model::{Region, Session};
+use crate::syntax::{Fact, HOLE};
+
+const TOKEN: &str = "data.aws_eks_cluster_auth";
+
+/// The resource of this kind that a provider takes its connection from.
+fn source<'p>(program: &'p Program, provider: &Provider, kind: &str) -> Option<&'p Resource> {
+    ["host", "token"].iter().find_map(|name| Some(program.origin(&provider.connection(name), kind)?.1))
+}
+
+/// With nothing to say otherwise, a provider that has no alias talks to whichever cluster there is.
+pub(super) fn target(links: &Links<'_>, provider: &Provider) -> Target {
+    let arguments = ["host", "config_context"].map(|name| provider.connection(name));
+    if let Some(at) = arguments.iter().find_map(|argument| links.source(argument, "aws_eks_cluster")) {
+        return Target::Resource(at);
+    }
+    let is_default = provider.alias.is_empty() || (provider.alias.ends_with('.') && links.has_one_connection);
+    let name = source(links.program, provider, "data.aws_eks_cluster").map(|data| data.values.get("name"));
+    match name.map(|name| (links.cluster(&name), name.str().is_some() && !links.creates_unnamed_cluster)) {
+        Some((target @ Target::Resource(_), _) | (target, true)) => target,
+        _ if is_default => Target::Any,
+        Some((target, _)) => target,
+        None => Target::Named(format!("{HOLE}{}", provider.alias), String::new()),
+    }
+}
+
+/// That in which its cluster is looked up, or its token signed.
+pub(super) fn region(program: &Program, provider: &Provider) -> Option<Fact<Region>> {
+    aws::region(program, ["data.aws_eks_cluster", TOKEN].iter().find_map(|kind| source(program, provider, kind))?)
+}
+
+/// Each provider that holds the 15-minute token of `aws_eks_cluster_auth`.
+pub(super) fn sessions(program: &Program) -> impl Iterator<Item = Session> {
+    let is_slow = |resource: &&Resource| matches!(resource.kind.as_str(), "aws_eks_cluster" | "aws_eks_node_group");
+    let slow = program.resources.values().find(is_slow).map(|resource| &resource.head);
+    program.providers.iter().filter_map(move |provider| {
+        let token = provider.connection("token");
+        let (_, signed) = program.origin(&token, TOKEN)?;
+        let used = token.used.unwrap_or(token.place);
+        Some(Session::cluster_token(signed.head.clone(), "terraform apply", used, slow.cloned()))
+    })
+}
