@@ -226,3 +226,19 @@ Resources:
     assert_eq!(tree.found("webhook-port-clash"), ["error eks.yaml:4"]);
     assert_eq!(tree.edit("eks.yaml", "!Sub ${Cluster}", "another").found("webhook-port-clash"), NONE);
 }
+
+#[test]
+fn an_id_that_is_read_as_an_attribute_leads_to_the_vpc() {
+    let tree = tree(
+        "-- cluster.yaml --
+Resources:
+  Vpc: {Type: AWS::EC2::VPC, Properties: {CidrBlock: 10.0.0.0/16}}
+  Subnet: {Type: AWS::EC2::Subnet, Properties: {VpcId: !GetAtt Vpc.VpcId}}
+  Cluster:
+    Type: AWS::EKS::Cluster
+    Properties:
+      ResourcesVpcConfig: {SubnetIds: [!GetAtt Subnet.SubnetId]}
+      KubernetesNetworkConfig: {ServiceIpv4Cidr: 10.0.16.0/20}",
+    );
+    assert_eq!(tree.found("cidr-overlap"), ["error cluster.yaml:8"]);
+}

@@ -182,3 +182,46 @@ fn an_export_stands_for_a_program_and_is_never_quoted() {
     (namespace["parent"], release["dependencies"]) = (component["urn"].clone(), json!([component["urn"]]));
     assert_eq!(tree.write("stack.json", export(json!([component, namespace, release]))).found(ORDER), NONE);
 }
+
+/// A program of these resources, with a stack in London.
+fn in_london(resources: &str) -> Tree {
+    tree(&format!(
+        "-- Pulumi.yaml --\nname: a\nruntime: yaml\nresources:\n{resources}\n-- Pulumi.prod.yaml --\nconfig: {{aws:region: eu-west-2}}"
+    ))
+}
+
+#[test]
+fn a_default_provider_gives_its_region_and_its_version_to_its_package() {
+    let tree = in_london(
+        "  eks: {type: pulumi:providers:eks, defaultProvider: true, options: {version: 2.8.1}}
+  oregon: {type: pulumi:providers:aws, defaultProvider: false, properties: {region: us-west-2}}
+  cluster: {type: eks:Cluster}",
+    );
+    assert_eq!(tree.found(IMAGES), ["warning Pulumi.yaml:6"]);
+    let pod = "{spec: {containers: [{name: a, image: 111122223333.dkr.ecr.us-west-2.amazonaws.com/a:1}]}}";
+    tree.edit(
+        "Pulumi.yaml",
+        "eks:Cluster}",
+        &format!("aws:eks:Cluster}}\n  pod: {{type: kubernetes:core/v1:Pod, properties: {pod}}}"),
+    );
+    assert_eq!(tree.found(IMAGES), ["warning Pulumi.yaml:7"]);
+    assert_eq!(tree.edit("Pulumi.yaml", "false", "true").found(IMAGES), NONE);
+}
+
+#[test]
+fn a_provider_that_names_no_cluster_is_for_the_programs_own() {
+    let tree = in_london(
+        "  cluster: {type: eks:Cluster, properties: {fargate: true}}
+  system: {type: pulumi:providers:kubernetes, defaultProvider: true, properties: {namespace: kube-system}}
+  secrets: {type: kubernetes:helm.sh/v3:Release, properties: {chart: external-secrets, version: 0.9.13}}",
+    );
+    assert_eq!(tree.found("webhook-port-clash").len(), 1);
+    assert_eq!(tree.edit("Pulumi.yaml", "namespace:", "context: hub, namespace:").found("webhook-port-clash"), NONE);
+}
+
+#[test]
+fn packages_that_are_not_read_are_listed() {
+    for kind in ["aws-native:eks:Cluster", "kubernetes-cert-manager:CertManager"] {
+        assert_eq!(in_london(&format!("  a: {{type: {kind}}}")).check(&[]).unchecked().len(), 1, "{kind}");
+    }
+}

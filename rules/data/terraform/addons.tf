@@ -19,11 +19,11 @@ locals {
     aws_node_termination_handler          = {}
     aws_privateca_issuer                  = { namespace = given(var.cert_manager.namespace, "cert-manager"), creates = false }
     bottlerocket_update_operator          = { namespace = "brupop-bottlerocket-aws", name = "brupop-operator" }
-    cert_manager                          = { version = "v1.14.3", set = [{ name = "installCRDs", value = true }] }
+    cert_manager                          = { version = local.is_forerunner ? "v1.10.0" : "v1.14.3", set = [{ name = "installCRDs", value = true }] }
     cluster_autoscaler                    = { namespace = "kube-system" }
     cluster_proportional_autoscaler       = { namespace = "kube-system" }
     external_dns                          = {}
-    external_secrets                      = { version = "0.9.13", set = local.sets_port ? [local.port] : [] }
+    external_secrets                      = { version = local.is_forerunner ? "0.6.0" : "0.9.13", set = local.sets_port ? [local.port] : [] }
     gatekeeper                            = { namespace = "gatekeeper-system" }
     ingress_nginx                         = {}
     karpenter                             = { set = [for name in ["clusterName", "clusterEndpoint", "interruptionQueue", "aws"] : { name = "settings.${name}", value = computed.value }] }
@@ -54,7 +54,8 @@ locals {
   }
 
   is_forerunner = var.version >= 4000000
-  installs      = given(var.create_kubernetes_resources, true)
+  # The forerunner can leave its add-ons to Argo CD, which takes their values from another repository.
+  installs = given(var.create_kubernetes_resources, true) && !given(var.argocd_manage_add_ons, false)
   # Helm provider 2 keeps `set` blocks in no order.
   is_unordered = var.version < 1024000 || local.is_forerunner
   sets_port    = var.version >= 1016001 && !local.is_forerunner

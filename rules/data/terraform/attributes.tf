@@ -1,5 +1,5 @@
 # Attributes that a provider works out from a resource's own arguments. `self` is the resource, and `_v1` is left off.
-# Source: the documentation of the providers aws 6, helm 3, kubernetes 2 and kubectl 2 (December 2026).
+# Source: the documentation of the providers aws 6, helm 3, kubernetes 2, kubectl 2 and template 2 (December 2026).
 
 resource "aws_eks_cluster" "derived" {
   id = self.name
@@ -25,6 +25,11 @@ data "kubectl_path_documents" "derived" {
     documents(templatefile("${dirname(self.pattern)}/${name}", self.vars))
   ])
   manifests = { for at, text in self.documents : "document ${at}" => text }
+}
+
+data "template_file" "derived" {
+  vars     = {}
+  rendered = templatestring(self.template, self.vars)
 }
 
 resource "aws_iam_role" "derived" {

@@ -103,6 +103,13 @@ resource "aws_eks_access_entry" "this" {
   access_policies   = [for policy in given(each.value.policy_associations, {}) : policy]
 }
 
+# Up to 19 the module writes aws-auth, and so uses the kubernetes provider.
+resource "kubernetes_config_map_v1_data" "aws_auth" {
+  count = local.create && anytrue([
+    given(var.manage_aws_auth, var.version < 18000000), var.manage_aws_auth_configmap, var.create_aws_auth_configmap,
+  ]) ? 1 : 0
+}
+
 output "cluster_name" { value = aws_eks_cluster.this[0].name }
 output "cluster_id" { value = var.version < 19000000 ? aws_eks_cluster.this[0].name : aws_eks_cluster.this[0].cluster_id }
 output "cluster_version" { value = aws_eks_cluster.this[0].version }

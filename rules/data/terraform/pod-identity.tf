@@ -1,5 +1,5 @@
 # A stand-in for terraform-aws-modules/eks-pod-identity/aws, 1 and 2. See docs/terraform.md for how stand-ins are written.
-# To refresh: compare the inputs below with the newest release's variables.tf.
+# Source: its main.tf at 2.8.1 (December 2026). To refresh: compare the inputs below with the newest release's variables.tf.
 
 resource "aws_eks_pod_identity_association" "this" {
   for_each        = given(var.create, true) ? given(var.associations, {}) : {}

@@ -40,6 +40,10 @@ pub(super) fn payload(record: &Record, is_expanded: bool) -> Payload {
             Payload::InVpc(record.sources_of(&["vpcId"]), range())
         }
         "aws:autoscaling/group:Group" | "aws:cloudformation/stack:Stack" => Payload::Machines,
+        "aws-native:eks:Cluster" | "aws-native:eks:Nodegroup" | "aws-native:eks:FargateProfile" => Payload::Unread(
+            "a resource of the aws-native package",
+            "state its `region`, `kubernetes-version` and `fargate` in .ekslint.yaml",
+        ),
         _ if is_expanded => Payload::Nothing,
         "eks:index:NodeGroup" | "eks:index:NodeGroupV2" => Payload::Machines,
         "eks:index:ManagedNodeGroup" => part(Part::NodeGroup),
@@ -60,7 +64,7 @@ pub(super) fn payload(record: &Record, is_expanded: bool) -> Payload {
 }
 
 /// What `eks:Cluster` makes besides the cluster.
-pub(super) fn made_by_component(record: &Record) -> Vec<Payload> {
+pub(super) fn made_by_component(record: &Record, version: Option<&semver::Version>) -> Vec<Payload> {
     let mut made = Vec::new();
     let fargate = record.inputs.get("fargate").value();
     let (fargate, place) = (fargate.node(), fargate.node().place());
@@ -74,8 +78,8 @@ pub(super) fn made_by_component(record: &Record) -> Vec<Payload> {
         made.push(Payload::Part(Part::FargateProfile, profile));
     }
     let keeps_default = Properties(record.inputs.get("useDefaultVpcCni").value().node()).switch(false);
-    if record.version.as_ref().is_some_and(|version| version.major < 3) && keeps_default.is_some_and(|on| !on.value) {
-        made.push(cni::images(record, &record.inputs.get("vpcCniOptions")));
+    if version.is_some_and(|version| version.major < 3) && keeps_default.is_some_and(|on| !on.value) {
+        made.push(cni::images(record, version, &record.inputs.get("vpcCniOptions")));
     }
     made
 }

@@ -29,9 +29,9 @@ static IMAGES: [Image; 3] = [
 ];
 
 /// The images that `options` gives, and one that stands for all that it leaves as they are.
-pub(super) fn images(record: &Record, options: &Term) -> Payload {
+pub(super) fn images(record: &Record, version: Option<&Version>, options: &Term) -> Payload {
     // An unknown version is taken to have the two that nearly all have.
-    let version = record.version.clone().unwrap_or(Version::new(1, 0, 0));
+    let version = version.cloned().unwrap_or(Version::new(1, 0, 0));
     let loose = |image, how_to_change| LooseImage { image, owner: format!("VpcCni/{}", record.name), how_to_change };
     let used = IMAGES.iter().filter(|image| version >= image.in_manifest_from);
     let (left, given): (Vec<_>, Vec<_>) = used.partition(|image| options.get(image.input).is_null());

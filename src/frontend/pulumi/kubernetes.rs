@@ -11,7 +11,7 @@ use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
 
 pub(super) const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
 
-const UNREAD: Payload =
+pub(super) const UNREAD: Payload =
     Payload::Unread("objects that only a preview shows", "check the output of `pulumi preview --json --show-sames`");
 
 pub(super) fn payload(stack: &Stack, at: usize, survey: &mut Survey<'_>, deployment: &mut Deployment) -> Payload {

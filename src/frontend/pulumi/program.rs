@@ -7,7 +7,7 @@ use path_clean::PathClean;
 
 use super::aws;
 use super::evaluate::{Evaluator, references};
-use super::stack::{Record, Stack};
+use super::stack::{Record, Stack, is_about_clusters};
 use crate::frontend::infrastructure::{Deployment, Term};
 use crate::frontend::{Survey, manifest};
 use crate::project::Entry;
@@ -33,11 +33,8 @@ pub(super) fn add(survey: &mut Survey<'_>, entry: &Entry, with_output: &HashSet<
         None => Some(settings.to_value()),
     };
     let Some(body) = body else { return };
-    let is_about_clusters = |(_, resource): (_, Node<'_>)| {
-        let kind = resource.get("type").written().unwrap_or_default();
-        ["kubernetes:", "eks:", "aws:eks"].iter().any(|start| kind.starts_with(start))
-    };
-    if !body.node().get("resources").entries().any(is_about_clusters) {
+    let mut kinds = body.node().get("resources").entries().filter_map(|(_, resource)| resource.get("type").written());
+    if !kinds.any(is_about_clusters) {
         return;
     }
     let inputs: Vec<_> = main.iter().map(|main| main.path.clone()).chain([entry.path.clone()]).collect();
@@ -96,6 +93,10 @@ fn evaluate<'a>(evaluator: &Evaluator<'a>, body: Node<'a>) -> Stack {
     let positions: HashMap<_, _> =
         declared.iter().enumerate().filter_map(|(at, (key, _))| Some((key.written()?, at))).collect();
     let resources = body.get("resources").entries().count();
+    let defaults: HashMap<_, _> = (declared.iter().take(resources).enumerate())
+        .filter(|(_, (_, written))| written.get("defaultProvider").bool() == Some(true))
+        .filter_map(|(at, (_, written))| Some((written.get("type").written()?.strip_prefix("pulumi:providers:")?, at)))
+        .collect();
     let record = |(at, &(key, written)): (usize, &(Node<'a>, Node<'a>))| {
         let waits =
             references(written).into_iter().filter_map(|(name, place)| Some((*positions.get(name)?, place))).collect();
@@ -107,12 +108,16 @@ fn evaluate<'a>(evaluator: &Evaluator<'a>, body: Node<'a>) -> Stack {
         let kind = long_form(written.get("type").written().unwrap_or_default());
         let inputs = Some(evaluator.evaluate(written.get("properties"))).filter(|inputs| !inputs.is_null());
         let inputs = inputs.unwrap_or_else(|| Term::Map(Vec::new(), key.place()));
+        let default = kind.split(':').next().and_then(|package| defaults.get(package));
+        let own =
+            if option("provider").is_null() { Vec::from_iter(default.copied()) } else { option("provider").sources() };
         Record {
             parent: option("parent").sources().first().copied(),
-            providers: [option("provider").sources(), option("providers").sources()].concat(),
+            providers: [own, option("providers").sources()].concat(),
             waits,
             is_component: kind == aws::COMPONENT,
             version: option("version").known().and_then(|version| version.trim_start_matches('v').parse().ok()),
+            exists: written.at("options.import").is_set(),
             read_by: written.get("get").is_set().then(|| evaluator.evaluate(written.at("get.id"))),
             kind,
             ..Record::new(written.get("name").str().unwrap_or(key_text), key.place(), written, inputs)

@@ -25,6 +25,11 @@ fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     format!("add {first} to the `dependsOn` option of {then}, or take the value from an output of {first}")
 }
 
+/// Whether resources of this type say anything about a cluster.
+pub(super) fn is_about_clusters(kind: &str) -> bool {
+    ["kubernetes", "eks:", "aws:eks", "aws-native:eks"].iter().any(|start| kind.starts_with(start))
+}
+
 /// Records refer to each other by their positions.
 pub(super) struct Record {
     pub(super) name: String,
@@ -105,6 +110,11 @@ impl Stack {
         })
     }
 
+    /// That of the eks package which makes a record: its own pin, or its provider's.
+    fn eks_version(&self, at: usize) -> Option<&semver::Version> {
+        self.records[at].version.as_ref().or_else(|| self.records[self.provider(at, "eks")?].version.as_ref())
+    }
+
     fn region_of(&self, at: usize) -> Option<Fact<Region>> {
         let written = |at: usize| self.records[at].inputs.get("region");
         match self.provider(at, "aws") {
@@ -147,9 +157,13 @@ impl Stack {
             let own = among(sources).or_else(|| among(record.parent.into_iter().collect()));
             return own.unwrap_or_else(|| by_name(record.inputs.get("clusterName")));
         }
-        let Some(provider) =
-            self.provider(at, "kubernetes").filter(|&at| !self.records[at].name.starts_with("default"))
-        else {
+        // A provider that names no cluster takes the current context, as the default one does.
+        let names_cluster = |provider: &Record| {
+            let is_default = self.is_expanded && provider.name.starts_with("default");
+            let has_input = ["kubeconfig", "context", "cluster"].iter().any(|key| !provider.inputs.get(key).is_null());
+            provider.kind == aws::COMPONENT || (has_input && !is_default)
+        };
+        let Some(provider) = self.provider(at, "kubernetes").filter(|&at| names_cluster(&self.records[at])) else {
             return Target::Any;
         };
         let mut sources = self.records[provider].sources_of(&["kubeconfig"]);
@@ -194,14 +208,15 @@ impl Stack {
             resource.payload = match record.kind.split(':').next() {
                 _ if self.is_expanded && record.is_component && !below[at].is_empty() => Payload::Nothing,
                 Some("kubernetes") => kubernetes::payload(self, at, survey, &mut deployment),
+                Some(package) if package.starts_with("kubernetes-") => kubernetes::UNREAD,
                 _ if record.read_by.is_some() => Payload::Nothing,
-                _ if record.kind == cni::KIND => cni::images(record, &record.inputs),
+                _ if record.kind == cni::KIND => cni::images(record, record.version.as_ref(), &record.inputs),
                 _ => aws::payload(record, self.is_expanded),
             };
             if record.kind == aws::COMPONENT && !self.is_expanded && record.read_by.is_none() {
                 // It makes nodes and add-ons of its own, which differ from version to version.
                 deployment.is_partial = true;
-                let parts = aws::made_by_component(record).into_iter();
+                let parts = aws::made_by_component(record, self.eks_version(at)).into_iter();
                 further.extend(parts.map(|payload| Resource { payload, target: Target::Resource(at), ..new() }));
             }
             deployment.resources.push(resource);

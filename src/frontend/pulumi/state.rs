@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::stack::{Record, Stack};
+use super::stack::{Record, Stack, is_about_clusters};
 use crate::frontend::infrastructure::{Deployment, Term};
 use crate::frontend::{Survey, manifest};
 use crate::project::Entry;
@@ -60,9 +60,7 @@ pub(super) fn add(survey: &mut Survey<'_>, entry: &Entry) -> Option<String> {
         records,
         ..Stack::default()
     };
-    let is_about_clusters =
-        |record: &Record| ["kubernetes:", "eks:", "aws:eks/"].iter().any(|start| record.kind.starts_with(start));
-    if stack.incomplete_at.is_some() || stack.records.iter().any(is_about_clusters) {
+    if stack.incomplete_at.is_some() || stack.records.iter().any(|record| is_about_clusters(&record.kind)) {
         let deployment =
             Deployment { folder: entry.folder().into(), inputs: vec![entry.path.clone()], ..Deployment::default() };
         stack.add_to(survey, deployment);
@@ -92,7 +90,7 @@ fn record(step: Node<'_>, state: Node<'_>, positions: &HashMap<&str, usize>) -> 
         sources: by_input.collect(),
         is_component: state.get("custom").bool() != Some(true),
         version: version.and_then(|parts| parts.collect::<Vec<_>>().join(".").parse().ok()),
-        exists: matches!(op, Some("same" | "update")),
+        exists: matches!(op, Some("same" | "update" | "import")),
         read_by: is_read.then(|| term(state.get("id"))),
         ..Record::new(name, head.place(), step, term(inputs))
     }

@@ -36,7 +36,7 @@ pub(super) struct Resource {
     pub(super) provider: Option<usize>,
     /// Its `count` or `for_each` is not known.
     pub(super) possible: bool,
-    /// A plan shows that an earlier run has made it.
+    /// A plan or an `import` shows that it has been made.
     pub(super) exists: bool,
 }
 

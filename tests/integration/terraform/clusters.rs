@@ -86,3 +86,78 @@ spec:
     assert!(report.related("webhook-port-clash").contains(&"infra/main.tf:5".to_owned()));
     assert_eq!(tree.edit("infra/main.tf", "\"*\"", "\"jobs\"").found("webhook-port-clash"), NONE);
 }
+
+const RELEASE: &str = "resource \"helm_release\" \"a\" {\nchart = \"external-secrets\"\nversion = \"0.9.13\"\n";
+
+#[test]
+fn a_provider_of_another_cluster_takes_no_facts_from_the_roots_own() {
+    for (alias, host, clashes) in [
+        ("", "var.unset", 1),
+        ("", "data.aws_eks_cluster.hub.endpoint", 0),
+        ("alias = \"b\"", "var.unset", 0),
+        ("alias = \"b\"", "aws_eks_cluster.main.endpoint", 1),
+        ("alias = \"b\"", "data.aws_eks_cluster.main.endpoint", 1),
+    ] {
+        let chosen = if alias.is_empty() { "helm" } else { "helm.b" };
+        let tree = tree(&format!(
+            r#"-- main.tf --
+{FARGATE}
+data "aws_eks_cluster" "hub" {{ name = "hub" }}
+data "aws_eks_cluster" "main" {{ name = "main" }}
+provider "helm" {{
+  {alias}
+  kubernetes = {{ host = {host} }}
+}}
+{RELEASE}provider = {chosen}
+}}"#
+        ));
+        assert_eq!(tree.found("webhook-port-clash").len(), clashes, "{alias} {host}");
+    }
+}
+
+#[test]
+fn a_profile_counts_though_its_key_is_not_known() {
+    let profiles = r#"for_each = { for at in range(2) : "in-${data.zones.all.names[at]}" => "default" }"#;
+    let cluster = FARGATE.replace(r#"selector { namespace = "*" }"#, "selector { namespace = each.value }\nPROFILES");
+    let tree = tree(&format!("-- main.tf --\n{}\n{RELEASE}}}", cluster.replace("PROFILES", profiles)));
+    assert_eq!(tree.found("webhook-port-clash").len(), 1);
+    assert_eq!(tree.edit("main.tf", "range(2)", "var.unset").found("webhook-port-clash"), NONE);
+}
+
+#[test]
+fn a_loop_over_an_unknown_number_of_subnets_still_leads_to_their_vpc() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "aws_vpc" "a" { cidr_block = "10.0.0.0/16" }
+resource "aws_subnet" "a" {
+  for_each = var.unset
+  vpc_id   = aws_vpc.a.id
+}
+resource "aws_eks_cluster" "a" {
+  vpc_config { subnet_ids = [for subnet in aws_subnet.a : subnet.id] }
+  kubernetes_network_config { service_ipv4_cidr = "10.0.32.0/20" }
+}"#,
+    );
+    assert_eq!(tree.found("cidr-overlap"), ["error main.tf:8"]);
+    assert_eq!(tree.edit("main.tf", "subnet.id", "var.others[subnet.id]").found("cidr-overlap"), NONE);
+}
+
+#[test]
+fn a_token_counts_where_a_module_may_use_its_provider() {
+    for (module, sessions) in [
+        ("source = \"acme/teams/aws\"", 1),
+        ("source = \"terraform-aws-modules/eks/aws//modules/aws-auth\"", 1),
+        ("source = \"terraform-aws-modules/eks/aws\"\nversion = \"19.21.0\"\nmanage_aws_auth_configmap = true", 1),
+        ("source = \"terraform-aws-modules/eks/aws\"", 0),
+    ] {
+        let tree = tree(&format!(
+            r#"-- main.tf --
+data "aws_eks_cluster_auth" "a" {{ name = "a" }}
+provider "kubernetes" {{ token = data.aws_eks_cluster_auth.a.token }}
+module "a" {{
+{module}
+}}"#
+        ));
+        assert_eq!(tree.found("credential-lifetime").len(), sessions, "{module}");
+    }
+}

@@ -17,7 +17,7 @@ fn with_variable(more: &str) -> Tree {
 }
 
 /// Each is what `terraform console` gives.
-const KNOWN: [(&str, &str); 16] = [
+const KNOWN: [(&str, &str); 19] = [
     (r#""a-${1 + 2 * 3}""#, "a-7"),
     (r#"2 > 1 && !false ? "yes" : "no""#, "yes"),
     (r#"format("%s-%02d", "a", 3)"#, "a-03"),
@@ -28,6 +28,9 @@ const KNOWN: [(&str, &str); 16] = [
     (r#"coalesce("", null, "third")"#, "third"),
     (r#"one(toset(concat(["a"], ["a"])))"#, "a"),
     (r#"replace(cidrsubnet("10.0.0.0/16", 4, 15), "/[./]/", "-")"#, "10-0-240-0-20"),
+    (r#"replace(cidrsubnets("10.0.0.0/16", 8, 4, 8)[2], "/[./]/", "-")"#, "10-0-32-0-24"),
+    (r#"join("-", [for pair in setproduct(["a", "b"], ["x", "y"]) : join("", pair)])"#, "ax-ay-bx-by"),
+    (r#"join("", setunion(["b", "a"], ["a", "c"]))"#, "abc"),
     (r#"yamldecode(yamlencode({ a = "b" })).a"#, "b"),
     (r#"jsondecode("{\"a\": [\"b\"]}").a[0]"#, "b"),
     (r#""%{ for item in ["a", "b"] ~} ${item}%{ endfor }""#, "ab"),
@@ -142,5 +145,19 @@ fn ignore_comments_work_in_both_of_hcls_styles() {
         let tree = tree(&format!("-- main.tf --\n{text}"));
         assert!(tree.check(&[]).findings().is_empty());
         assert_eq!(tree.edit("main.tf", "\"shop\"", "\"default\"").check(&[]).of("unused-ignore"), ["info main.tf:4"]);
+    }
+}
+
+#[test]
+fn a_file_is_a_template_in_each_of_its_spellings() {
+    let source = "data \"template_file\" \"a\" {\ntemplate = file(\"name.txt\")\nvars = { part = \"b\" }\n}";
+    for expression in [
+        r#"templatefile(abspath("${path.module}/name.txt"), { part = "b" })"#,
+        r#"templatestring(file("name.txt"), { part = "b" })"#,
+        "data.template_file.a.rendered",
+    ] {
+        let map = config_map(&format!("trimspace({expression})"), "");
+        let tree = tree(&format!("-- main.tf --\n{map}{source}\n-- name.txt --\na-${{part}}"));
+        assert_eq!(namespaces(&tree), ["a-b"], "{expression}");
     }
 }

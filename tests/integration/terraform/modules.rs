@@ -109,3 +109,21 @@ module "eks" {
     assert_eq!(tree.edit("main.tf", "a = { min", "a = { max_size = 3, min").found("node-count-invalid"), NONE);
     assert_eq!(tree.edit("main.tf", "module.vpc.private_subnets", "var.subnets").found("cidr-overlap"), NONE);
 }
+
+#[test]
+fn the_cluster_of_blueprints_4_has_profiles_and_may_leave_its_addons_to_argo_cd() {
+    let tree = tree(
+        r#"-- main.tf --
+module "cluster" {
+  source           = "github.com/aws-ia/terraform-aws-eks-blueprints?ref=v4.32.1"
+  fargate_profiles = { a = { fargate_profile_namespaces = [{ namespace = "external-secrets" }] } }
+}
+module "addons" {
+  source                  = "github.com/aws-ia/terraform-aws-eks-blueprints//modules/kubernetes-addons?ref=v4.32.1"
+  enable_external_secrets = true
+  argocd_manage_add_ons   = false
+}"#,
+    );
+    assert_eq!(tree.found(RULE), ["error main.tf:5"]);
+    assert_eq!(tree.edit("main.tf", "= false", "= true").found(RULE), NONE);
+}

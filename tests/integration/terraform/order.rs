@@ -112,3 +112,9 @@ resource "kubernetes_manifest" "store" {
     );
     assert_eq!(tree.edit("main.tf", "} }", "} })").found("resource-before-crd"), NONE);
 }
+
+#[test]
+fn a_namespace_that_is_imported_exists_already() {
+    let import = "import {\nto = kubernetes_namespace_v1.shop\nid = \"shop\"\n}";
+    assert_eq!(tree(&format!("-- main.tf --\n{}{NAMESPACE}{import}", config_map("\"shop\"", ""))).found(RULE), NONE);
+}

@@ -81,3 +81,32 @@ fn a_cluster_finds_its_vpc_through_references() {
     assert_eq!(found("aws_subnet.a"), ["error plan.json:1"]);
     assert_eq!(found("var.subnets"), NONE);
 }
+
+#[test]
+fn a_providers_cluster_and_token_are_found_through_its_references() {
+    let with_host = |host: &str| {
+        let changes = [
+            change("aws_eks_cluster.a", "create", json!({"name": "a"})),
+            change(
+                "aws_eks_fargate_profile.a",
+                "create",
+                json!({"cluster_name": "a", "selector": [{"namespace": "*"}]}),
+            ),
+            change("helm_release.a", "create", json!({"chart": "external-secrets", "version": "0.9.13"})),
+        ];
+        let resources = json!([
+            {"address": "helm_release.a", "provider_config_key": "helm.b"},
+            {"address": "data.aws_eks_cluster_auth.a"},
+            {"address": "data.aws_eks_cluster.a", "expressions": {"name": {"references": ["aws_eks_cluster.a.name"]}}},
+        ]);
+        let connection = json!({"kubernetes": {"references": [host, "data.aws_eks_cluster_auth.a.token"]}});
+        let providers = json!({"helm.b": {"name": "helm", "alias": "b", "expressions": connection}});
+        let tree = plan(&changes, &json!({"resources": resources}));
+        tree.edit("plan.json", "\"root_module\"", &format!("\"provider_config\":{providers},\"root_module\""));
+        let report = tree.check(&[]);
+        ["webhook-port-clash", "credential-lifetime"].map(|rule| report.of(rule).len())
+    };
+    assert_eq!(with_host("aws_eks_cluster.a.endpoint"), [1, 1]);
+    assert_eq!(with_host("data.aws_eks_cluster.a.endpoint"), [1, 1]);
+    assert_eq!(with_host("var.elsewhere"), [0, 1]);
+}

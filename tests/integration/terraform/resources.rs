@@ -152,3 +152,37 @@ resource "kubernetes_manifest" "a" {
     assert_eq!(tree.check(&[]).0["summary"]["errors"], 0);
     assert_eq!(tree.edit("main.tf", "\"80\"", "\"eighty\"").found("wrong-type"), ["error main.tf:6"]);
 }
+
+#[test]
+fn an_unknown_line_that_is_the_whole_value_of_a_key_hides_no_other_key() {
+    let found = |lines: &str| port_clash(&format!("values = [<<EOT\n{lines}\nEOT\n]")).len();
+    assert_eq!(found("tolerations:\n  ${indent(2, yamlencode(var.unset))}\n\nreplicaCount: 2"), 1);
+    assert_eq!(found("webhook:\n  ${var.unset}"), 0);
+    assert_eq!(found("webhook:\n  ${var.unset}\n  replicaCount: 2"), 0);
+    assert_eq!(found("replicaCount: 2\n${var.unset}"), 0);
+}
+
+#[test]
+fn the_template_of_an_old_replication_controller_takes_its_labels_from_the_selector() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "kubernetes_replication_controller" "a" {
+  metadata { name = "a" }
+  spec {
+    selector = { app = "a" }
+    template {
+      container { image = "111122223333.dkr.ecr.us-west-2.amazonaws.com/a:1" }
+    }
+  }
+}"#,
+    );
+    let report = tree.check(&["--region", "eu-west-2"]);
+    assert_eq!(report.of("selector-mismatch"), NONE);
+    assert_eq!(report.of("image-region-mismatch"), ["warning main.tf:6"]);
+}
+
+#[test]
+fn a_patch_of_unknown_count_is_not_listed() {
+    let tree = tree("-- main.tf --\nresource \"kubernetes_labels\" \"a\" { count = var.unset }");
+    assert_eq!(tree.check(&[]).unchecked(), NONE);
+}

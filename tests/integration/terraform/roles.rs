@@ -61,3 +61,22 @@ module "addons" {
     assert_eq!(tree.found("instance-metadata-unreachable").len(), 1);
     assert_eq!(tree.edit("main.tf", "21.0", "20.0").found("instance-metadata-unreachable"), NONE);
 }
+
+#[test]
+fn a_group_of_amazon_linux_2023_has_one_hop_unless_it_has_a_launch_template() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "aws_eks_cluster" "a" { name = "a" }
+resource "aws_eks_node_group" "a" {
+  cluster_name = "a"
+  ami_type     = "AL2023_x86_64_STANDARD"
+}
+module "addons" {
+  source = "aws-ia/eks-blueprints-addons/aws"
+  enable_aws_load_balancer_controller = true
+}"#,
+    );
+    assert_eq!(tree.found("instance-metadata-unreachable").len(), 1);
+    tree.edit("main.tf", "ami_type", "launch_template { id = var.unset }\nami_type");
+    assert_eq!(tree.found("instance-metadata-unreachable"), NONE);
+}

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Data, Failure, Keys, Outcome, Val, convert};
+use super::{Data, Failure, Keys, MAX_STEPS, Outcome, Val, convert};
 use crate::syntax::{HOLE, Place, Truth};
 
 /// Terraform's own limit.
@@ -28,6 +28,8 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
         ("tomap", [map]) => return Some(Ok(map.clone())),
         ("tolist", [list]) if list.keys().is_none() => Data::list(convert::unified(spread(list))),
         ("toset", [list]) if list.keys().is_none() => convert::set(spread(list)),
+        ("setunion", _) => convert::set(arguments.iter().flat_map(spread).collect()),
+        ("setproduct", [_, _, ..]) => product(arguments, place)?,
         ("compact", [list]) => Data::list(spread(list).into_iter().filter_map(compacted).collect()),
         ("distinct", [list]) => {
             let mut seen = HashSet::new();
@@ -119,6 +121,18 @@ fn flatten(value: &Val) -> Vec<Val> {
         Data::Unknown => vec![value.with(Data::Gap)],
         _ => vec![value.clone()],
     }
+}
+
+/// Every way to take one item from each. `None` if there are too many.
+fn product(factors: &[Val], place: &Place) -> Option<Data> {
+    let mut rows = vec![Vec::new()];
+    for factor in factors {
+        let items = whole(factor).filter(|items| rows.len() * items.len() * factors.len() <= MAX_STEPS / 8)?;
+        let longer = |row: &Vec<Val>, item: &Val| row.iter().chain([item]).cloned().collect();
+        rows = rows.iter().flat_map(|row| items.iter().map(move |item| longer(row, item))).collect();
+    }
+    let is_set = factors.iter().any(|factor| matches!(&factor.data, Data::List(list) if list.is_set));
+    Some(Data::sequence(rows.into_iter().map(|row| Data::list(row).at(place)).collect(), is_set))
 }
 
 /// Whether it is null or an empty string.

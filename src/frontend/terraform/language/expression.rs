@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use super::{Data, Failure, Keys, Limit, MAX_NESTING, MAX_STEPS, MAX_VALUE_DEPTH, Names, Outcome, Text, Val};
 use crate::syntax::hcl::{BinaryOperator, Expr, For, Form, Loop, Step, UnaryOperator};
-use crate::syntax::{Place, Truth};
+use crate::syntax::{HOLE, Place, Truth};
+
+/// How many entries of a `for` are kept though their keys are not known.
+const MAX_UNKNOWN_KEYS: usize = 64;
 
 /// Where an expression is evaluated.
 pub(crate) struct Scope<'a> {
@@ -211,13 +214,15 @@ impl<'a> Scope<'a> {
     }
 
     /// Runs `work` for each pair of a loop, with its names bound. `false` stands for any number of unknown pairs.
+    /// Gives what it went through.
     pub(super) fn repeat(
         &mut self,
         over: &Loop,
         place: &Place,
         mut work: impl FnMut(&mut Self, bool) -> Outcome<()>,
-    ) -> Outcome<()> {
-        let pairs = self.evaluate(&over.collection)?.pairs()?;
+    ) -> Outcome {
+        let collection = self.evaluate(&over.collection)?;
+        let pairs = collection.pairs()?;
         let outer = self.looping.clone();
         self.looping.get_or_insert_with(|| place.clone());
         let outcome = self.spend(pairs.len(), place).and_then(|()| {
@@ -228,13 +233,13 @@ impl<'a> Scope<'a> {
             })
         });
         self.looping = outer;
-        outcome
+        outcome.map(|()| collection)
     }
 
     fn comprehension(&mut self, each: &For, place: &Place) -> Outcome<Data> {
         let mut items = Vec::new();
         let mut groups: BTreeMap<String, Vec<Val>> = BTreeMap::new();
-        self.repeat(&each.over, place, |scope, is_known| {
+        let collection = self.repeat(&each.over, place, |scope, is_known| {
             let is_taken = match &each.condition {
                 _ if !is_known => Truth::Unknown,
                 Some(condition) => scope.condition(condition)?,
@@ -247,15 +252,24 @@ impl<'a> Scope<'a> {
                 (Truth::Yes, Some(key)) => {
                     let key = scope.evaluate(key)?;
                     scope.spend(key.size().parts, place)?;
-                    match key.str() {
-                        Some(key) => groups.entry(key.into_owned()).or_default().push(scope.evaluate(&each.value)?),
-                        None => items.push(Data::Gap.at(place)),
+                    if key.str().is_none() {
+                        items.push(Data::Gap.at(place));
+                    }
+                    // No two entries may share a key, so one whose key is unknown is still there. More holes set it apart.
+                    let apart = || Some(key.masked()?.into_owned() + &HOLE.to_string().repeat(items.len()));
+                    let is_kept = !each.groups && items.len() <= MAX_UNKNOWN_KEYS;
+                    if let Some(key) = key.str().map(Into::into).or_else(|| is_kept.then(apart).flatten()) {
+                        groups.entry(key).or_default().push(scope.evaluate(&each.value)?);
                     }
                 }
             }
             Ok(())
         })?;
         if each.key.is_none() {
+            // The ids of an unknown number of subnets still belong to those subnets.
+            if each.value.dotted().is_some_and(|path| path.split('.').next() == Some(&each.over.value)) {
+                items.iter_mut().filter(|item| item.is_gap()).for_each(|gap| gap.origin = collection.origin);
+            }
             return Ok(Data::list(items));
         }
         // For an object, `items` holds only the gaps.
@@ -264,7 +278,7 @@ impl<'a> Scope<'a> {
                 values.extend(items.first().cloned());
                 Ok((key, Data::list(values).at(place)))
             }
-            1 => Ok((key, values.remove(0))),
+            count if count == 1 || key.contains(HOLE) => Ok((key, values.remove(0))),
             _ => Err(Failure::Invalid),
         };
         let keys = if items.is_empty() { Keys::Closed } else { Keys::Open };

@@ -44,6 +44,7 @@ impl Scope<'_> {
             }
             ("file", [path]) => return self.read(path, None, place),
             ("templatefile", [path, variables]) => return self.read(path, Some(variables), place),
+            ("templatestring", [text, variables]) => return self.render_text(text, variables, place),
             ("fileset", [folder, pattern]) => return self.fileset(folder, pattern, place),
             ("documents", [text]) if self.stands_for.is_some() => return Ok(encoding::documents(text).at(place)),
             ("join", [_, list])
@@ -55,7 +56,8 @@ impl Scope<'_> {
             ("replace", [_, old, _]) if old.str().is_some_and(|old| old.len() > 1 && old.starts_with('/')) => {
                 self.spend(PATTERN_STEPS, place)?;
             }
-            ("sensitive" | "nonsensitive", [value]) => return Ok(value.clone()),
+            // A path stays relative, as `path.cwd` does, so that no finding depends on where the tree lies.
+            ("sensitive" | "nonsensitive" | "abspath", [value]) => return Ok(value.clone()),
             _ => {}
         }
         let is_shallow = SHALLOW.contains(&name);

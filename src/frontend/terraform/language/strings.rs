@@ -38,6 +38,10 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
                 subnet(range.str()?.parse().ok()?, bits.int()?, number.int()?).map(|net| Data::text(&net).at(place)),
             );
         }
+        ("cidrsubnets", [range, bits @ ..]) => {
+            let bits = bits.iter().map(Val::int).collect::<Option<Vec<_>>>()?;
+            return Some(subnets(range.str()?.parse().ok()?, &bits, place));
+        }
         ("cidrhost", [range, number]) => Data::text(&host(range.str()?.parse().ok()?, number.int()?)?.to_string()),
         _ => {
             let known = arguments.iter().map(Val::str).collect::<Option<Vec<_>>>()?;
@@ -132,6 +136,19 @@ fn subnet(range: Ipv4Net, bits: i64, number: i64) -> Outcome<String> {
     }
     let start = i64::from(range.network().to_bits()) + (number << (32 - prefix));
     Ok(format!("{}/{prefix}", Ipv4Addr::from_bits(start as u32)))
+}
+
+/// Each begins at the first address after the one before it that suits its size.
+fn subnets(range: Ipv4Net, bits: &[i64], place: &Place) -> Outcome {
+    let mut taken = 0_u64;
+    let next = |&bits: &i64| {
+        let host_bits = u8::try_from(bits).ok().and_then(|bits| (32 - range.prefix_len()).checked_sub(bits));
+        let size = 1 << host_bits.ok_or(Failure::Invalid)?;
+        let number = taken.div_ceil(size);
+        taken = (number + 1) * size;
+        Ok(Data::text(&subnet(range, bits, number as i64)?).at(place))
+    };
+    Ok(Data::list(bits.iter().map(next).collect::<Outcome<_>>()?).at(place))
 }
 
 fn host(range: Ipv4Net, number: i64) -> Option<IpAddr> {

@@ -1,11 +1,12 @@
 //! Strings with `${ }` and `%{ }` in them, and files of such text.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::text::TextBuilder;
 use super::{Data, Failure, Keys, Outcome, Scope, Text, Val};
 use crate::syntax::hcl::{self, Part};
-use crate::syntax::{HOLE, Place, Truth};
+use crate::syntax::{File, HOLE, Place, Truth};
 
 impl Scope<'_> {
     pub(super) fn template(&mut self, parts: &[Part], place: &Place) -> Outcome {
@@ -35,13 +36,13 @@ impl Scope<'_> {
                     Truth::No => self.fill(otherwise, text, place)?,
                     Truth::Unknown => leave_open(has_lines(then) || has_lines(otherwise), text, place),
                 },
-                Part::For(over, body) => self.repeat(over, place, |scope, is_known| {
+                Part::For(over, body) => drop(self.repeat(over, place, |scope, is_known| {
                     if is_known {
                         return scope.fill(body, text, place);
                     }
                     leave_open(has_lines(body), text, place);
                     Ok(())
-                })?,
+                })?),
             }
         }
         Ok(())
@@ -49,15 +50,30 @@ impl Scope<'_> {
 
     /// `file`, and with `variables`, `templatefile`.
     pub(super) fn read(&mut self, path: &Val, variables: Option<&Val>, place: &Place) -> Outcome {
-        let unknown = Ok(Data::Unknown.at(place));
-        let Some(file) = path.str().and_then(|path| self.names.file(Path::new(&*path))) else { return unknown };
-        self.spend(Text::parts_of(file.text().len()), place)?;
-        let Some(variables) = variables else {
-            let mut text = TextBuilder::default();
-            text.push_written(file.text(), file.place(0..file.text().len()));
-            return Ok(text.finish().at(place));
+        let Some(file) = path.str().and_then(|path| self.names.file(Path::new(&*path))) else {
+            return Ok(Data::Unknown.at(place));
         };
-        let Ok(parts) = hcl::template(&file) else { return unknown };
+        self.spend(Text::parts_of(file.text().len()), place)?;
+        if let Some(variables) = variables {
+            return self.render(&file, variables, place);
+        }
+        let mut text = TextBuilder::default();
+        text.push_written(file.text(), file.place(0..file.text().len()));
+        Ok(text.finish().at(place))
+    }
+
+    /// `templatestring`, of what `file` has read. Any other text has no lines for a template's faults to be on.
+    pub(super) fn render_text(&mut self, text: &Val, variables: &Val, place: &Place) -> Outcome {
+        self.spend(text.size().parts, place)?;
+        let span = if let Data::Text(text) = &text.data { text.places().next().and_then(Place::span) } else { None };
+        match span.filter(|span| text.str().as_deref() == Some(span.file.text())) {
+            Some(span) => self.render(&span.file, variables, place),
+            None => Ok(Data::Unknown.at(place)),
+        }
+    }
+
+    fn render(&mut self, file: &Arc<File>, variables: &Val, place: &Place) -> Outcome {
+        let Ok(parts) = hcl::template(file) else { return Ok(Data::Unknown.at(place)) };
         if variables.keys() != Some(Keys::Closed) && variables.keys() != Some(Keys::Open) && !variables.is_unknown() {
             return Err(Failure::Invalid);
         }

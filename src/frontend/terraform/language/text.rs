@@ -110,9 +110,17 @@ impl Text {
         self.pieces().iter().map(|piece| &piece.place)
     }
 
-    /// Whether an unknown part begins a line, and so may stand for any lines.
+    /// Whether an unknown part begins a line, and so may stand for any lines. One that is indented further than the
+    /// lines around it stands for a single value.
     pub(crate) fn has_unknown_lines(&self) -> bool {
-        self.string.lines().any(|line| line.trim_start().starts_with(HOLE) && !line.contains(": "))
+        let lines = self.string.lines().map(|line| (line.len() - line.trim_start().len(), line.trim()));
+        let lines: Vec<_> = lines.filter(|(_, text)| !text.is_empty() && !text.starts_with('#')).collect();
+        lines.iter().enumerate().any(|(at, &(indent, text))| {
+            let is_value = text.strip_prefix(HOLE) == Some("")
+                && lines[..at].last().is_some_and(|&(above, _)| above < indent)
+                && lines.get(at + 1).is_none_or(|&(below, _)| below < indent);
+            text.starts_with(HOLE) && !text.contains(": ") && !is_value
+        })
     }
 
     /// Parses the YAML or JSON in it. `place` is the whole string's.

@@ -35,6 +35,13 @@ pub(super) fn object(resource: &Resource) -> Option<Value> {
     if is_namespaced(group, kind) == Some(true) && object.node().at("metadata.namespace").is_absent() {
         object = object.with(&["metadata", "namespace"], text("default"));
     }
+    // Provider 1 took the pod's own fields as the template, and gave the pod the selector as its labels.
+    let spec = object.node().get("spec");
+    if kind == "ReplicationController" && spec.at("template.containers").is_set() {
+        let pod = Value::null(head.clone()).with(&["spec"], Some(spec.get("template").to_value()));
+        let pod = pod.with(&["metadata", "labels"], Some(spec.get("selector").to_value()));
+        object = object.with(&["spec", "template"], Some(pod));
+    }
     // The provider encodes a Secret's `data` itself.
     if kind == "Secret" {
         let take = |name| Some(object.node().get(name)).filter(|node| !node.is_missing()).map(|node| node.to_value());

@@ -1,11 +1,11 @@
 //! The `configuration` of a plan: references, providers, and what it leaves out.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::without_keys;
 use crate::frontend::terraform::graph::{Graph, Vertex};
-use crate::frontend::terraform::language::{Data, Keys, ResourceId, Val};
-use crate::frontend::terraform::program::{Program, Provider, Resource};
+use crate::frontend::terraform::language::{Data, Keys, Val};
+use crate::frontend::terraform::program::Provider;
 use crate::syntax::{Node, Place, Shape};
 
 pub(super) struct Configuration<'a> {
@@ -33,6 +33,11 @@ fn references<'a>(expressions: Node<'a>, found: &mut Vec<(Option<String>, Node<'
     inner.chain(expressions.items()).for_each(|inner| references(inner, found));
 }
 
+/// What the addresses begin with in the module that a provider is configured in.
+fn prefix_of(provider: Node<'_>) -> String {
+    provider.get("module_address").written().map(|module| format!("{module}.")).unwrap_or_default()
+}
+
 fn target(reference: &str) -> Option<String> {
     let reference = without_keys(reference);
     Some(match reference.split('.').collect::<Vec<_>>()[..] {
@@ -50,9 +55,7 @@ impl<'a> Configuration<'a> {
         configuration.module(plan.at("configuration.root_module"), "", graph);
         for (key, provider) in plan.at("configuration.provider_config").entries() {
             let vertex = graph.vertex(&format!("provider.{}", key.written().unwrap_or_default()));
-            let prefix =
-                provider.get("module_address").written().map(|module| format!("{module}.")).unwrap_or_default();
-            wait(graph, vertex, &prefix, provider);
+            wait(graph, vertex, &prefix_of(provider), provider);
         }
         configuration
     }
@@ -116,8 +119,13 @@ impl<'a> Configuration<'a> {
     pub(super) fn sources(&self, name: &str, path: &str, graph: &Graph) -> Vec<String> {
         let Some((block, prefix)) = self.blocks.get(name) else { return Vec::new() };
         let step = |node: Node<'a>, key| node.items().next().unwrap_or(node).get(key);
+        self.follow(path.split('.').fold(block.get("expressions"), step), prefix, graph)
+    }
+
+    /// The same, for an expression in the module that has this prefix.
+    fn follow(&self, expression: Node<'a>, prefix: &str, graph: &Graph) -> Vec<String> {
         let mut found = Vec::new();
-        references(path.split('.').fold(block.get("expressions"), step), &mut found);
+        references(expression, &mut found);
         let mut pending: Vec<_> =
             found.into_iter().filter_map(|(target, _)| Some(format!("{prefix}{}", target?))).collect();
         let (mut seen, mut sources) = (HashSet::new(), Vec::new());
@@ -150,39 +158,26 @@ impl<'a> Configuration<'a> {
         };
         let text = |name| provider.get(name).written().unwrap_or_default();
         let values = Data::map(["region", "apply_retry_count"].map(value).into(), Keys::Block).at(&provider.place());
-        Provider {
-            kind: text("name").to_owned(),
-            alias: format!("{}{}", text("module_address"), text("alias")),
-            values,
-        }
+        Provider { kind: text("name").to_owned(), alias: prefix_of(provider) + text("alias"), values }
     }
 
-    /// Gives each provider the token of `aws_eks_cluster_auth`, if that alone is what it refers to.
-    pub(super) fn add_tokens(&self, providers: &HashMap<&str, usize>, program: &mut Program) {
-        const KIND: &str = "data.aws_eks_cluster_auth";
-        for (key, &at) in providers.iter().collect::<BTreeMap<_, _>>() {
-            let expressions = self.plan.at("configuration.provider_config").get(key).get("expressions");
-            let connection = expressions.get("kubernetes").items().next().unwrap_or(expressions);
-            let mut found = Vec::new();
-            references(connection.get("token"), &mut found);
-            let [(Some(name), reference)] = &found[..] else { continue };
-            let Some((block, _)) = self.blocks.get(name).filter(|_| name.starts_with(KIND)) else { continue };
-            let (id, head, place) =
-                (ResourceId(program.resources.len()), block.get("address").place(), reference.place());
-            let map = |key: &str, value| Data::map(BTreeMap::from([(key.to_owned(), value)]), Keys::Block).at(&place);
-            let token = map("token", Val { origin: Some(id), ..Data::Unknown.at(&place) });
-            let provider = &mut program.providers[at];
-            let mut entries: BTreeMap<_, _> =
-                provider.values.entries().map(|(key, value)| (key.clone(), value.clone())).collect();
-            entries.extend([("token".to_owned(), token.get("token")), ("kubernetes".to_owned(), token)]);
-            provider.values = provider.values.with(Data::map(entries, Keys::Block));
-            let (kind, vertex, values) = (KIND.to_owned(), program.graph.vertex(name), Data::Unknown.at(&head));
-            let (name, address) = (name.clone(), name.clone());
-            program.resources.insert(
-                id,
-                Resource { kind, name, address, head, vertex, values, provider: None, possible: false, exists: true },
-            );
-        }
+    /// What one argument of a provider's connection is taken from, and where that is written.
+    pub(super) fn connection(&self, key: &str, name: &str, graph: &Graph) -> (Vec<String>, Place) {
+        let provider = self.plan.at("configuration.provider_config").get(key);
+        let (own, nested) = (provider.get("expressions"), provider.at("expressions.kubernetes"));
+        // Helm provider 3 has one expression for the whole connection.
+        let expression = match nested.items().next() {
+            None if nested.is_set() => nested,
+            block => block.unwrap_or(own).get(name),
+        };
+        let place = expression.get("references").items().next().unwrap_or(expression).place();
+        (self.follow(expression, &prefix_of(provider), graph), place)
+    }
+
+    /// The line that names a block, if that is of this kind.
+    pub(super) fn head(&self, name: &str, kind: &str) -> Option<Place> {
+        let address = self.blocks.get(name)?.0.get("address");
+        (address.written()?.rsplit_once('.')?.0 == kind).then(|| address.place())
     }
 }
 

@@ -1,8 +1,9 @@
 //! Plans, as `terraform show -json` prints them. A plan holds secrets in clear, so no line of it is ever shown.
 
 mod configuration;
+mod links;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use super::language::{Data, Keys, ResourceId, Val};
 use super::program::{self, Program, Resource};
@@ -10,14 +11,6 @@ use crate::frontend::{Survey, manifest};
 use crate::project::{Entry, Mark};
 use crate::syntax::{Block, Dialect, Node, Shape};
 use configuration::Configuration;
-
-/// Arguments that name another resource: the kind that has it, its path, and the kind that it names.
-const LINKS: [(&str, &str, &str); 4] = [
-    ("aws_eks_cluster", "vpc_config.subnet_ids", "aws_subnet"),
-    ("aws_subnet", "vpc_id", "aws_vpc"),
-    ("aws_vpc_ipv4_cidr_block_association", "vpc_id", "aws_vpc"),
-    ("aws_eks_", "cluster_name", "aws_eks_cluster"),
-];
 
 pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
     let mut programs = Vec::new();
@@ -56,7 +49,7 @@ fn program(entry: &Entry, plan: Node<'_>) -> Program {
     let mut program =
         Program { folder: entry.folder().to_owned(), inputs: vec![entry.path.clone()], ..Program::default() };
     let configuration = Configuration::read(plan, &mut program.graph);
-    let mut providers = HashMap::new();
+    let mut providers = BTreeMap::new();
     for change in plan.get("resource_changes").items() {
         let Some((address, kind)) = change.get("address").written().zip(change.get("type").written()) else { continue };
         let kind = if change.get("mode").str() == Some("data") { format!("data.{kind}") } else { kind.to_owned() };
@@ -87,8 +80,8 @@ fn program(entry: &Entry, plan: Node<'_>) -> Program {
         let resource = Resource { kind, name, address, head, vertex, values, provider, possible: false, exists };
         program.resources.insert(ResourceId(program.resources.len()), resource);
     }
-    configuration.add_tokens(&providers, &mut program);
-    link(&configuration, &mut program);
+    links::link_resources(&configuration, &mut program);
+    providers.into_iter().for_each(|(key, at)| links::connect(&configuration, key, at, &mut program));
     program
 }
 
@@ -141,57 +134,4 @@ fn as_blocks(values: &Val) -> Val {
         Data::Map(map) => part.with(Data::map(map.entries.clone(), Keys::Block)),
         _ => part,
     })
-}
-
-/// Gives each argument that names another resource its origin, by a known id or by the configuration's references.
-fn link(configuration: &Configuration<'_>, program: &mut Program) {
-    let mut by_id = HashMap::new();
-    let mut by_name: HashMap<String, Vec<ResourceId>> = HashMap::new();
-    for (&id, resource) in &program.resources {
-        by_id.extend(resource.values.get("id").str().map(|known| ((resource.kind.clone(), known.into_owned()), id)));
-        by_name.entry(resource.name.clone()).or_default().push(id);
-    }
-    let mut links = Vec::new();
-    for (&id, resource) in &program.resources {
-        for (_, path, wanted) in LINKS.iter().filter(|(kind, ..)| resource.kind.starts_with(kind)) {
-            let value = resource.values.at(path);
-            let known =
-                value.each().iter().find_map(|item| by_id.get(&((*wanted).to_owned(), item.str()?.into_owned())));
-            let referred = || {
-                let names = configuration.sources(&resource.name, path, &program.graph);
-                let mut ids = names
-                    .iter()
-                    .filter_map(|name| by_name.get(name))
-                    .filter(|ids| program.resources[&ids[0]].kind == *wanted);
-                // The subnets of a cluster are all in one VPC, so any of them serves.
-                match (ids.next()?.as_slice(), ids.next()) {
-                    ([first, ..], _) if *wanted == "aws_subnet" && !resource.address.contains('[') => Some(*first),
-                    ([only], None) => Some(*only),
-                    _ => None,
-                }
-            };
-            links.extend(known.copied().or_else(referred).map(|origin| (id, *path, origin)));
-        }
-    }
-    for (id, path, origin) in links {
-        if let Some(resource) = program.resources.get_mut(&id) {
-            resource.values = with_origin(&resource.values, path, origin);
-        }
-    }
-}
-
-fn with_origin(value: &Val, path: &str, origin: ResourceId) -> Val {
-    let (name, rest) = path.split_once('.').unwrap_or((path, ""));
-    match &value.data {
-        _ if path.is_empty() => value.map_parts(&|part| Val { origin: Some(origin), ..part }),
-        Data::List(list) => {
-            value.with(Data::list(list.items.iter().map(|item| with_origin(item, path, origin)).collect()))
-        }
-        Data::Map(map) => {
-            let mut entries = map.entries.clone();
-            entries.entry(name.to_owned()).and_modify(|inner| *inner = with_origin(inner, rest, origin));
-            value.with(Data::map(entries, map.keys))
-        }
-        _ => value.clone(),
-    }
 }

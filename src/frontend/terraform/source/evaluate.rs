@@ -90,6 +90,12 @@ pub(super) fn run(
         evaluator.collect(ResourceId(at), calls, &mut providers, &mut program);
         at += 1;
     }
+    // A module that is not read may use any provider of the root's that reaches a cluster.
+    if calls.0.iter().any(|call| matches!(call.origin, Origin::Unread(..))) {
+        let names = calls.0[0].module.providers.keys().filter(|name| !providers.contains_key(&(0, name.as_str())));
+        let unused = names.filter(|name| matches!(name.split('.').next(), Some("kubernetes" | "helm" | "kubectl")));
+        program.providers.extend(unused.map(|name| evaluator.provider(0, (0, name))));
+    }
     for (limit, place) in &evaluator.budget.exceeded {
         let reason = match limit {
             Limit::Steps => "an expression that grows too large to evaluate",
@@ -197,6 +203,7 @@ impl<'m> Evaluator<'m> {
                 program.providers.len() - 1
             })
         });
+        let exists = self.calls[0].module.imports.contains(&whole);
         let (name, address) = match (call.stands_for(), values.at("ekslint.part").str()) {
             (Some(_), Some(part)) => (
                 format!("{} ({part})", call.address()),
@@ -208,7 +215,7 @@ impl<'m> Evaluator<'m> {
         let kind = kind_of(self.resources[id.0].name).to_owned();
         program
             .resources
-            .insert(id, Resource { kind, name, address, head, vertex, values, provider, possible, exists: false });
+            .insert(id, Resource { kind, name, address, head, vertex, values, provider, possible, exists });
     }
 
     /// The `provider` block of a call that `user` is inside.

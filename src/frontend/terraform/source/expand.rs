@@ -87,17 +87,20 @@ impl Evaluator<'_> {
                 return Ok(Data::list(made.collect()).at(&head));
             }
             let Some(over) = block.body.get("for_each") else { return Ok(add(this, "", None, false)) };
-            let pairs = this.evaluate(instance, Vec::new(), over).and_then(|over| over.pairs());
-            let pairs =
-                pairs.ok().filter(|pairs| this.make_room(pairs.len(), &head).is_ok()).unwrap_or_else(|| vec![None]);
+            let over = this.evaluate(instance, Vec::new(), over);
+            // The keys of a map differ even where they are not known. The items of a set may turn out to be equal.
+            let is_map = over.as_ref().is_ok_and(|over| over.keys().is_some());
+            let pairs = over.and_then(|over| over.pairs()).ok();
+            let pairs = pairs.filter(|pairs| this.make_room(pairs.len(), &head).is_ok()).unwrap_or_else(|| vec![None]);
             let (mut made, mut is_open) = (BTreeMap::new(), false);
             for pair in pairs {
-                let Some((key, pair)) = pair.and_then(|pair| Some((pair.0.str()?.into_owned(), pair))) else {
+                let Some(pair) = pair.filter(|(key, _)| is_map || key.str().is_some()) else {
                     is_open = true;
                     continue;
                 };
-                let one = add(this, &format!("[{key:?}]"), Some(("each", each(pair))), false);
-                made.insert(key, one);
+                let shown = pair.0.str().map_or_else(|| "[*]".to_owned(), |key| format!("[{key:?}]"));
+                let key = pair.0.masked().unwrap_or_default().into_owned();
+                made.insert(key, add(this, &shown, Some(("each", each(pair))), false));
             }
             match is_open.then(|| add_unknown(this, "each")) {
                 Some(unknown) if made.is_empty() => Ok(unknown),

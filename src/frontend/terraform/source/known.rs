@@ -28,7 +28,7 @@ macro_rules! row {
     };
 }
 
-static TABLE: [Row; 8] = [
+static TABLE: [Row; 10] = [
     row!(
         "eks.tf",
         ["terraform-aws-modules/eks/aws", "terraform-aws-modules/terraform-aws-eks"],
@@ -71,8 +71,18 @@ static TABLE: [Row; 8] = [
         "pod-identity.tf",
         ["terraform-aws-modules/eks-pod-identity/aws", "terraform-aws-modules/terraform-aws-eks-pod-identity"],
         [1, 0, 0],
-        [2, 0, 0]
+        [2, 8, 1]
     ),
+    row!(
+        "aws-auth.tf",
+        [
+            "terraform-aws-modules/eks/aws//modules/aws-auth",
+            "terraform-aws-modules/terraform-aws-eks//modules/aws-auth"
+        ],
+        [20, 0, 0],
+        [20, 37, 2]
+    ),
+    row!("blueprints.tf", ["aws-ia/terraform-aws-eks-blueprints"; 2], [4, 0, 0], [4, 32, 1]),
 ];
 
 /// Publishers and modules that make nothing inside a cluster.

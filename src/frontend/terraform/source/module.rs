@@ -1,7 +1,7 @@
 //! The blocks of one folder's files, by their names.
 
-use std::collections::BTreeMap;
 use std::collections::btree_map::Entry as Slot;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use super::json;
@@ -25,6 +25,8 @@ pub(super) struct Module {
     pub(super) calls: BTreeMap<String, Block>,
     /// By `NAME` or `NAME.ALIAS`.
     pub(super) providers: BTreeMap<String, Block>,
+    /// The blocks that `import` gives something that exists: `module.a.TYPE.NAME`.
+    pub(super) imports: BTreeSet<String>,
     pub(super) files: Vec<PathBuf>,
     /// A file could not be read, so it may hold anything more.
     pub(super) is_incomplete: bool,
@@ -92,6 +94,10 @@ impl Module {
             let (blocks, name) = match (block.kind.as_str(), block.labels.len()) {
                 ("locals", _) => {
                     self.locals.extend(block.body.attributes.into_iter().map(|local| (local.name, local.value)));
+                    continue;
+                }
+                ("import", _) => {
+                    self.imports.extend(block.body.get("to").and_then(Expr::dotted));
                     continue;
                 }
                 ("variable", 1) => (&mut self.variables, labels),
