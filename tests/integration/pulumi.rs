@@ -225,3 +225,13 @@ fn packages_that_are_not_read_are_listed() {
         assert_eq!(in_london(&format!("  a: {{type: {kind}}}")).check(&[]).unchecked().len(), 1, "{kind}");
     }
 }
+
+#[test]
+fn a_key_of_the_project_is_found_with_its_name_or_without() {
+    for (declared, used) in [("a:name", "name"), ("name", "a:name")] {
+        let map =
+            format!("{{type: kubernetes:core/v1:ConfigMap, properties: {{metadata: {{namespace: '${{{used}}}'}}}}}}");
+        let tree = in_london(&format!("  map: {map}\nconfig:\n  {declared}: shop"));
+        assert_eq!(tree.found("namespace-undeclared"), ["info Pulumi.yaml:6"], "{declared}");
+    }
+}

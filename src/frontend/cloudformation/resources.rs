@@ -3,11 +3,9 @@
 use super::stacks::{Declared, Stacks};
 use crate::finding::Findings;
 use crate::frontend::infrastructure::eks::Part;
-use crate::frontend::infrastructure::{
-    Chart, Objects, Origin, Payload, Properties, Resource, Target, Term, patched_images,
-};
+use crate::frontend::infrastructure::{Chart, Objects, Origin, Payload, Resource, Target, Term, patched_images};
 use crate::model::{Handling, Spelling};
-use crate::syntax::{Fact, Node, Place, Shape, Truth, Value};
+use crate::syntax::{Node, Place, Shape, Value};
 
 /// Gives the resource its payload and its cluster.
 pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &mut Resource, findings: &mut Findings) {
@@ -74,11 +72,6 @@ fn document(text: &Term, findings: &mut Findings) -> Option<Value> {
     text.documents(findings)?.into_iter().next()
 }
 
-fn switch(term: &Term) -> Fact<Truth> {
-    let on = Properties(term.value().node()).switch(false).map_or(Truth::Unknown, |on| on.value.into());
-    Fact::new(on, term.place())
-}
-
 fn manifest(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
     let Some(list) = document(&get("Manifest"), findings).filter(|list| list.node().shape() == Shape::List) else {
         return Payload::Unread("a manifest that is not known before the deploy", "keep tokens inside its strings");
@@ -90,9 +83,9 @@ fn manifest(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
     Payload::Objects(Objects {
         values: (0..).zip(objects.map(Node::to_value)).collect(),
         handling: Handling {
-            must_be_new: switch(&get("Overwrite")).value.is_no(),
+            must_be_new: get("Overwrite").switch().value.is_no(),
             // With no validation, kubectl lets the server drop the fields that it does not know.
-            is_translated: !switch(&get("SkipValidation")).value.is_no(),
+            is_translated: !get("SkipValidation").switch().value.is_no(),
             ..Handling::default()
         },
         namespace: None,
@@ -113,8 +106,8 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
         namespace: get("Namespace").value(),
         values: values.unwrap_or_else(|| Value::unknown(text.place())),
         spelling: Spelling::new("add `{yaml}` to the `values` of the construct"),
-        creates_namespace: switch(&get("CreateNamespace")),
-        skips_crds: switch(&get("SkipCrds")).value.is_yes(),
+        creates_namespace: get("CreateNamespace").switch(),
+        skips_crds: get("SkipCrds").switch().value.is_yes(),
         is_stored: true,
         switch: Place::default(),
         folder: None,

@@ -8,5 +8,5 @@ mod properties;
 mod term;
 
 pub(super) use deployment::{Advice, Chart, Deployment, Objects, Payload, Resource, Target, Wait, patched_images};
-pub(super) use properties::Properties;
+use properties::Properties;
 pub(super) use term::{Budget, Origin, Term};

@@ -6,7 +6,7 @@ use crate::syntax::{Fact, Node, Shape, Value};
 
 /// Keys match whatever their case and underscores: `ScalingConfig`, `scalingConfig`, `scaling_config`.
 #[derive(Clone, Copy)]
-pub(in crate::frontend) struct Properties<'a>(pub(in crate::frontend) Node<'a>);
+pub(super) struct Properties<'a>(pub(super) Node<'a>);
 
 fn is_spelling_of(key: &str, name: &str) -> bool {
     key.bytes().filter(|&byte| byte != b'_').map(|byte| byte.to_ascii_lowercase()).eq(name.to_ascii_lowercase().bytes())
@@ -14,7 +14,7 @@ fn is_spelling_of(key: &str, name: &str) -> bool {
 
 impl<'a> Properties<'a> {
     /// Follows keys that are separated by dots. `a|b` is whichever of the two is there.
-    pub(in crate::frontend) fn at(self, path: &str) -> Self {
+    pub(super) fn at(self, path: &str) -> Self {
         path.split('.').fold(self, |Self(node), names| {
             // Terraform's nested block is a list, even where there can be only one.
             let map = node.items().next().unwrap_or(node);
@@ -24,19 +24,19 @@ impl<'a> Properties<'a> {
         })
     }
 
-    pub(in crate::frontend) fn items(self) -> impl Iterator<Item = Self> {
+    pub(super) fn items(self) -> impl Iterator<Item = Self> {
         self.0.items().map(Self)
     }
 
     /// Left out, in any of the ways that a tool writes that.
-    pub(in crate::frontend) fn is_unset(self) -> bool {
+    pub(super) fn is_unset(self) -> bool {
         match self.0.shape() {
             Shape::List => self.0.items().len() == 0,
             shape => matches!(shape, Shape::Absent | Shape::Null | Shape::Text("")),
         }
     }
 
-    pub(in crate::frontend) fn fact<T: FromStr>(self) -> Option<Fact<T>> {
+    pub(super) fn fact<T: FromStr>(self) -> Option<Fact<T>> {
         self.0.fact().filter(|_| !self.is_unset())
     }
 
@@ -50,7 +50,7 @@ impl<'a> Properties<'a> {
     }
 
     /// CloudFormation also takes a boolean as text.
-    pub(in crate::frontend) fn switch(self, default: bool) -> Option<Fact<bool>> {
+    pub(super) fn switch(self, default: bool) -> Option<Fact<bool>> {
         self.0.bool().map(|on| Fact::new(on, self.0.place())).or_else(|| self.fact_or(default))
     }
 

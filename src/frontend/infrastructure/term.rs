@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use super::Properties;
 use crate::finding::Findings;
 use crate::frontend::manifest;
-use crate::syntax::{Dialect, HOLE, Node, Place, Shape, Stitched, Value};
+use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Shape, Stitched, Truth, Value};
 
 /// What is known of an unknown value.
 #[derive(Clone, Debug)]
@@ -97,6 +98,11 @@ impl Term {
 
     pub(in crate::frontend) fn known(&self) -> Option<String> {
         self.value().node().scalar().map(Into::into)
+    }
+
+    /// An option that is off by default.
+    pub(in crate::frontend) fn switch(&self) -> Fact<Truth> {
+        Fact::new(Properties(self.value().node()).switch(false).map(|on| on.value).into(), self.place())
     }
 
     /// Equal for two texts that are sure to be equal, known or not.

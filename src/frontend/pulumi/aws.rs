@@ -3,7 +3,7 @@
 use super::cni;
 use super::stack::Record;
 use crate::frontend::infrastructure::eks::Part;
-use crate::frontend::infrastructure::{Payload, Properties, Term};
+use crate::frontend::infrastructure::{Payload, Term};
 use crate::syntax::{Fact, Value};
 
 pub(super) const CLUSTER: &str = "aws:eks/cluster:Cluster";
@@ -77,8 +77,8 @@ pub(super) fn made_by_component(record: &Record, version: Option<&semver::Versio
         };
         made.push(Payload::Part(Part::FargateProfile, profile));
     }
-    let keeps_default = Properties(record.inputs.get("useDefaultVpcCni").value().node()).switch(false);
-    if version.is_some_and(|version| version.major < 3) && keeps_default.is_some_and(|on| !on.value) {
+    if version.is_some_and(|version| version.major < 3) && record.inputs.get("useDefaultVpcCni").switch().value.is_no()
+    {
         made.push(cni::images(record, version, &record.inputs.get("vpcCniOptions")));
     }
     made

@@ -168,13 +168,16 @@ impl<'a> Evaluator<'a> {
 
     /// `None` if nothing gives the key a value.
     pub(super) fn config(&self, key: &str) -> Option<Term> {
-        let declared = self.declared.get(key).copied().unwrap_or(Node::unset());
-        let given = self.given.get(format!("{}:{key}", self.name).as_str()).or(self.given.get(key));
+        // The project's own keys may be written with its name or without.
+        let key = key.strip_prefix(self.name).and_then(|rest| rest.strip_prefix(':')).unwrap_or(key);
+        let find =
+            |section: &Section<'a>| section.get(format!("{}:{key}", self.name).as_str()).or(section.get(key)).copied();
+        let (declared, given) = (find(&self.declared).unwrap_or(Node::unset()), find(&self.given));
         let default = match declared.shape() {
             Shape::Map => [declared.get("value"), declared.get("default")].into_iter().find(|value| value.is_set()),
             _ => Some(declared).filter(|value| value.is_set()),
         };
-        let value = given.copied().or(default)?;
+        let value = given.or(default)?;
         Some(match given {
             _ if declared.get("secret").bool() == Some(true) => Term::unknown(value.place()),
             None if self.may_override => self.literal(value).moved(&Place::assumed),

@@ -4,10 +4,10 @@ use path_clean::PathClean;
 use wildmatch::WildMatch;
 
 use super::stack::{Record, Stack};
-use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Properties, Term, patched_images};
+use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Term, patched_images};
 use crate::frontend::{Survey, kustomize, manifest};
 use crate::model::{Handling, Release, Spelling};
-use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
+use crate::syntax::{Dialect, HOLE, Node, Place, Value};
 
 pub(super) const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
 
@@ -78,7 +78,6 @@ fn chart(
     deployment: &mut Deployment,
 ) -> Chart {
     let get = |key| record.inputs.get(key);
-    let switch = |key| Properties(get(key).value().node()).switch(false).map_or(Truth::Unknown, |on| on.value.into());
     let or = |key, default: Option<Value>| default.filter(|_| get(key).is_null()).unwrap_or_else(|| get(key).value());
     let repository = get("repositoryOpts").get("repo");
     // A post-renderer is a program, and may change any object.
@@ -92,8 +91,8 @@ fn chart(
         namespace: or("namespace", namespace),
         values: values(record, survey),
         spelling: Spelling::new("add `{yaml}` to its `values`"),
-        creates_namespace: Fact::new(switch("createNamespace"), get("createNamespace").place()),
-        skips_crds: switch("skipCrds").is_yes(),
+        creates_namespace: get("createNamespace").switch(),
+        skips_crds: get("skipCrds").switch().value.is_yes(),
         is_stored: record.kind == RELEASE,
         switch: Place::default(),
         folder: folder.filter(|folder| survey.project.entry(&folder.join("Chart.yaml")).is_ok()),

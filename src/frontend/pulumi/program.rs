@@ -102,7 +102,7 @@ fn evaluate<'a>(evaluator: &Evaluator<'a>, body: Node<'a>) -> Stack {
             references(written).into_iter().filter_map(|(name, place)| Some((*positions.get(name)?, place))).collect();
         let key_text = key.written().unwrap_or_default();
         if at >= resources {
-            return Record { waits, ..Record::new(key_text, key.place(), written, Term::unknown(key.place())) };
+            return Record { waits, ..Record::new(key_text, key.place(), Node::unset(), Term::unknown(key.place())) };
         }
         let option = |name| evaluator.evaluate(written.get("options").get(name));
         let kind = long_form(written.get("type").written().unwrap_or_default());

@@ -139,6 +139,7 @@ resource "aws_eks_cluster" "a" {
 }"#,
     );
     assert_eq!(tree.found("cidr-overlap"), ["error main.tf:8"]);
+    assert_eq!(tree.edit("main.tf", "[for", "sort([for").edit("main.tf", "id]", "id])").found("cidr-overlap").len(), 1);
     assert_eq!(tree.edit("main.tf", "subnet.id", "var.others[subnet.id]").found("cidr-overlap"), NONE);
 }
 

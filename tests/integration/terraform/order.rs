@@ -118,3 +118,9 @@ fn a_namespace_that_is_imported_exists_already() {
     let import = "import {\nto = kubernetes_namespace_v1.shop\nid = \"shop\"\n}";
     assert_eq!(tree(&format!("-- main.tf --\n{}{NAMESPACE}{import}", config_map("\"shop\"", ""))).found(RULE), NONE);
 }
+
+#[test]
+fn an_address_in_quotes_orders_too() {
+    let map = config_map("\"shop\"", r#"depends_on = ["kubernetes_namespace_v1.shop"]"#);
+    assert_eq!(tree(&format!("-- main.tf --\n{map}{NAMESPACE}")).found(RULE), NONE);
+}

@@ -186,3 +186,29 @@ fn a_patch_of_unknown_count_is_not_listed() {
     let tree = tree("-- main.tf --\nresource \"kubernetes_labels\" \"a\" { count = var.unset }");
     assert_eq!(tree.check(&[]).unchecked(), NONE);
 }
+
+#[test]
+fn a_secret_that_goes_through_an_unknown_function_is_not_shown() {
+    let secret = r#"{ apiVersion = "v1", kind = "Secret", metadata = { name = "a", namespace = "b" }, data = { a = base64encode("hunter2") } }"#;
+    let tree = tree(&format!("-- main.tf --\nresource \"kubernetes_manifest\" \"a\" {{ manifest = {secret} }}"));
+    let shown = tree.run(&["check"]).stdout;
+    assert!(shown.contains("namespace-undeclared") && !shown.contains("hunter2"), "{shown}");
+}
+
+#[test]
+fn yaml_that_is_encoded_inside_an_object_is_judged_by_its_known_parts() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "kubernetes_config_map_v1" "auth" {
+  metadata {
+    name      = "aws-auth"
+    namespace = "kube-system"
+  }
+  data = {
+    mapRoles = yamlencode([{ rolearn = var.unset, username = "admin", groups = "system:masters" }])
+  }
+}"#,
+    );
+    assert_eq!(tree.check(&[]).findings().len(), 1);
+    assert_eq!(tree.edit("main.tf", r#""system:masters""#, "var.unset").check(&[]).findings().len(), 0);
+}

@@ -23,14 +23,18 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
     Some(Ok(data.at(place)))
 }
 
-fn json(value: &Val) -> serde_json::Value {
+/// What is unknown becomes a string that is one hole.
+pub(super) fn json(value: &Val) -> serde_json::Value {
     match &value.data {
         Data::Bool(value) => (*value).into(),
         Data::Number(number) => value.int().map_or((*number).into(), Into::into),
         Data::Text(text) => text.as_str().into(),
         Data::List(list) => list.items.iter().map(json).collect(),
-        Data::Map(map) => map.entries.iter().map(|(key, value)| (key.as_str(), json(value))).collect(),
-        _ => serde_json::Value::Null,
+        Data::Map(map) if map.keys == Keys::Closed => {
+            map.entries.iter().map(|(key, value)| (key.as_str(), json(value))).collect()
+        }
+        Data::Null => serde_json::Value::Null,
+        _ => HOLE.to_string().into(),
     }
 }
 

@@ -12,7 +12,9 @@ use crate::syntax::hcl::Expr;
 const SHALLOW: [&str; 8] = ["coalesce", "concat", "element", "keys", "length", "merge", "one", "values"];
 
 /// What these pick from an unknown list still belongs to the resource that the list does.
-const SELECTING: [&str; 7] = ["distinct", "element", "one", "reverse", "slice", "sort", "values"];
+const SELECTING: [&str; 3] = ["element", "one", "values"];
+/// So does what these make of a list, or of its unknown items.
+const ARRANGING: [&str; 4] = ["distinct", "reverse", "slice", "sort"];
 
 /// What compiling a regular expression or a glob counts as.
 const PATTERN_STEPS: usize = 500;
@@ -67,7 +69,11 @@ impl Scope<'_> {
             .or_else(|| encoding::call(name, &arguments, place))
             .or_else(|| strings::call(name, &arguments, place))
             .unwrap_or_else(|| {
-                let origin = arguments.first().filter(|_| SELECTING.contains(&name)).and_then(|list| list.origin);
+                let origin = match arguments.first() {
+                    Some(list) if SELECTING.contains(&name) => list.origin,
+                    Some(list) if ARRANGING.contains(&name) => list.each().iter().find_map(|item| item.origin),
+                    _ => None,
+                };
                 Ok(Val { origin, ..Data::Unknown.at(place) })
             })?;
         let made = if is_shallow { value.items().len() + value.entries().count() } else { value.size().parts };

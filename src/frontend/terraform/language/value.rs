@@ -1,6 +1,6 @@
 //! From Terraform's values to the trees that rules read.
 
-use super::{Data, Keys, Val};
+use super::{Data, Keys, Val, encoding};
 use crate::syntax::{HOLE, Place, Value};
 
 impl Val {
@@ -15,6 +15,10 @@ impl Val {
                 Some(whole) => Value::int(whole, place),
                 None => Value::float(*number, place),
             },
+            // JSON is YAML too, so a rule that parses the string finds all that is known of it.
+            Data::Text(text) if let Some(encoded) = text.encoded().filter(|_| !self.is_known()) => {
+                Value::text(encoding::json(encoded).to_string(), place)
+            }
             Data::Text(text) => Value::text(text.as_str(), place),
             Data::List(list) => Value::list(list.items.iter().map(|item| item.to_value(head)).collect(), place),
             Data::Map(map) => {
@@ -68,6 +72,8 @@ impl Val {
                 Some(text.places())
             }
             Data::Number(_) => None,
+            // Such as `base64encode("…")`. A reference leads to a line that holds no value.
+            Data::Unknown if self.used.is_none() && self.origin.is_none() => None,
             _ => return,
         };
         for span in pieces.into_iter().flatten().chain([&self.place]).filter_map(Place::span) {

@@ -90,11 +90,11 @@ pub(super) fn run(
         evaluator.collect(ResourceId(at), calls, &mut providers, &mut program);
         at += 1;
     }
-    // A module that is not read may use any provider of the root's that reaches a cluster.
-    if calls.0.iter().any(|call| matches!(call.origin, Origin::Unread(..))) {
-        let names = calls.0[0].module.providers.keys().filter(|name| !providers.contains_key(&(0, name.as_str())));
-        let unused = names.filter(|name| matches!(name.split('.').next(), Some("kubernetes" | "helm" | "kubectl")));
-        program.providers.extend(unused.map(|name| evaluator.provider(0, (0, name))));
+    // A module that is not read inherits the root's default providers, and may use them.
+    if evaluator.instances.iter().any(|instance| matches!(calls.0[instance.call].origin, Origin::Unread(..))) {
+        let unused = ["kubernetes", "helm", "kubectl"].into_iter().filter(|&name| !providers.contains_key(&(0, name)));
+        let configured = unused.filter(|&name| calls.0[0].module.providers.contains_key(name));
+        program.providers.extend(configured.map(|name| evaluator.provider(0, (0, name))));
     }
     for (limit, place) in &evaluator.budget.exceeded {
         let reason = match limit {

@@ -3,7 +3,7 @@
 use super::calls::{Call, Calls, Origin};
 use crate::frontend::terraform::graph::{Graph, Vertex};
 use crate::syntax::Place;
-use crate::syntax::hcl::{Block, Body, Expr, Form, Step};
+use crate::syntax::hcl::{Attribute, Block, Body, Expr, Form, Step};
 
 /// The arguments of a `module` block that hold back all that is inside.
 const HOLDS_BACK: [&str; 3] = ["count", "for_each", "depends_on"];
@@ -88,7 +88,7 @@ impl Edges<'_> {
                     true => begins,
                     false => self.inside(callee, &name, false),
                 };
-                self.expr(vertex, &argument.value);
+                self.argument(vertex, argument);
                 self.graph.need(all_inputs, &format!("{}{name}", callee.prefix), &Place::default(), false);
             }
             if !matches!(callee.origin, Origin::Folder(_)) {
@@ -98,21 +98,34 @@ impl Edges<'_> {
     }
 
     fn body(&mut self, vertex: Vertex, body: &Body) {
-        body.attributes.iter().for_each(|attribute| self.expr(vertex, &attribute.value));
+        body.attributes.iter().for_each(|attribute| self.argument(vertex, attribute));
         body.blocks.iter().for_each(|Block { body, .. }| self.body(vertex, body));
     }
 
+    fn argument(&mut self, vertex: Vertex, Attribute { name, value }: &Attribute) {
+        self.expr(vertex, value);
+        // Terraform still takes the addresses of `depends_on` in quotes.
+        let ("depends_on", Form::List(items)) = (name.as_str(), &value.form) else { return };
+        for item in items {
+            let Some((name, rest)) = item.literal().and_then(|address| address.split_once('.')) else { continue };
+            let steps: Vec<_> = rest.split(['.', '[']).map(|step| Step::Attribute(step.to_owned())).collect();
+            self.reference(vertex, name, &steps, &item.place);
+        }
+    }
+
     fn expr(&mut self, vertex: Vertex, expr: &Expr) {
-        expr.references(&mut |name, steps, place| {
-            let Some((target, is_exact)) = self.target(name, steps) else { return };
-            let address = format!("{}{target}", self.call.prefix);
-            // A resource may name itself in a provisioner or a condition.
-            if name == "local" || self.graph.address(vertex) != address {
-                let is_written = self.call.stands_for().is_none();
-                let place = if is_written { place.clone() } else { Place::default() };
-                self.graph.need(vertex, &address, &place, is_exact && is_written);
-            }
-        });
+        expr.references(&mut |name, steps, place| self.reference(vertex, name, steps, place));
+    }
+
+    fn reference(&mut self, vertex: Vertex, name: &str, steps: &[Step], place: &Place) {
+        let Some((target, is_exact)) = self.target(name, steps) else { return };
+        let address = format!("{}{target}", self.call.prefix);
+        // A resource may name itself in a provisioner or a condition.
+        if name == "local" || self.graph.address(vertex) != address {
+            let is_written = self.call.stands_for().is_none();
+            let place = if is_written { place.clone() } else { Place::default() };
+            self.graph.need(vertex, &address, &place, is_exact && is_written);
+        }
     }
 
     /// The address within the module that a reference leads to, and whether Terraform is certain to see it so.
