@@ -129,7 +129,7 @@ impl Project {
     fn read_data(&self) {
         progress::begin("reading files", self.entries.len());
         self.entries.par_iter().filter(|entry| !entry.is_read()).for_each(|entry| {
-            if entry.is_data() {
+            if entry.is_data() || entry.name() == STDIN_NAME {
                 drop(self.source(entry));
             }
             progress::advance();

@@ -64,6 +64,11 @@ impl Page<'_> {
 
     fn snippet(&mut self, location: &Location, indent: usize) -> io::Result<()> {
         let label = Some(printable(&location.label).into_owned()).filter(|label| !label.is_empty());
+        if location.excerpt.text.trim_matches(['*', ' ', '…']).is_empty() && location.excerpt.text.contains('*') {
+            let (name, at) = (self.report.name(&location.path), location.start);
+            let label = label.map_or(String::new(), |label| format!(" {label}"));
+            return writeln!(self.out, "  [{}:{}:{}]{label}", printable(&name), at.line, at.column);
+        }
         let label = LabeledSpan::new_with_span(label, location.excerpt.highlight.clone());
         let line = Line { name: printable(&self.report.name(&location.path)).into_owned(), location: location.clone() };
         let diagnostic = miette::Report::new(MietteDiagnostic::new("").with_label(label)).with_source_code(line);

@@ -176,3 +176,31 @@ fn a_key_in_the_wrong_case_does_not_hide_a_manifest() {
         assert_eq!(tree(&format!("-- a.yaml --\n{head}\nmetadata: {{name: a}}\n")).found("syntax"), ["error a.yaml:1"]);
     }
 }
+
+#[test]
+fn a_cluster_definition_on_standard_input_is_read_as_one() {
+    let text = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: a, region: eu-west-1}\n\
+                vpc: {cidr: 10.0.0.0/16}\nkubernetesNetworkConfig: {serviceIPv4CIDR: 10.0.0.0/20}\n";
+    let output = tree("").command(&["check", "--format=concise", "-"]).write_stdin(text).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains("error[cidr-overlap]"));
+}
+
+#[test]
+fn a_namespace_that_may_not_be_created_is_in_no_race() {
+    let tree = tree(
+        "-- main.tf --
+variable \"wanted\" {}
+resource \"kubernetes_namespace\" \"a\" {
+  count = var.wanted ? 1 : 0
+  metadata { name = \"shop\" }
+}
+resource \"kubernetes_service_account\" \"a\" {
+  metadata {
+    name      = \"a\"
+    namespace = \"shop\"
+  }
+}",
+    );
+    assert_eq!(tree.found("namespace-before-use"), NONE);
+    assert_eq!(tree.edit("main.tf", "var.wanted ? 1 : 0", "1").found("namespace-before-use").len(), 1);
+}

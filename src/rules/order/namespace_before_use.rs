@@ -61,6 +61,8 @@ fn mildest_fault<'a>(scope: &Scope<'a>, used: &NamespaceUse<'_>) -> Option<(Faul
         let is_one_unit = order.step(creator.slot.step).unit == order.step(used.slot.step).unit;
         match (order.relation(creator.slot, used.slot), order.unit_at(used.slot).condition) {
             (Relation::Before | Relation::Unrelated, _) => None,
+            // What may not be there at all is no culprit.
+            _ if creator.possible => None,
             (Relation::Racing, _) => Some(Fault::Race),
             (Relation::After, _) if !is_one_unit => Some(Fault::Deadlock),
             (Relation::After, Some(condition)) if creator.slot.step != used.slot.step => Some(Fault::LateIf(condition)),

@@ -125,7 +125,7 @@ resource "kubernetes_secret" "a" {
         "resource \"kubernetes_secret\" \"a\" {\n  data = { a = \"hunter2\" ] }\n}",
     ] {
         let shown = tree(&format!("-- main.tf --\n{resource}")).run(&["check"]).stdout;
-        assert!(shown.contains("****") && !shown.contains("hunter2"), "{shown}");
+        assert!(shown.contains("main.tf:") && !shown.contains("hunter2"), "{shown}");
     }
 }
 
