@@ -10,8 +10,8 @@ use crate::project::{CONFIG_NAME, Mark, Project};
 use crate::report::{printable, relative};
 use crate::{Error, Options, engine, frontend};
 
-const SAMPLE_FOLDERS: [&str; 9] =
-    ["e2e", "example", "examples", "fixtures", "samples", "test", "test-data", "testdata", "tests"];
+const SAMPLE_FOLDERS: [&str; 10] =
+    ["e2e", "example", "examples", "fixtures", "samples", "test", "test-data", "testdata", "tests", "vendor"];
 
 #[derive(clap::Args)]
 pub(super) struct Args {

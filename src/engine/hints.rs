@@ -7,6 +7,12 @@ pub(super) fn add(finding: &mut Finding, only_first_deploy: bool) {
     if finding.severity == Severity::Info {
         return;
     }
+    if let Some(word) =
+        placeholder(finding).filter(|word| is_surely_replaced(word) && finding.severity == Severity::Error)
+    {
+        (finding.message, finding.severity) =
+            (format!("{}, unless `{word}` is replaced first", finding.message), Severity::Warning);
+    }
     let hint = match placeholder(finding) {
         Some(word) => format!("If a script replaces `{word}`, list it under `placeholders` in .ekslint.yaml"),
         None if only_first_deploy => {
@@ -27,4 +33,9 @@ fn placeholder(finding: &Finding) -> Option<&str> {
     };
     let word = value.split(|c: char| !c.is_alphanumeric() && c != '_').find(is_stand_in)?;
     (!after.trim_start().starts_with([':', '=']) && !finding.field.contains(".env[")).then_some(word)
+}
+
+fn is_surely_replaced(word: &str) -> bool {
+    word.split('_')
+        .any(|part| ["PLACEHOLDER", "REPLACE", "REPLACEME", "CHANGEME", "YOUR", "REGION", "PREFIX"].contains(&part))
 }

@@ -21,6 +21,8 @@ pub(super) static KUBECTL: Applier = Applier {
     how_to_order,
 };
 
+const TESTS: [&str; 2] = ["chainsaw-test.yaml", "kyverno-test.yaml"];
+
 fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     if first.step == then.step {
         return "move it to the top of the file: kubectl sends documents in the order written".to_owned();
@@ -39,6 +41,13 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             format!("cannot be read: {cause}"),
             "mend its permissions, or list it under `exclude`",
         );
+    }
+    // What stands beside such a test is mostly what it expects to find: parts of objects, and faulty ones.
+    for test in
+        project.entries().iter().filter(|entry| TESTS.contains(&entry.name()) && entry.folder() != project.extent.root)
+    {
+        survey.claim(test.folder());
+        survey.findings.unchecked_file(&test.path, "the samples of a test", "list the folder under `exclude`");
     }
     // A stated cluster may take single files of a folder, and standard input is in no folder.
     let mut stated: BTreeMap<&Path, Vec<usize>> = BTreeMap::new();

@@ -131,6 +131,7 @@ impl Object {
 
     /// How a finding names it: `Deployment/api`.
     pub(crate) fn label(&self) -> String {
-        format!("{}/{}", self.kind, self.node().at("metadata.name").written().unwrap_or_default())
+        let name = self.node().at("metadata.name");
+        format!("{}/{}", self.kind, name.written().unwrap_or(if name.is_unknown() { "…" } else { "" }))
     }
 }

@@ -54,6 +54,13 @@ fn mark(text: &str) -> Option<(&'static str, &str, usize)> {
     if let Some(length) = holes::braced_name(text) {
         return Some(("{", &text[1..length - 1], length));
     }
+    let is_capitals =
+        |name: &&str| name.len() > 2 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
+    let angled =
+        text[..text.floor_char_boundary(LONGEST_MARK)].strip_prefix('<').and_then(|rest| Some(rest.split_once('>')?.0));
+    if let Some(name) = angled.filter(is_capitals) {
+        return Some(("<", name, name.len() + 2));
+    }
     let (open, close) = MARKS.into_iter().find(|(open, _)| text.starts_with(open))?;
     let (inside, _) = text[open.len()..text.floor_char_boundary(LONGEST_MARK)].split_once(close)?;
     Some((open, inside, open.len() + inside.len() + close.len()))

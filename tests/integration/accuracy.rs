@@ -204,3 +204,26 @@ resource \"kubernetes_service_account\" \"a\" {
     assert_eq!(tree.found("namespace-before-use"), NONE);
     assert_eq!(tree.edit("main.tf", "var.wanted ? 1 : 0", "1").found("namespace-before-use").len(), 1);
 }
+
+#[test]
+fn a_line_that_is_a_placeholder_is_no_syntax_error() {
+    let tree = tree("-- a.yaml --\napiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: a\n  <MORE_KEYS>\ndata: {}\n");
+    assert_eq!((tree.found("syntax").len(), tree.check(&[]).unchecked().len()), (0, 1));
+    assert_eq!(tree.edit("a.yaml", "<MORE_KEYS>", "more keys").found("syntax").len(), 1);
+}
+
+#[test]
+fn a_word_that_calls_itself_a_placeholder_proves_nothing() {
+    let tree = tree("-- a.yaml --\napiVersion: v1\nkind: Namespace\nmetadata: {name: YOUR_TEAM}\n");
+    assert_eq!(tree.found("invalid-value"), ["warning a.yaml:3"]);
+    assert_eq!(tree.edit("a.yaml", "YOUR", "BLUE").found("invalid-value"), ["error a.yaml:3"]);
+}
+
+#[test]
+fn what_a_policy_test_expects_is_not_applied() {
+    let tree = tree(
+        "-- test/pods/a.yaml --\napiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a}]}\n",
+    );
+    assert_eq!(tree.found("missing-field").len(), 1);
+    assert_eq!(tree.write("test/chainsaw-test.yaml", "spec: {}").found("missing-field"), NONE);
+}

@@ -132,6 +132,14 @@ impl Trial<'_> {
 
     fn report(&mut self, message: &str, written: Node<'_>, last_read: Option<Value>, doubt: &str) {
         let doubt = match (self.is_matched, self.bound.is_certain) {
+            (Truth::Unknown, false) => {
+                let reason = format!("{POLICY}{} refuses it, but is not seen to reach it", self.bound.name);
+                return self.findings.unchecked(
+                    &self.object.place(),
+                    reason,
+                    "name its cluster's `roots` in .ekslint.yaml",
+                );
+            }
             (Truth::Unknown, _) => ", if the policy selects this object, which the files do not settle",
             (_, false) => ", if this goes to the cluster that has the policy",
             _ => doubt,
