@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use std::sync::Arc;
 
+use super::infrastructure::Additions;
 use super::kustomize::Builder;
 use crate::finding::Findings;
 use crate::model::{Applied, Cluster, Region, Session};
@@ -58,6 +59,7 @@ pub(crate) struct Survey<'p> {
     pub(crate) sessions: Vec<Session>,
     /// Faults and skips that belong to no one root.
     pub(crate) findings: Findings,
+    pub(super) additions: Additions,
     pub(super) kustomize: Arc<Builder<'p>>,
     /// By position among the project's entries.
     claimed: Vec<bool>,
@@ -72,6 +74,7 @@ impl<'p> Survey<'p> {
             clusters: Vec::new(),
             sessions: Vec::new(),
             findings: Findings::default(),
+            additions: Additions::default(),
             kustomize: Arc::new(Builder::new(project)),
             claimed,
         }

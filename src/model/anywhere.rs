@@ -16,6 +16,8 @@ pub(crate) enum Route {
     Applied,
     /// The tree does not show which.
     Either,
+    /// The Cluster that would tell does not parse.
+    Unknown,
 }
 
 #[derive(Clone, Debug)]

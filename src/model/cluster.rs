@@ -44,8 +44,7 @@ pub(crate) struct Cluster {
     pub(crate) secrets_key: Option<Fact<String>>,
     /// The control plane's logs, by the API's names.
     pub(crate) log_types: Vec<Fact<String>>,
-    /// A map, which the tool also puts on the subnets and security groups that it makes.
-    pub(crate) tags: Option<Value>,
+    pub(crate) tags: Tags,
     /// The selectors of all Fargate profiles.
     pub(crate) fargate: Vec<FargateSelector>,
     pub(crate) fargate_profiles: Vec<FargateProfile>,
@@ -53,6 +52,8 @@ pub(crate) struct Cluster {
     /// There may be node groups or Fargate profiles that could not be read.
     pub(crate) has_unknown_nodes: bool,
     pub(crate) auto_mode: Option<Fact<Truth>>,
+    /// A list of the names of Auto Mode's built-in pools. With `None` it may have them all.
+    pub(crate) built_in_pools: Option<Value>,
     /// Those that the definition lists, without the ones that come by default.
     pub(crate) addons: Vec<Addon>,
     /// There may be add-ons that could not be read.
@@ -66,6 +67,13 @@ pub(crate) struct Cluster {
     pub(crate) identities: Identities,
     /// Namespaces that the tool makes with the cluster. Unknown parts are masked.
     pub(crate) namespaces: Vec<String>,
+}
+
+/// The tags of what the tool makes beside a cluster. Each is a map.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tags {
+    pub(crate) subnets: Vec<Value>,
+    pub(crate) security_groups: Vec<Value>,
 }
 
 /// Who can reach the API server, after the tool's defaults.

@@ -11,7 +11,11 @@ pub(crate) struct Identities {
     pub(crate) access_entries: Vec<AccessEntry>,
     /// What the tool writes into aws-auth, besides the roles of its node groups.
     pub(crate) mappings: Vec<RoleMapping>,
+    /// The roles, by name or ARN, of nodes that are let in with no entry of the user's. Unknown parts are masked.
+    pub(crate) node_roles: Vec<String>,
     pub(crate) accounts: AccountRoles,
+    /// The tool refuses a definition that has an association and not the Pod Identity agent.
+    pub(crate) demands_agent: bool,
     pub(crate) trusts: Vec<RoleTrust>,
     /// The definition makes no access entry, mapping or account besides these.
     pub(crate) is_complete: bool,
@@ -106,6 +110,7 @@ impl FromIterator<AccountRole> for AccountRoles {
 /// A role whose trust policy is wholly known, and the service accounts that may take it through OIDC.
 #[derive(Clone, Debug)]
 pub(crate) struct RoleTrust {
+    /// A name that is not known is one hole, at the head of the role's resource. So is a reference to its ARN.
     pub(crate) role_name: Fact<String>,
     /// Each is `system:serviceaccount:NAMESPACE:NAME`, with whether `*` and `?` are wildcards in it.
     pub(crate) subjects: Vec<(Fact<String>, bool)>,

@@ -6,9 +6,9 @@ use crate::syntax::{Fact, HOLE, Node};
 pub(crate) const DISCOVERY_TAG: &str = "karpenter.sh/discovery";
 
 impl Cluster {
-    /// The tag by which Karpenter's classes commonly find its subnets and security groups.
-    pub(crate) fn discovery_tag(&self) -> Node<'_> {
-        self.tags.as_ref().map_or(Node::unset(), |tags| tags.node().get(DISCOVERY_TAG))
+    /// Whether it has the tag by which Karpenter's classes commonly find subnets and security groups.
+    pub(crate) fn has_discovery_tag(&self) -> bool {
+        self.tags.subnets.iter().chain(&self.tags.security_groups).any(|tags| tags.node().get(DISCOVERY_TAG).is_set())
     }
 }
 

@@ -55,7 +55,7 @@ pub(crate) use api::Api;
 pub(crate) use applied::{Applied, LooseImage, UnknownDependency, Unread};
 pub(crate) use arn::Arn;
 pub(crate) use aws_auth::{Mappings, bare_token};
-pub(crate) use cluster::{Addon, Cluster, Defined, Definition, EndpointAccess};
+pub(crate) use cluster::{Addon, Cluster, Defined, Definition, EndpointAccess, Tags};
 pub(crate) use controller::{Controller, ControllerVersion, Install};
 pub(crate) use facts::{Facts, Template};
 pub(crate) use fargate::{FargateProfile, FargateSelector};

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use super::namespace::Making;
 use super::replicas::AUTOSCALERS;
-use super::{Applied, Object};
+use super::{Applied, Object, RoleTrust};
 use crate::syntax::could_be;
 
 /// An object, and the scope that applies it.
@@ -29,6 +29,8 @@ pub(crate) struct Neighbourhood<'a> {
     namespaces: OnceLock<Namespaces>,
     by_name: Index,
     lookups: [Index; 3],
+    /// Positions of scope and trust, by the role's name in lower case.
+    trusts: OnceLock<HashMap<String, Vec<(usize, usize)>>>,
     /// The positions of the scopes that install a known controller.
     pub(super) installing: OnceLock<Vec<usize>>,
     pub(super) charts: OnceLock<super::existence::Charts>,
@@ -77,6 +79,19 @@ impl<'a> Neighbourhood<'a> {
             (scope, &scope.objects[position as usize])
         });
         found.filter(move |(_, object)| key(object).as_ref() == Some(&wanted))
+    }
+
+    fn trusts(&self, role: &str) -> &[(usize, usize)] {
+        let index = self.trusts.get_or_init(|| {
+            let mut index: HashMap<_, Vec<_>> = HashMap::new();
+            for (home, scope) in self.scopes.iter().enumerate() {
+                for (at, trust) in scope.trusts.iter().enumerate() {
+                    index.entry(trust.role_name.value.to_lowercase()).or_default().push((home, at));
+                }
+            }
+            index
+        });
+        index.get(&role.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
     fn namespaces(&self) -> &Namespaces {
@@ -162,6 +177,13 @@ impl<'a> Neighbours<'a> {
                 .then(|| object.spec().at("scaleTargetRef.name").str())?
         };
         self.0.into_iter().flat_map(move |part| part.find(&part.autoscalers, target, name))
+    }
+
+    /// Whom the roles of this name trust, and the scopes that make them.
+    pub(crate) fn trusts(self, role: &str) -> impl Iterator<Item = (&'a Applied, &'a RoleTrust)> {
+        self.0.into_iter().flat_map(move |part| {
+            part.trusts(role).iter().map(move |&(home, at)| (part.scopes[home], &part.scopes[home].trusts[at]))
+        })
     }
 
     /// The scopes that are known to make a namespace, and how.

@@ -41,8 +41,8 @@ const FOREIGN_DOMAINS: [&str; 18] = [
 pub(crate) enum Nodes<'a> {
     Group(&'a NodeGroup, &'a Cluster),
     Pool(NodePool<'a>),
-    /// Auto Mode's built-in pools.
-    BuiltIn,
+    /// One of Auto Mode's own pools, by name.
+    BuiltIn(&'static str),
     Fargate,
 }
 
@@ -123,13 +123,13 @@ impl<'a> Nodes<'a> {
         match (self, current_label(key)) {
             (Self::Group(group, cluster), key) => group_offer(group, cluster, key),
             (Self::Pool(pool), key) => pool_offer(pool, key),
-            (Self::BuiltIn | Self::Fargate, SYSTEM) => Offer::one_of(["linux"]),
-            (Self::BuiltIn, POOL) => Offer::one_of(["general-purpose", "system"]),
-            (Self::BuiltIn, COMPUTE_TYPE) => Offer::one_of(["auto"]),
-            (Self::BuiltIn, "karpenter.sh/capacity-type") => Offer::one_of(["on-demand"]),
-            (Self::BuiltIn, key) if is_of_groups(key) || is_in_domain(key, "karpenter.k8s.aws") => Offer::Nothing,
-            (Self::BuiltIn, key) if is_karpenters(key) => Offer::Unknown,
-            (Self::BuiltIn, key) => otherwise(key),
+            (Self::BuiltIn(_) | Self::Fargate, SYSTEM) => Offer::one_of(["linux"]),
+            (Self::BuiltIn(name), POOL) => Offer::one_of([name]),
+            (Self::BuiltIn(_), COMPUTE_TYPE) => Offer::one_of(["auto"]),
+            (Self::BuiltIn(_), "karpenter.sh/capacity-type") => Offer::one_of(["on-demand"]),
+            (Self::BuiltIn(_), key) if is_of_groups(key) || is_in_domain(key, "karpenter.k8s.aws") => Offer::Nothing,
+            (Self::BuiltIn(_), key) if is_karpenters(key) => Offer::Unknown,
+            (Self::BuiltIn(_), key) => otherwise(key),
             (Self::Fargate, ARCHITECTURE) => Offer::one_of(["amd64"]),
             (Self::Fargate, COMPUTE_TYPE) => Offer::one_of(["fargate"]),
             (Self::Fargate, ZONE | REGION | "kubernetes.io/hostname") => Offer::Unknown,

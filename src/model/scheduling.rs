@@ -1,9 +1,19 @@
 //! Which nodes a cluster has, and whether a pod may run on them.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use super::{Cluster, Controller, NodePool, Nodes, RangeRole, Scope, Workload};
 use crate::syntax::{Node, Place, Shape, Truth, Value};
+
+const BUILT_IN_POOLS: [&str; 2] = ["general-purpose", "system"];
+
+/// Source: "Enable or Disable Built-in NodePools" in the EKS user guide.
+static SYSTEM_POOL_TAINTS: LazyLock<Value> = LazyLock::new(|| {
+    let text = |text| Value::text(text, Place::default());
+    let fields = vec![(text("key"), text("CriticalAddonsOnly")), (text("effect"), text("NoSchedule"))];
+    Value::list(vec![Value::map(fields, false, Place::default())], Place::default())
+});
 
 /// A condition on one label of a node.
 #[derive(Clone, Copy)]
@@ -156,7 +166,8 @@ impl<'a> Nodes<'a> {
         match self {
             Self::Group(group, _) => group.taints.as_ref().map_or(Node::unset(), Value::node),
             Self::Pool(pool) => pool.taints(),
-            Self::BuiltIn | Self::Fargate => Node::unset(),
+            Self::BuiltIn("system") => SYSTEM_POOL_TAINTS.node(),
+            Self::BuiltIn(_) | Self::Fargate => Node::unset(),
         }
     }
 
@@ -164,7 +175,7 @@ impl<'a> Nodes<'a> {
         match self {
             Self::Group(group, _) => group.label(),
             Self::Pool(pool) => pool.0.label(),
-            Self::BuiltIn => "Auto Mode's built-in pools".to_owned(),
+            Self::BuiltIn(name) => format!("Auto Mode's pool `{name}`"),
             Self::Fargate => "Fargate".to_owned(),
         }
     }
@@ -173,7 +184,7 @@ impl<'a> Nodes<'a> {
         match self {
             Self::Group(group, _) => group.place.clone(),
             Self::Pool(pool) => pool.0.node().at("metadata.name").place(),
-            Self::BuiltIn | Self::Fargate => Place::default(),
+            Self::BuiltIn(_) | Self::Fargate => Place::default(),
         }
     }
 }
@@ -183,6 +194,11 @@ impl Cluster {
     pub(crate) fn is_hybrid(&self) -> bool {
         self.network.ranges.iter().any(|range| range.role == RangeRole::RemoteNodes)
             || self.eksctl().is_some_and(|config| !config.at("remoteNetworkConfig").is_absent())
+    }
+
+    fn may_have_built_in_pool(&self, name: &str) -> bool {
+        let pools = self.built_in_pools.as_ref().map_or(Node::unknown(), Value::node);
+        self.in_auto_mode().is_yes() && (pools.is_open() || pools.items().any(|pool| !pool.is(name).is_no()))
     }
 
     /// Whether it has nodes of some kind, and no further ones that could not be read.
@@ -209,9 +225,13 @@ impl<'a> Scope<'a> {
             self.neighbours.of_kind("karpenter.sh", "NodePool").map(|(_, pool)| Nodes::Pool(NodePool(pool))).peekable();
         let is_auto = self.clusters.iter().any(|cluster| cluster.in_auto_mode().is_yes());
         let has_karpenter = !self.installs(Controller::Karpenter).is_empty()
-            || self.clusters.iter().any(|cluster| cluster.discovery_tag().is_set());
+            || self.clusters.iter().any(|cluster| cluster.has_discovery_tag());
+        let clusters = self.clusters;
+        let is_on = move |name: &&str| clusters.iter().any(|cluster| cluster.may_have_built_in_pool(name));
+        let mut built_in = BUILT_IN_POOLS.into_iter().filter(is_on).map(Nodes::BuiltIn).peekable();
+        let needs_pools = has_karpenter || (is_auto && built_in.peek().is_none());
         let takes_pools = is_auto || has_karpenter || pools.peek().is_some();
-        let has_more = (has_karpenter && pools.peek().is_none())
+        let has_more = (needs_pools && pools.peek().is_none())
             || (takes_pools && self.has_unseen_objects(None))
             || ["NodePool", "Node"].iter().any(|kind| self.facts.lists_object(kind, None, None))
             || self.neighbours.of_kind("karpenter.sh", "Provisioner").next().is_some()
@@ -220,7 +240,7 @@ impl<'a> Scope<'a> {
             .clusters
             .iter()
             .flat_map(|&cluster| cluster.node_groups.iter().map(move |group| Nodes::Group(group, cluster)));
-        (!has_more).then(|| groups.chain(is_auto.then_some(Nodes::BuiltIn)).chain(pools))
+        (!has_more).then(|| groups.chain(built_in).chain(pools))
     }
 
     /// The Fargate selectors of any of the definitions, and those that are stated.

@@ -32,6 +32,14 @@ resource "aws_eks_fargate_profile" "this" {
 # It writes aws-auth, and so uses the kubernetes provider.
 resource "kubernetes_config_map_v1_data" "aws_auth" {
   count = given(var.create_eks, true) ? 1 : 0
+  metadata {
+    name      = "aws-auth"
+    namespace = "kube-system"
+  }
+  data = {
+    mapRoles = yamlencode(concat([computed.nodes], given(var.map_roles, [])))
+    mapUsers = yamlencode(given(var.map_users, []))
+  }
 }
 
 # Its node groups and its teams' namespaces are not followed.

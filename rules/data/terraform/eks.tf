@@ -53,6 +53,9 @@ resource "aws_eks_node_group" "this" {
   labels          = given(each.value.labels, each.value.k8s_labels)
   taint           = [for taint in given(each.value.taints, []) : taint]
   update_config   = given(each.value.update_config)
+  node_role_arn = var.version >= 18000000 && given(each.value.create_iam_role, true) ? (
+    "${given(each.value.iam_role_name, "${given(each.value.name, each.key)}-eks-node-group")}${computed.suffix}"
+  ) : given(each.value.iam_role_arn, computed.arn)
   ami_type = given(each.value.ami_id, "") != "" ? "CUSTOM" : given(
     each.value.ami_type, var.version >= 21000000 ? "AL2023_x86_64_STANDARD" : null,
   )
@@ -69,6 +72,14 @@ resource "aws_eks_node_group" "this" {
     max_size     = given(each.value.max_size, each.value.max_capacity, var.version >= 18000000 ? 3 : null)
     desired_size = given(each.value.desired_size, each.value.desired_capacity, var.version >= 18000000 ? 1 : null)
   }
+}
+
+# Those of the nodes and of the control plane, and the one that EKS makes.
+resource "aws_security_group" "this" {
+  count = local.create ? 3 : 0
+  tags = merge(var.tags, [
+    var.node_security_group_tags, given(var.security_group_tags, var.cluster_security_group_tags), var.cluster_tags,
+  ][count.index])
 }
 
 # Nodes that EKS does not manage.
@@ -108,6 +119,14 @@ resource "kubernetes_config_map_v1_data" "aws_auth" {
   count = local.create && anytrue([
     given(var.manage_aws_auth, var.version < 18000000), var.manage_aws_auth_configmap, var.create_aws_auth_configmap,
   ]) ? 1 : 0
+  metadata {
+    name      = "aws-auth"
+    namespace = "kube-system"
+  }
+  data = {
+    mapRoles = yamlencode(concat([computed.nodes], given(var.aws_auth_roles, var.map_roles, [])))
+    mapUsers = yamlencode(given(var.aws_auth_users, var.map_users, []))
+  }
 }
 
 output "cluster_name" { value = aws_eks_cluster.this[0].name }

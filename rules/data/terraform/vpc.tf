@@ -17,6 +17,19 @@ resource "aws_subnet" "any" {
   vpc_id = aws_vpc.this[0].id
 }
 
+# One for each set of tags that subnets may have.
+resource "aws_subnet" "tagged" {
+  count = length(local.tags)
+  tags  = merge(var.tags, local.tags[count.index])
+}
+
+locals {
+  tags = [
+    var.private_subnet_tags, var.public_subnet_tags, var.intra_subnet_tags, var.database_subnet_tags, var.outpost_subnet_tags,
+    given(var.private_subnet_tags_per_az, var.public_subnet_tags_per_az) == null ? {} : computed.tags,
+  ]
+}
+
 output "vpc_id" { value = aws_vpc.this[0].id }
 output "vpc_cidr_block" { value = aws_vpc.this[0].cidr_block }
 output "vpc_secondary_cidr_blocks" { value = given(var.secondary_cidr_blocks, []) }

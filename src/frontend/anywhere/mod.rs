@@ -27,6 +27,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         .into_par_iter()
         .filter_map(|entry| Some((entry, project.parse(entry).ok()?)));
     let mut loose: BTreeMap<&Path, Vec<Value>> = BTreeMap::new();
+    let mut with_broken_cluster = HashSet::new();
     for (entry, file) in files.collect::<Vec<(&Entry, _)>>() {
         let objects = |dialect| file.documents(dialect).filter(|document| is_anywhere(*document)).map(Node::to_value);
         // The webhook lets only the CLI create a cluster that manages itself.
@@ -34,10 +35,17 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             survey.clusters.extend(clusters(&objects(Dialect::AnywhereCli).collect::<Vec<_>>(), Route::Cli));
             kubectl::add_tool_input(survey, entry, &CLI, Dialect::AnywhereCli);
         } else {
+            let has_cluster = objects(Dialect::Kubectl).any(|object| is_cluster(object.node()));
+            if !file.faults.is_empty() && !has_cluster && file.text().lines().any(names_cluster) {
+                with_broken_cluster.insert(entry.folder());
+            }
             loose.entry(entry.folder()).or_default().extend(objects(Dialect::Kubectl));
         }
     }
-    survey.clusters.extend(loose.values().flat_map(|objects| clusters(objects, Route::Either)));
+    for (folder, objects) in loose {
+        let route = if with_broken_cluster.contains(folder) { Route::Unknown } else { Route::Either };
+        survey.clusters.extend(clusters(&objects, route));
+    }
     read_inventories(survey);
 }
 
@@ -72,14 +80,26 @@ fn read_inventories(survey: &mut Survey<'_>) {
         for (entry, inventory) in inventories {
             let cluster = match taker {
                 Some(takers) => &mut survey.clusters[takers[0]],
-                None => survey.clusters.push_mut(Cluster {
-                    place: inventory.head,
-                    ..definition(Anywhere::new(Route::Cli, None, Vec::new()))
-                }),
+                None => {
+                    list_unpaired(&entry.path, &mut survey.findings);
+                    survey.clusters.push_mut(Cluster {
+                        place: inventory.head,
+                        ..definition(Anywhere::new(Route::Cli, None, Vec::new()))
+                    })
+                }
             };
             add_inventory(cluster, entry.path.clone(), inventory.rows, inventory.is_whole);
         }
     }
+}
+
+fn list_unpaired(inventory: &Path, findings: &mut Findings) {
+    let reason = "a hardware file whose cluster is not known, so its machines are not counted";
+    findings.unchecked_file(
+        inventory,
+        reason,
+        "give it a folder with one Tinkerbell cluster and no other hardware file",
+    );
 }
 
 fn add_inventory(cluster: &mut Cluster, path: PathBuf, rows: Vec<Value>, is_whole: bool) {
@@ -125,6 +145,7 @@ pub(super) fn survey_applied(survey: &mut Survey<'_>) {
             add_inventory(cluster, path, rows, is_whole);
         }
     }
+    inventories.values().for_each(|(path, ..)| list_unpaired(path, &mut survey.findings));
     survey.clusters.extend(found);
 }
 
@@ -142,6 +163,12 @@ fn is_anywhere(document: Node<'_>) -> bool {
 
 fn is_cluster(object: Node<'_>) -> bool {
     object.get("kind").str() == Some("Cluster")
+}
+
+/// Whether a line is `kind: Cluster`, however it is punctuated.
+fn names_cluster(line: &str) -> bool {
+    let code = line.split('#').next().unwrap_or_default();
+    code.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).eq(["kind", "Cluster"])
 }
 
 fn is_self_managed(object: Node<'_>) -> bool {
@@ -184,6 +211,7 @@ fn clusters(objects: &[Value], route: Route) -> Vec<Cluster> {
         parts.dedup();
         used.extend(parts.iter().copied());
         let parts = parts.into_iter().map(|position| objects[position].clone()).collect();
+        let route = if route == Route::Unknown { Route::Either } else { route };
         found.push(definition(Anywhere::new(route, Some(cluster.clone()), parts)));
     }
     // The CLI passes over what its Cluster does not refer to.

@@ -14,8 +14,8 @@ use petgraph::unionfind::UnionFind;
 
 use self::stacks::{Stacks, Top};
 use self::template::Template;
-use super::Survey;
 use super::infrastructure::Deployment;
+use super::{Survey, manifest};
 use crate::project::{Entry, Mark};
 
 /// Text without one of these has nothing for a rule to judge.
@@ -23,11 +23,22 @@ const ABOUT_EKS: [&str; 3] = ["AWS::EKS::", "AWSCDK-EKS-", "AWSQS::Kubernetes::"
 
 pub(super) fn survey_assemblies(survey: &mut Survey<'_>) {
     for assembly in assembly::claim(survey) {
+        for entry in &assembly.templates {
+            manifest::is_readable(survey.project, entry, &mut survey.findings);
+        }
         if assembly.templates.iter().any(|entry| mentions(survey, entry, &ABOUT_EKS)) {
             let templates = read(survey, &assembly.templates);
             templates.values().for_each(|template| template.file.source.mark_generated());
             let (tops, inputs) = assembly.stacks(survey.project, &templates);
-            add(survey, &templates, &tops, Deployment { folder: assembly.home, inputs, ..Deployment::default() });
+            let is_broken =
+                |entry: &&Entry| !templates.contains_key(&entry.path) && mentions(survey, entry, &ABOUT_EKS);
+            let is_partial = assembly.templates.iter().any(is_broken);
+            add(
+                survey,
+                &templates,
+                &tops,
+                Deployment { folder: assembly.home, inputs, is_partial, ..Deployment::default() },
+            );
         }
     }
 }

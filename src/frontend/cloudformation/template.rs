@@ -1,13 +1,14 @@
 //! One template, and the two ways in which it may write a function.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use path_clean::PathClean;
+use regex::Regex;
 
 use crate::frontend::{Survey, manifest};
 use crate::project::Entry;
-use crate::syntax::{Dialect, File, Node, Value};
+use crate::syntax::{Dialect, File, Node, Shape, Value};
 
 pub(super) struct Template {
     pub(super) file: Arc<File>,
@@ -29,18 +30,13 @@ impl Template {
     /// Claims the file if it is a template, even one that does not parse.
     pub(super) fn read(survey: &mut Survey<'_>, entry: &Entry) -> Option<Self> {
         let file = survey.project.parse(entry).ok()?;
-        if !file.faults.is_empty() {
-            let text = file.text();
-            let has_line = |key| text.lines().any(|line| line.starts_with(key));
-            let is_json =
-                text.trim_start().starts_with('{') && text.contains("\"Resources\"") && text.contains("\"Type\"");
-            if (is_json || has_line("Resources:")) && !has_line("apiVersion") {
-                survey.claim(&entry.path);
-                manifest::report_faults(&file, Dialect::Kubectl, &mut survey.findings);
-            }
+        let first = file.documents(Dialect::Kubectl).next();
+        let Some(root) =
+            first.filter(|root| file.faults.is_empty() && matches!(root.shape(), Shape::Map | Shape::List))
+        else {
+            report_broken(survey, entry, &file);
             return None;
-        }
-        let root = file.documents(Dialect::Kubectl).next()?;
+        };
         let has_resources = root.get("Resources").entries().any(|(_, resource)| resource.get("Type").is_set());
         let root = (has_resources && !manifest::is_object(root)).then(|| root.to_value())?;
         survey.claim(&entry.path);
@@ -86,6 +82,28 @@ impl Template {
             pending.extend(node.items().chain(node.entries().map(|(_, value)| value)));
         }
         names
+    }
+}
+
+/// For a file that does not parse, or not to a map.
+fn report_broken(survey: &mut Survey<'_>, entry: &Entry, file: &Arc<File>) {
+    static RESOURCE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)Type["']?\s*:?\s*["']?(AWS|AWSQS|Custom)::"#).expect("the pattern is valid")
+    });
+    let text = file.text();
+    let has_line = |key| text.lines().any(|line| line.starts_with(key));
+    if has_line("apiVersion") {
+        return;
+    }
+    let is_json = (text.trim_start().starts_with('{') || entry.extension() == "json")
+        && text.contains("\"Resources\"")
+        && text.contains("\"Type\"");
+    if (is_json || has_line("Resources:")) && !file.faults.is_empty() {
+        survey.claim(&entry.path);
+        manifest::report_faults(file, Dialect::Kubectl, &mut survey.findings);
+    } else if text.lines().any(|line| !line.trim_start().starts_with('#') && RESOURCE.is_match(line)) {
+        let reason = "CloudFormation resources in a file that does not parse as a template";
+        survey.findings.unchecked_file(&entry.path, reason, "mend the file, or list it under `exclude`");
     }
 }
 

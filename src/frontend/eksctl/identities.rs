@@ -3,7 +3,18 @@
 use super::{facts, masked, text};
 use crate::model::eksctl::{ClusterConfig, is_blank, is_given, is_on};
 use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Identities, RoleMapping, RoleTrust};
-use crate::syntax::{Dialect, Fact, Node, Value};
+use crate::syntax::{Dialect, Fact, HOLE, Node, Value};
+
+/// The service account in kube-system for which EKS recommends an association, by add-on.
+const ADDON_ACCOUNTS: [(&str, &str); 3] = [
+    ("aws-ebs-csi-driver", "ebs-csi-controller-sa"),
+    ("aws-efs-csi-driver", "efs-csi-controller-sa"),
+    ("vpc-cni", "aws-node"),
+];
+
+/// The keys by which an add-on is given a role.
+const ADDON_ROLES: [&str; 5] =
+    ["serviceAccountRoleARN", "attachPolicyARNs", "attachPolicy", "wellKnownPolicies", "podIdentityAssociations"];
 
 pub(super) fn read(config: ClusterConfig<'_>) -> Identities {
     let accounts = config.at("iam.serviceAccounts").items();
@@ -12,11 +23,18 @@ pub(super) fn read(config: ClusterConfig<'_>) -> Identities {
     let mappings = config.at("iamIdentityMappings").items().filter_map(|mapping| {
         Some(RoleMapping { arn: masked(mapping.get("arn"))?, groups: facts(mapping.get("groups")) })
     });
+    let by_default = config.at("addons").items().filter_map(|addon| default_association(config, addon));
+    let associations = associations.filter_map(association).chain(by_default);
+    let cluster = text(config.at("metadata.name")).map_or(HOLE.to_string(), |name| name.value);
+    let of_karpenter = masked(config.at("karpenter.version")).map(|_| format!("eksctl-KarpenterNodeRole-{cluster}"));
+    let of_auto_mode = masked(config.at("autoModeConfig.nodeRoleARN")).map(|role| role.value);
     Identities {
         authentication_mode: config.authentication_mode(),
         access_entries: config.at("accessConfig.accessEntries").items().map(access_entry).collect(),
         mappings: mappings.collect(),
-        accounts: accounts.clone().filter_map(service_account).chain(associations.filter_map(association)).collect(),
+        node_roles: of_karpenter.into_iter().chain(of_auto_mode).collect(),
+        accounts: accounts.clone().filter_map(service_account).chain(associations).collect(),
+        demands_agent: true,
         trusts: accounts.filter_map(trust).collect(),
         is_complete: [
             "accessConfig.accessEntries",
@@ -77,6 +95,21 @@ fn association(item: Node<'_>) -> Option<AccountRole> {
     })
 }
 
+/// The one that eksctl makes on request for an add-on with no role of its own.
+fn default_association(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<AccountRole> {
+    let (_, name) = ADDON_ACCOUNTS.into_iter().find(|(name, _)| addon.get("name").is(name).is_yes())?;
+    let switches =
+        [addon.get("useDefaultPodIdentityAssociations"), config.at("addonsConfig.autoApplyPodIdentityAssociations")];
+    let switch = switches.into_iter().find(|switch| is_on(*switch).is_yes())?;
+    ADDON_ROLES.iter().chain(&["namespaceConfig"]).all(|key| is_blank(addon.get(key))).then(|| AccountRole {
+        place: switch.place(),
+        namespace: "kube-system".to_owned(),
+        name: name.to_owned(),
+        pod_identity: true,
+        creates_account: true,
+    })
+}
+
 /// The role that eksctl makes for a service account, where the file names it.
 fn trust(account: Node<'_>) -> Option<RoleTrust> {
     let role_name = text(account.get("roleName")).filter(|_| is_blank(account.get("attachRoleARN")))?;
@@ -91,8 +124,6 @@ fn trust(account: Node<'_>) -> Option<RoleTrust> {
 pub(super) fn addon(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Addon> {
     let values = addon.get("configurationValues");
     let parsed = || values.embedded()?.documents(Dialect::Kubectl).next().map(Node::to_value);
-    let roles =
-        ["serviceAccountRoleARN", "attachPolicyARNs", "attachPolicy", "wellKnownPolicies", "podIdentityAssociations"];
     let switches = [
         addon.get("useDefaultPodIdentityAssociations"),
         config.at("addonsConfig.autoApplyPodIdentityAssociations"),
@@ -103,7 +134,7 @@ pub(super) fn addon(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Addon>
         version: text(addon.get("version")),
         configuration: (!is_blank(values)).then(|| parsed().unwrap_or_else(|| Value::unknown(values.place()))),
         // With OIDC on, eksctl makes a role with the recommended policies for an add-on that names none.
-        has_credentials: roles.iter().any(|key| !is_blank(addon.get(key)))
+        has_credentials: ADDON_ROLES.iter().any(|key| !is_blank(addon.get(key)))
             || switches.into_iter().any(|switch| !is_on(switch).is_no()),
     })
 }

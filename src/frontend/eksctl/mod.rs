@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::{Survey, kubectl};
 use crate::finding::Findings;
 use crate::model::eksctl::{ClusterConfig, is_blank, is_on};
-use crate::model::{Applier, Cluster, Definition, FargateProfile, FargateSelector};
+use crate::model::{Applier, Cluster, Definition, FargateProfile, FargateSelector, Tags};
 use crate::project::{Entry, Mark};
 use crate::syntax::{Dialect, Fact, Node};
 
@@ -73,6 +73,8 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
     let namespaces = accounts.map(|account| account.namespace.as_str()).chain(installed.map(|(_, name)| name));
     let has_unknown = |list: Node<'_>| list.is_unknown() || list.items().any(Node::is_unknown);
     let (auto_mode, family) = (config.at("autoModeConfig.enabled"), config.at("kubernetesNetworkConfig.ipFamily"));
+    let written = |path| (!config.at(path).is_absent()).then(|| config.at(path).to_value());
+    let tags = Vec::from_iter(written("metadata.tags"));
     Cluster {
         name: text(config.at("metadata.name")),
         place: config.at("kind").place(),
@@ -91,7 +93,7 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
         endpoint: network::endpoint(config),
         secrets_key: text(config.at("secretsEncryption.keyARN")),
         log_types: log_types(config),
-        tags: (!config.at("metadata.tags").is_absent()).then(|| config.at("metadata.tags").to_value()),
+        tags: Tags { subnets: tags.clone(), security_groups: tags },
         fargate: selectors.collect(),
         fargate_profiles: profiles.map(fargate_profile).collect(),
         node_groups: config.groups().map(node_groups::read).collect(),
@@ -100,6 +102,7 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
             .into_iter()
             .any(has_unknown),
         auto_mode: (!auto_mode.is_absent()).then(|| Fact::new(is_on(auto_mode), auto_mode.place())),
+        built_in_pools: written("autoModeConfig.nodePools"),
         addons: config.at("addons").items().filter_map(|addon| identities::addon(config, addon)).collect(),
         has_unknown_addons: config.at("addons").is_unknown()
             || config.at("addons").items().any(|addon| addon.get("name").is_unknown()),

@@ -46,6 +46,7 @@ impl Pending {
     ) -> Self {
         let resources = &deployment.resources;
         let mut pending = Self::default();
+        pending.applied.trusts.clone_from(&deployment.trusts);
         let order = &mut pending.applied.order;
         let mut steps: BTreeMap<usize, StepId> = BTreeMap::new();
         let resolvers = members.iter().filter_map(|&at| resources[at].resolved_by);

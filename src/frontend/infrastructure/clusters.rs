@@ -7,9 +7,9 @@ use super::eks::{self, Part};
 use super::{Deployment, Payload, Properties, Resource, Target};
 use crate::finding::Findings;
 use crate::frontend::{Root, Survey};
-use crate::model::{Cluster, Range, RangeRole};
+use crate::model::{Applied, Cluster, Range, RangeRole};
 use crate::project::Project;
-use crate::syntax::{Fact, HOLE};
+use crate::syntax::{Fact, HOLE, Place};
 
 #[derive(Default)]
 struct Clusters {
@@ -33,32 +33,56 @@ impl Deployment {
                 survey.findings.unchecked(&resource.head, what, remedy);
             }
         }
-        // What is not read may make namespaces for the manifests beside it.
-        if groups.is_empty() && !everywhere.is_empty() {
+        clusters.all[clusters.created..].iter().for_each(|parts| survey.additions.note(parts));
+        if clusters.created == 0 && !everywhere.is_empty() {
+            survey.additions.note_unread();
+        }
+        // What is not read may make namespaces for the manifests beside it, and those may name a role.
+        if groups.is_empty() && !(everywhere.is_empty() && self.trusts.is_empty()) {
             groups.insert(clusters.find(&Target::Any).ok_or(&Target::Any), Vec::new());
+        }
+        // Some faults of a definition are judged beside the objects of its cluster, even if it has none.
+        for (at, cluster) in clusters.all.iter().enumerate() {
+            if at < clusters.created || (clusters.is_definition(at) && !cluster.addons.is_empty()) {
+                groups.entry(Ok(at)).or_default();
+            } else if !cluster.addons.is_empty() {
+                survey.roots.push(self.root_of_parts(cluster, survey.clusters.len() + at));
+            }
         }
         for (cluster, mut members) in groups {
             members.extend(&everywhere);
-            let (project, first) = (survey.project, &self.resources[members[0]]);
+            let (project, first) = (survey.project, members.first().map(|&at| &self.resources[at]));
             let mut inputs = self.inputs.clone();
             let pending = Pending::new(survey, self, &members, &mut inputs);
             let mut root = Root::new(&self.folder, inputs, move |findings| pending.build(project, findings));
-            root.anchor = first.head.path().filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned();
+            let head = first.map(|first| &first.head).or(cluster.ok().map(|at| &clusters.all[at].place));
+            root.anchor = head.and_then(Place::path).filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned();
             let definition = match cluster {
                 // The clusters of its own folder must not lend their facts to what goes to another.
-                Err(target) => (clusters.created > 0 && *target != Target::Any).then(|| clusters.outside(self, first)),
-                // A few parts of a cluster say less than its definition elsewhere in the tree.
-                Ok(at) => (clusters.created > 0 || !clusters.all[at].lends_to.is_empty()).then_some(at),
+                Err(target) => first
+                    .filter(|_| clusters.created > 0 && *target != Target::Any)
+                    .map(|first| clusters.outside(self, first)),
+                Ok(at) => clusters.is_definition(at).then_some(at),
             };
             root.definition = definition.map(|at| survey.clusters.len() + at);
-            root.region = first.region.clone().filter(|_| definition.is_none());
+            root.region = first.and_then(|first| first.region.clone()).filter(|_| definition.is_none());
             root.cluster = self.stated.clone().or_else(|| match definition {
                 Some(at) => clusters.all[at].name().map(str::to_owned),
-                None => known_name(&first.target),
+                None => known_name(&first?.target),
             });
             survey.roots.push(root);
         }
         survey.clusters.extend(clusters.all);
+    }
+
+    /// It applies nothing, and answers for what is added to a cluster that is made elsewhere.
+    fn root_of_parts<'p>(&self, parts: &Cluster, position: usize) -> Root<'p> {
+        Root {
+            anchor: parts.place.path().filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned(),
+            cluster: self.stated.clone().or_else(|| parts.name().map(str::to_owned)),
+            definition: Some(position),
+            ..Root::new(&self.folder, self.inputs.clone(), |_| Applied::default())
+        }
     }
 
     fn clusters(&self, project: &Project, findings: &mut Findings) -> Clusters {
@@ -79,6 +103,11 @@ impl Deployment {
                 Cluster { lends_to: vec![self.folder.clone()], ..eks::cluster(properties, resource.head.clone()) };
             cluster.has_unknown_nodes |= is_partial || has_machines;
             cluster.has_unknown_addons |= is_partial;
+            cluster.identities.is_complete = !is_partial && !has_machines;
+            // What is not read may tag more.
+            if !is_partial {
+                cluster.tags = self.tags.clone();
+            }
             let vpcs = subnets.iter().flat_map(|subnet| match &self.resources[*subnet].payload {
                 Payload::InVpc(vpcs, _) => vpcs.as_slice(),
                 _ => std::slice::from_ref(subnet),
@@ -141,6 +170,11 @@ fn known_name(target: &Target) -> Option<String> {
 impl Clusters {
     fn find(&self, target: &Target) -> Option<usize> {
         self.by_target.get(target).copied().or((*target == Target::Any && self.created == 1).then_some(0))
+    }
+
+    /// A few parts of a cluster say less than its definition elsewhere in the tree.
+    fn is_definition(&self, at: usize) -> bool {
+        self.created > 0 || !self.all[at].lends_to.is_empty()
     }
 
     fn push(&mut self, deployment: &Deployment, cluster: Cluster, resource: &Resource) -> usize {

@@ -9,7 +9,7 @@ use crate::model::{
     FargateSelector, Identities, NodeGroup, Range, RangeRole,
 };
 use crate::project::{Project, StatedCluster};
-use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
+use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Shape, Truth, Value};
 
 /// Managed add-ons that make a namespace.
 const ADDON_NAMESPACES: [(&str, &str); 7] = [
@@ -48,7 +48,8 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
         let networks = networks.items().chain(networks.0.entries().next().map(|_| networks));
         ranges.extend(networks.flat_map(|network| network.at("cidrs").facts()).map(|net| Range::new(role, net)));
     }
-    let auto_mode = resource.at("computeConfig.enabled");
+    let (auto_mode, pools) = (resource.at("computeConfig.enabled"), resource.at("computeConfig.nodePools").0);
+    let has_own_nodes = auto_mode.switch(false).is_none_or(|on| on.value);
     let logs = resource.at("logging.clusterLogging.enabledTypes").items().filter_map(|log| log.at("type").fact());
     Cluster {
         name: resource.at("name").fact(),
@@ -67,7 +68,9 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
         auto_mode: (!auto_mode.is_unset()).then(|| {
             Fact::new(auto_mode.switch(false).map_or(Truth::Unknown, |on| on.value.into()), auto_mode.0.place())
         }),
+        built_in_pools: (pools.shape() == Shape::List).then(|| pools.to_value()),
         identities: Identities {
+            node_roles: Vec::from_iter(has_own_nodes.then(|| node_role(resource.at("computeConfig")))),
             authentication_mode: resource.at("accessConfig.authenticationMode").fact_or("CONFIG_MAP"),
             ..Identities::default()
         },
@@ -80,6 +83,9 @@ pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, h
     if part == Part::Addon {
         let made = ADDON_NAMESPACES.iter().filter(|(name, _)| resource.at("addonName").0.str() == Some(name));
         cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
+    }
+    if part == Part::NodeGroup {
+        cluster.identities.node_roles.push(node_role(resource));
     }
     match part {
         Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
@@ -98,6 +104,10 @@ pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, h
         }
         Part::PodIdentityAssociation => cluster.identities.accounts.extend(association(resource, head, possible)),
     }
+}
+
+fn node_role(nodes: Properties<'_>) -> String {
+    nodes.at("nodeRole|nodeRoleArn").0.masked().map_or(HOLE.to_string(), Into::into)
 }
 
 fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
@@ -204,7 +214,7 @@ fn access_policy(policy: Properties<'_>) -> AccessPolicy {
 
 fn association(association: Properties<'_>, head: Place, possible: bool) -> Option<AccountRole> {
     // With a hole in it the name might be the account's, and is never known to be.
-    let hole = if possible { crate::syntax::HOLE.to_string() } else { String::new() };
+    let hole = if possible { HOLE.to_string() } else { String::new() };
     Some(AccountRole {
         place: head,
         namespace: association.at("namespace").0.masked()?.into_owned(),

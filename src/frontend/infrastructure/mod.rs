@@ -1,5 +1,6 @@
 //! What CloudFormation, Terraform and Pulumi have in common: each describes the same AWS resources, in its own spelling.
 
+mod additions;
 mod applied;
 mod clusters;
 mod deployment;
@@ -7,6 +8,7 @@ pub(super) mod eks;
 mod properties;
 mod term;
 
+pub(super) use additions::Additions;
 pub(super) use deployment::{Advice, Chart, Deployment, Objects, Payload, Resource, Target, Wait, patched_images};
 use properties::Properties;
 pub(super) use term::{Budget, Origin, Term};

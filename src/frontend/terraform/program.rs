@@ -65,6 +65,8 @@ pub(super) fn is_read(kind: &str) -> bool {
         || is_applied(kind)
         || matches!(kind, |"aws_vpc"| "aws_vpc_ipv4_cidr_block_association"
             | "aws_subnet"
+            | "aws_security_group"
+            | "aws_ec2_tag"
             | "aws_iam_role"
             | "aws_autoscaling_group"
             | "data.aws_eks_cluster"

@@ -66,7 +66,7 @@ pub(super) fn by_cli(anywhere: &Anywhere) -> Option<Outcome<'static>> {
     match anywhere.route {
         Route::Cli => Some(Outcome::error("the CLI refuses it")),
         Route::Either => Some(Outcome::warning("it is refused if the file is given to the CLI")),
-        Route::Applied => None,
+        Route::Applied | Route::Unknown => None,
     }
 }
 
@@ -75,7 +75,7 @@ pub(super) fn if_applied(anywhere: &Anywhere) -> Option<Outcome<'static>> {
     match anywhere.route {
         Route::Applied => Some(REFUSED),
         Route::Either => Some(Outcome::warning("it is refused if it is applied with kubectl or through GitOps")),
-        Route::Cli => None,
+        Route::Cli | Route::Unknown => None,
     }
 }
 

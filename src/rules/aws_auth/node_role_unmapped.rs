@@ -2,7 +2,7 @@
 
 use crate::finding::Findings;
 use crate::model::{Cluster, Mappings, NodeClass, Object, Os, Scope, may_be_same_role, role_name};
-use crate::syntax::{Fact, HOLE, Node, Place};
+use crate::syntax::{Fact, Node, Place};
 
 const NODES: &str = "system:nodes";
 const WINDOWS: &str = "eks:kube-proxy-windows";
@@ -109,16 +109,16 @@ fn check_class(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings)
 /// Whether the definition may let nodes with this role in.
 fn admits(cluster: &Cluster, role: &str, group: &str) -> bool {
     let is_same = |other: &Fact<String>| may_be_same_role(&other.value, role);
-    let own = format!("eksctl-KarpenterNodeRole-{}", cluster.name().map_or(HOLE.to_string(), str::to_owned));
     let identities = &cluster.identities;
-    (cluster.karpenter.is_some() && may_be_same_role(&own, role))
+    identities.node_roles.iter().any(|own| may_be_same_role(own, role))
         || cluster.node_groups.iter().any(|group| group.role.as_ref().is_some_and(is_same))
         || identities
             .mappings
             .iter()
             .any(|mapping| is_same(&mapping.arn) && mapping.groups.iter().any(|name| name.value == group))
         || identities.access_entries.iter().any(|entry| {
+            // A policy that is a resource of its own has no type, and lets nobody in.
             entry.principal.as_ref().is_none_or(is_same)
-                && entry.kind.as_ref().is_none_or(|kind| kind.value != "STANDARD")
+                && entry.kind.as_ref().map_or(entry.policies.is_empty(), |kind| kind.value != "STANDARD")
         })
 }

@@ -69,10 +69,10 @@ fn report<'a>(
         ));
 }
 
-/// eksctl refuses such a file by itself, which `workload-identity-invalid` reports.
+/// Where the tool itself refuses such a definition, `workload-identity-invalid` reports it.
 fn check_agent(scope: &Scope<'_>, findings: &mut Findings) {
     for (cluster, scope) in
-        scope.own_clusters().filter(|(cluster, _)| cluster.eksctl().is_none() && !cluster.lends_to.is_empty())
+        scope.own_clusters().filter(|(cluster, _)| !cluster.identities.demands_agent && !cluster.lends_to.is_empty())
     {
         let has_agent = scope.has_controller(Controller::PodIdentityAgent) | cluster.in_auto_mode();
         if let Some(role) = cluster.identities.accounts.iter().find(|role| role.pod_identity && has_agent.is_no()) {

@@ -5,9 +5,9 @@ use std::collections::HashMap;
 
 use wildmatch::WildMatch;
 
-use crate::finding::Findings;
+use crate::finding::{Findings, Severity};
 use crate::model::{RoleTrust, Scope, role_name};
-use crate::syntax::HOLE;
+use crate::syntax::{HOLE, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let by_cluster = LazyCell::new(|| {
@@ -24,12 +24,18 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         let [namespace, name] = account.identity();
         let Some((arn, own)) = account.role().masked().zip(name.str()) else { continue };
         let role = role_name(&arn);
-        let Some(trusts) =
-            by_cluster.iter().map(|by_name| by_name.get(&role.to_lowercase())).collect::<Option<Vec<_>>>()
-        else {
-            continue;
-        };
-        let mut subjects = trusts.iter().copied().flatten().flat_map(|trust| &trust.subjects).peekable();
+        let is_named = !role.contains(HOLE);
+        let mut trusts = made_in_scope(scope, role, &account.role().place());
+        if trusts.is_empty() && is_named {
+            let defined = by_cluster.iter().map(|by_name| by_name.get(&role.to_lowercase()));
+            trusts.extend(defined.collect::<Option<Vec<_>>>().into_iter().flatten().flatten());
+        }
+        // What is applied apart from the cluster may go to another AWS account.
+        let is_certain = !trusts.is_empty();
+        if !is_certain && is_named {
+            trusts.extend(scope.neighbours.trusts(role).map(|(_, trust)| trust));
+        }
+        let mut subjects = trusts.iter().flat_map(|trust| &trust.subjects).peekable();
         let Some((trusted, _)) = subjects.peek().copied() else { continue };
         // An association takes the annotation's place.
         if subjects.any(|(subject, is_pattern)| may_cover(&subject.value, *is_pattern, namespace.str(), own))
@@ -39,11 +45,14 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
         let subject = format!("system:serviceaccount:{}:{own}", namespace.masked().unwrap_or_default());
         let hint = if trusted.value.contains('*') { "; a `*` is a wildcard only under `StringLike`" } else { "" };
+        let role = if is_named { format!("role `{role}`") } else { "the role".to_owned() };
+        let condition = if is_certain { "" } else { " unless the ARN is that of another role of this name" };
         findings
-            .error(
+            .report(
+                Severity::error_if(is_certain),
                 account.role().place(),
                 format!(
-                    "role `{role}` trusts `{}` and not `{subject}`, so STS denies AssumeRoleWithWebIdentity",
+                    "{role} trusts `{}` and not `{subject}`, so STS denies AssumeRoleWithWebIdentity{condition}",
                     trusted.value
                 ),
             )
@@ -52,6 +61,16 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             .object(account.label())
             .help(format!("give both the same namespace and name{hint}"));
     }
+}
+
+/// A role whose name is not known is told by where its ARN comes from.
+fn made_in_scope<'a>(scope: &Scope<'a>, role: &str, arn: &Place) -> Vec<&'a RoleTrust> {
+    let name = if role.contains(HOLE) { HOLE.to_string() } else { role.to_owned() };
+    let own = scope.neighbours.trusts(&name).filter(|(home, _)| std::ptr::eq(*home, scope.applied));
+    let is_source = |head: &Place| {
+        head.span().zip(arn.span()).is_some_and(|(head, arn)| head.path() == arn.path() && head.range() == arn.range())
+    };
+    own.map(|(_, trust)| trust).filter(|trust| !role.contains(HOLE) || is_source(&trust.role_name.place)).collect()
 }
 
 /// A namespace of `None` is unknown.

@@ -55,8 +55,8 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         let is_strict = kind == "Cluster" || (kind.ends_with("DatacenterConfig") && kind != "SnowDatacenterConfig");
         let reader = match (anywhere.route, is_strict) {
             (Route::Applied, _) => &APPLIED,
-            (Route::Cli, true) => &STRICT_CLI,
-            (Route::Cli, false) => &LENIENT_CLI,
+            (Route::Cli | Route::Unknown, true) => &STRICT_CLI,
+            (Route::Cli | Route::Unknown, false) => &LENIENT_CLI,
             (Route::Either, true) => &STRICT_EITHER,
             (Route::Either, false) => &LENIENT_EITHER,
         };

@@ -3,14 +3,22 @@
 use wildmatch::WildMatch;
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Controller, DISCOVERY_TAG, NodeClass, NodePool, Scope};
-use crate::syntax::Node;
+use crate::model::{Controller, DISCOVERY_TAG, NodeClass, NodePool, Scope, Tags};
+use crate::syntax::{Node, Value};
+
+/// The tags of the resources of one kind.
+type Tagged = fn(&Tags) -> &[Value];
+
+const SELECTORS: [(&str, &str, Tagged); 2] = [
+    ("subnetSelectorTerms", "subnet", |tags| &tags.subnets),
+    ("securityGroupSelectorTerms", "security group", |tags| &tags.security_groups),
+];
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     scope.node_pools().for_each(|pool| check_class_name(scope, pool, findings));
     for class in scope.node_classes() {
-        for (key, what) in [("subnetSelectorTerms", "subnet"), ("securityGroupSelectorTerms", "security group")] {
-            check_discovery(scope, class, class.0.spec().get(key), what, findings);
+        for (key, what, tagged) in SELECTORS {
+            check_discovery(scope, class, class.0.spec().get(key), what, tagged, findings);
             class.0.spec().get(key).items().for_each(|term| check_ids(class, term, what, findings));
         }
         check_cluster_tag(scope, class, findings);
@@ -36,16 +44,25 @@ fn check_class_name<'a>(scope: &Scope<'a>, pool: NodePool<'a>, findings: &mut Fi
 }
 
 /// Terms are alternatives, so each of them must miss.
-fn check_discovery(scope: &Scope<'_>, class: NodeClass<'_>, terms: Node<'_>, what: &str, findings: &mut Findings) {
+fn check_discovery(
+    scope: &Scope<'_>,
+    class: NodeClass<'_>,
+    terms: Node<'_>,
+    what: &str,
+    tagged: Tagged,
+    findings: &mut Findings,
+) {
     let Some(wanted) = terms.items().next().map(|term| term.get("tags").get(DISCOVERY_TAG)) else { return };
     let misses = |given: &str| {
         terms.items().all(|term| {
             term.get("tags").get(DISCOVERY_TAG).str().is_some_and(|wanted| !WildMatch::new(wanted).matches(given))
         })
     };
-    let Some(given) =
-        scope.in_every_cluster(|cluster| cluster.discovery_tag().fact::<String>().filter(|tag| misses(&tag.value)))
-    else {
+    let Some(given) = scope.in_every_cluster(|cluster| {
+        let given = tagged(&cluster.tags).iter().map(|tags| tags.node().get(DISCOVERY_TAG));
+        let mut given = given.filter(|tag| !tag.is_absent());
+        given.clone().all(|tag| tag.str().is_some_and(misses)).then(|| given.next()?.fact::<String>())?
+    }) else {
         return;
     };
     let text = wanted.str().unwrap_or_default();

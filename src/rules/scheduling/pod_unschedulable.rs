@@ -123,7 +123,8 @@ fn check_on_nodes<'a>(scope: &Scope<'a>, workload: Workload<'a>, nodes: &[Nodes<
 }
 
 fn check_dns<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findings) {
-    let whole = scope.defines.iter().find(|cluster| !cluster.may_be_part());
+    // The nodes of Auto Mode serve DNS themselves.
+    let whole = scope.defines.iter().find(|cluster| !cluster.may_be_part() && cluster.in_auto_mode().is_no());
     let Some(cluster) = whole
         .filter(|_| scope.fargate_selectors().all(|selector| selector.covers_namespace(Some("kube-system")).is_no()))
     else {

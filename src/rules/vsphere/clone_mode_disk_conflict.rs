@@ -24,7 +24,7 @@ fn check_machine<'f>(machine: VsphereMachine<'_>, route: Route, findings: &'f mu
     let (severity, outcome) = match route {
         Route::Cli => (Severity::Error, "the CLI refuses it"),
         Route::Applied => (Severity::Warning, "the machine fails if it needs what was asked for"),
-        Route::Either => (Severity::Warning, "it is refused if the file is given to the CLI"),
+        Route::Either | Route::Unknown => (Severity::Warning, "it is refused if the file is given to the CLI"),
     };
     let or_full = format!("or set `cloneMode: fullClone`, though {}", super::FULL_CLONE_RISK);
     if let Some(snapshot) = snapshot.filter(|snapshot| !snapshot.value) {

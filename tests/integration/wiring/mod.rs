@@ -1,6 +1,7 @@
 //! The wiring between manifests and their cluster. Each test takes a sound tree, and breaks it in one way at a time.
 
 mod access;
+mod infrastructure;
 mod load_balancers;
 mod nodes;
 mod storage;

@@ -5,6 +5,7 @@ mod aws;
 mod connection;
 mod objects;
 mod release;
+mod tags;
 mod trust;
 mod typed;
 
@@ -54,6 +55,7 @@ pub(super) fn add(survey: &mut Survey<'_>, program: &Program) {
         is_partial: false,
         resources,
         trusts: trust::all(program),
+        tags: tags::all(program),
         advice: ADVICE,
     };
     deployment.add_to(survey);

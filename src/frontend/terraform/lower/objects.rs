@@ -33,8 +33,10 @@ pub(super) fn payload(resource: &Resource, findings: &mut Findings) -> Payload {
         ["data", "stringData"].iter().for_each(|name| values.get("manifest").get(name).conceal());
     }
     let is_one = value.node().get("kind").str().is_some_and(|kind| !kind.ends_with("List"));
+    let is_patch = resource.kind == typed::CONFIG_MAP_DATA;
     let handling = Handling {
-        must_be_new: resource.kind != "kubectl_manifest" && !resource.exists,
+        must_be_new: resource.kind != "kubectl_manifest" && !resource.exists && !is_patch,
+        is_hook: is_patch,
         is_translated: !resource.kind.ends_with("_manifest"),
         converts_scalars: resource.kind == "kubernetes_manifest",
         ..Handling::default()

@@ -1,9 +1,11 @@
 //! Which service accounts each IAM role of a program trusts.
 
+use std::collections::HashSet;
+
 use crate::frontend::terraform::language::{Keys, Val, decoded};
 use crate::frontend::terraform::program::{Program, Resource};
 use crate::model::RoleTrust;
-use crate::syntax::Fact;
+use crate::syntax::{Fact, HOLE};
 
 /// A subject, and whether `*` and `?` are wildcards in it.
 type Subject = (Fact<String>, bool);
@@ -11,20 +13,28 @@ type Subject = (Fact<String>, bool);
 /// A condition of a statement: its operator, its key and its values.
 type Condition = (Option<String>, Option<String>, Val);
 
-/// Only the roles whose name and trust policy settle who may take them.
+/// Only the roles whose trust policy settles who may take them.
 pub(super) fn all(program: &Program) -> Vec<RoleTrust> {
-    let roles = program.of_kind("aws_iam_role").map(|(_, role)| role).filter(|role| !role.possible);
-    let trusts = roles.filter_map(|role| {
-        Some(RoleTrust { role_name: role.values.get("name").fact()?, subjects: subjects(program, role)? })
+    let settled = |role: &Resource| subjects(program, role).filter(|subjects| !role.possible && !subjects.is_empty());
+    let roles: Vec<_> = program.of_kind("aws_iam_role").map(|(_, role)| (role, settled(role))).collect();
+    // With no name, the instances of one block cannot be told apart.
+    let block = |role: &Resource| role.head.span().map(|span| (span.path().to_owned(), span.range()));
+    let unsettled: HashSet<_> =
+        roles.iter().filter(|(_, subjects)| subjects.is_none()).map(|(role, _)| block(role)).collect();
+    let trusts = roles.into_iter().filter_map(|(role, subjects)| {
+        let nameless = || (!unsettled.contains(&block(role))).then(|| Fact::new(HOLE.to_string(), role.head.clone()));
+        Some(RoleTrust { role_name: role.values.get("name").fact().or_else(nameless)?, subjects: subjects? })
     });
-    trusts.filter(|trust| !trust.subjects.is_empty()).collect()
+    trusts.collect()
 }
 
 fn subjects(program: &Program, role: &Resource) -> Option<Vec<Subject>> {
     let policy = role.values.get("assume_role_policy");
     let mut subjects = Vec::new();
     if let Some((_, document)) = program.origin(&policy, "data.aws_iam_policy_document") {
-        let is_merged = |(name, _): (&String, _)| name.starts_with("source_") || name.starts_with("override_");
+        let is_merged = |(name, documents): (&String, &Val)| {
+            (name.starts_with("source_") || name.starts_with("override_")) && !documents.each().is_empty()
+        };
         (!document.values.entries().any(is_merged) && document.values.keys() != Some(Keys::Open)).then_some(())?;
         for statement in document.values.get("statement").each() {
             let condition = |block: &Val| {

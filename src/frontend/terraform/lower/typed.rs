@@ -20,9 +20,14 @@ static FIELDS: LazyLock<HashMap<&str, (&str, Option<&str>)>> = LazyLock::new(|| 
     fields.collect()
 });
 
-/// `None` for a resource that only changes an object.
+/// It sets keys of a ConfigMap that exists.
+pub(super) const CONFIG_MAP_DATA: &str = "kubernetes_config_map_v1_data";
+
+/// `None` for a resource that only changes an object, other than aws-auth.
 pub(super) fn object(resource: &Resource) -> Option<Value> {
-    let name = resource.kind.strip_prefix("kubernetes_")?;
+    let is_aws_auth = resource.kind.starts_with("kubernetes_config_map")
+        && resource.values.at("metadata.name").str().as_deref() == Some("aws-auth");
+    let name = if is_aws_auth { "config_map" } else { resource.kind.strip_prefix("kubernetes_")? };
     let find = |name| {
         rows(include_str!("../../../../rules/data/terraform/kinds.txt"))
             .find_map(|mut row| (row.next()? == name).then_some(row))
@@ -41,6 +46,14 @@ pub(super) fn object(resource: &Resource) -> Option<Value> {
         let pod = Value::null(head.clone()).with(&["spec"], Some(spec.get("template").to_value()));
         let pod = pod.with(&["metadata", "labels"], Some(spec.get("selector").to_value()));
         object = object.with(&["spec", "template"], Some(pod));
+    }
+    // A list that a function encodes is kept as it is, so that each entry has its own place.
+    for (key, text) in resource.values.get("data").entries().filter(|_| is_aws_auth) {
+        if let Data::Text(text) = &text.data
+            && let Some(list) = text.encoded().filter(|encoded| matches!(encoded.data, Data::List(_)))
+        {
+            object = object.with(&["data", key], Some(list.to_value(head)));
+        }
     }
     // The provider encodes a Secret's `data` itself.
     if kind == "Secret" {

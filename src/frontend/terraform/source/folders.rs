@@ -49,7 +49,7 @@ pub(super) fn is_local(source: &str) -> bool {
     matches!(source.split(['/', '\\']).next(), Some("." | ".."))
 }
 
-/// The folders whose text names a cluster or something in one, and those that may call them. Nothing is parsed.
+/// The folders whose text names a cluster, something in one or a role for its pods, and those that may call them. Nothing is parsed.
 pub(super) fn about_clusters<'p>(
     project: &Project,
     folders: &Folders<'p>,
@@ -57,8 +57,9 @@ pub(super) fn about_clusters<'p>(
 ) -> BTreeSet<&'p Path> {
     static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
         let kinds = "(aws_eks_|kubernetes_|kubectl_manifest|helm_release|flux_bootstrap_git)";
+        let trusts = r#"iam-role-for-service-accounts|:sub"[^}]*system:serviceaccount:"#;
         let pattern = format!(
-            r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints"#
+            r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints|{trusts}"#
         );
         Regex::new(&pattern).expect("the pattern is valid")
     });

@@ -28,7 +28,7 @@ macro_rules! row {
     };
 }
 
-static TABLE: [Row; 10] = [
+static TABLE: [Row; 12] = [
     row!(
         "eks.tf",
         ["terraform-aws-modules/eks/aws", "terraform-aws-modules/terraform-aws-eks"],
@@ -81,6 +81,24 @@ static TABLE: [Row; 10] = [
         ],
         [20, 0, 0],
         [20, 37, 2]
+    ),
+    row!(
+        "irsa.tf",
+        [
+            "terraform-aws-modules/iam/aws//modules/iam-role-for-service-accounts-eks",
+            "terraform-aws-modules/terraform-aws-iam//modules/iam-role-for-service-accounts-eks"
+        ],
+        [4, 0, 0],
+        [5, 60, 0]
+    ),
+    row!(
+        "irsa.tf",
+        [
+            "terraform-aws-modules/iam/aws//modules/iam-role-for-service-accounts",
+            "terraform-aws-modules/terraform-aws-iam//modules/iam-role-for-service-accounts"
+        ],
+        [6, 0, 0],
+        [6, 2, 3]
     ),
     row!("blueprints.tf", ["aws-ia/terraform-aws-eks-blueprints"; 2], [4, 0, 0], [4, 32, 1]),
 ];
