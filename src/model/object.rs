@@ -26,8 +26,8 @@ pub(crate) struct Handling {
     pub(crate) awaited_from: Option<u32>,
     /// It is refused if it exists already.
     pub(crate) must_be_new: bool,
-    /// It is run for its effect, and the applier does not keep it as its own.
-    pub(crate) is_hook: bool,
+    /// The applier does not keep it as its own: a hook, or a change to an object that exists.
+    pub(crate) is_unowned: bool,
     /// Its kind is one of the controller that applies it, so the CRD is there.
     pub(crate) is_of_known_kind: bool,
     /// It is applied server-side or replaced, though its applier otherwise keeps a copy in an annotation.

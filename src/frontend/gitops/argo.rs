@@ -113,7 +113,7 @@ impl Walk<'_> {
             else {
                 continue;
             };
-            (object.possible, object.handling.is_hook, object.handling.awaited_from) =
+            (object.possible, object.handling.is_unowned, object.handling.awaited_from) =
                 (possible, is_hook, Handling::AWAITED);
             if object.name().is_none() || seen.insert((object.group().to_owned(), super::walk::identity(object.node())))
             {

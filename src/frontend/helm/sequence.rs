@@ -27,7 +27,7 @@ pub(super) fn add(applied: &mut Applied, rendered: Rendered, release: &Release, 
     applied.unread.extend(rendered.is_open.then(|| Unread { step: start.step, place: release.place.clone() }));
     for mut object in rendered.definitions.into_iter().filter_map(|value| Object::new(value, start)) {
         // Helm passes over one that exists, and never owns it.
-        (object.possible, object.handling.is_hook) = (release.possible, true);
+        (object.possible, object.handling.is_unowned) = (release.possible, true);
         applied.objects.push(object);
     }
     let all = rendered
@@ -53,7 +53,7 @@ pub(super) fn add(applied: &mut Applied, rendered: Rendered, release: &Release, 
     for (rank, ((phase, ..), mut object)) in (release.slot.rank + 1..).zip(sorted) {
         let (is_hook, runs) = (phase != 1, matches!(object.kind(), "Job" | "Pod"));
         object.slot.rank = rank;
-        object.handling.is_hook = is_hook;
+        object.handling.is_unowned = is_hook;
         object.handling.must_be_new = !is_hook;
         object.handling.resolved_at = (!is_hook).then_some(release.slot);
         object.handling.awaited_from = (is_hook && runs).then_some(rank + 1);

@@ -19,7 +19,7 @@ const SHARED: [(&str, &str); 5] = [
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let order = &scope.applied.order;
     let mut owners: HashMap<_, &Object> = HashMap::new();
-    for object in scope.sent_objects().filter(|object| !object.handling.is_hook && !is_shared(object)) {
+    for object in scope.sent_objects().filter(|object| !object.handling.is_unowned && !is_shared(object)) {
         if object.handling.must_be_new && object.is("", "Namespace") {
             check_made_first(scope, object, findings);
         }

@@ -36,7 +36,7 @@ pub(super) fn payload(resource: &Resource, findings: &mut Findings) -> Payload {
     let is_patch = resource.kind == typed::CONFIG_MAP_DATA;
     let handling = Handling {
         must_be_new: resource.kind != "kubectl_manifest" && !resource.exists && !is_patch,
-        is_hook: is_patch,
+        is_unowned: is_patch,
         is_translated: !resource.kind.ends_with("_manifest"),
         converts_scalars: resource.kind == "kubernetes_manifest",
         ..Handling::default()

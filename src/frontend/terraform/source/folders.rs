@@ -57,7 +57,7 @@ pub(super) fn about_clusters<'p>(
 ) -> BTreeSet<&'p Path> {
     static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
         let kinds = "(aws_eks_|kubernetes_|kubectl_manifest|helm_release|flux_bootstrap_git)";
-        let trusts = r#"iam-role-for-service-accounts|:sub"[^}]*system:serviceaccount:"#;
+        let trusts = r#"iam-role-for-service-accounts|:sub"[[:ascii:]--}]*system:serviceaccount:"#;
         let pattern = format!(
             r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints|{trusts}"#
         );
