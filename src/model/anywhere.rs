@@ -63,6 +63,13 @@ impl<'a> MachineGroup<'a> {
         self.node.get("name").str_or("").map(|name| if name.is_empty() && self.is_first { "md-0" } else { name })
     }
 
+    /// Tinkerbell's `hardwareSelector`, and the `matchLabels` of each required term: the CLI counts each by itself.
+    pub(crate) fn hardware_selectors(&self) -> impl Iterator<Item = Node<'a>> + use<'a> {
+        let terms = self.machine().at("hardwareAffinity.required").items();
+        let selectors = terms.map(|term| term.at("labelSelector.matchLabels"));
+        selectors.chain([self.machine().get("hardwareSelector")]).filter(|selector| !selector.is_missing())
+    }
+
     pub(crate) fn label(&self) -> String {
         match self.role {
             Role::ControlPlane => "the control plane".to_owned(),
@@ -204,7 +211,7 @@ impl Anywhere {
         let rows = || self.hardware().filter(|row| matches(row.get("labels")));
         let known: HashSet<_> = before.hardware().map(|row| row.get("mac").written()).collect();
         let added = rows().filter(|row| !known.is_empty() && !known.contains(&row.get("mac").written())).count();
-        let users = before.groups().filter(|group| matches(group.machine().get("hardwareSelector")));
+        let users = before.groups().filter(|group| group.hardware_selectors().any(matches));
         let in_use = users.filter_map(|group| group.count()).fold(0, i64::saturating_add);
         let listed = rows().count() as i64;
         let is_short = listed < needed || (in_use..in_use.saturating_add(needed)).contains(&listed);

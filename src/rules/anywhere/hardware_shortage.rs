@@ -9,7 +9,6 @@ use crate::syntax::{Node, Truth};
 
 /// The groups that pick their machines by one set of labels.
 struct Demand<'a> {
-    /// `hardwareSelector`, or the `matchLabels` of a required term: the CLI counts each term by itself.
     selector: Node<'a>,
     groups: Vec<MachineGroup<'a>>,
 }
@@ -23,9 +22,7 @@ impl Demand<'_> {
 pub(super) fn check(anywhere: &Anywhere, defined: &Defined<'_>, faults: &mut Faults<'_>) {
     let mut demands: BTreeMap<_, Demand<'_>> = BTreeMap::new();
     for group in anywhere.groups() {
-        let terms =
-            group.machine().at("hardwareAffinity.required").items().map(|term| term.at("labelSelector.matchLabels"));
-        let selectors = terms.chain([group.machine().get("hardwareSelector")]).map(|selector| {
+        let selectors = group.hardware_selectors().map(|selector| {
             let pairs: BTreeMap<_, _> = selector.entries().map(|(key, value)| (key.masked(), value.masked())).collect();
             (pairs, selector)
         });

@@ -1,5 +1,7 @@
 //! An add-on, a capability or Karpenter cannot be installed as it is written.
 
+use serde::de::IgnoredAny;
+
 use super::{ClusterConfig, Defined, Faults, MAY_BE_NEW, on_creation};
 use crate::model::eksctl::{is_on, is_used};
 use crate::model::names::LETTER_FIRST_LABEL;
@@ -23,6 +25,12 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
                     "is no map",
                     "write a JSON object or a YAML map in the string",
                 );
+            } else if values.str().is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_err()) {
+                // YAML is read strictly, and JSON is passed on as it is.
+                for (first, second) in file.repeated_keys() {
+                    let fault = format!("`configurationValues` sets `{}` twice", second.written().unwrap_or_default());
+                    faults.between(&second.place(), &first.place(), fault, "join the two");
+                }
             }
         }
         faults.form(addon.at("namespaceConfig.namespace"), "the namespace", LETTER_FIRST_LABEL);

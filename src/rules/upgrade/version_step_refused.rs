@@ -111,8 +111,9 @@ fn check_metal([old, new]: [&Anywhere; 2], cluster_rises: bool, faults: &mut Fau
         let image = || changed(earlier.machine().get("osImageURL"), group.machine().get("osImageURL"));
         let cause = new_version([earlier, group]).or_else(image).or(for_all.clone());
         let surge = group.node.at("upgradeRolloutStrategy.rollingUpdate.maxSurge").int_or(1);
-        let selector = group.machine().get("hardwareSelector");
-        if let Some((cause, surge)) = cause.zip(surge).filter(|(_, surge)| new.lacks_spares(old, selector, *surge)) {
+        if let Some((cause, surge)) = cause.zip(surge)
+            && let Some(selector) = group.hardware_selectors().find(|selector| new.lacks_spares(old, *selector, surge))
+        {
             faults.by(Outcome::warning("the upgrade is refused unless such machines are registered already")).between(
                 &selector.key_place(),
                 &cause,

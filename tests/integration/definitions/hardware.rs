@@ -77,9 +77,15 @@ fn a_change_of_a_running_cluster_needs_machines_to_spare() {
         ("Cluster.spec.workerNodeGroupConfigurations.0.count: 2", "warning hardware-shortage"),
         ("Datacenter.spec.osImageURL: /patched-1-35.gz", "warning version-step-refused"),
     ];
-    for (patch, verdict) in changes {
-        let tree = definition("tinkerbell", "");
-        tree.write("hardware.csv", FILE).commit().write("cluster.yaml", patched("tinkerbell", patch));
+    let affinity = "Machine.spec.hardwareSelector: null ; \
+        Machine.spec.hardwareAffinity.required: [{labelSelector: {matchLabels: {type: any}}}]";
+    let selectors = ["Machine.spec.hardwareSelector.type: any", affinity];
+    for ((patch, verdict), selector) in
+        changes.into_iter().flat_map(|change| selectors.map(|selector| (change, selector)))
+    {
+        let tree = definition("tinkerbell", selector);
+        tree.write("hardware.csv", FILE).commit();
+        tree.write("cluster.yaml", patched("tinkerbell", &format!("{selector} ; {patch}")));
         let judge = |file: String| verdicts(tree.write("hardware.csv", file), &["--base", "HEAD"]);
         assert_eq!(judge(FILE.to_owned()), [verdict]);
         assert_eq!(judge(format!("{FILE}{spare}")), NONE);
