@@ -1,6 +1,7 @@
-//! Settings that would settle a finding, for its help to mention.
+//! What may settle a finding from outside the tree: a placeholder that is replaced, or a cluster that runs already.
 
 use crate::finding::{Finding, Severity};
+use crate::spelling::is_stand_in;
 
 /// `only_first_deploy` is for a cluster of which it is not stated whether it runs.
 pub(super) fn add(finding: &mut Finding, only_first_deploy: bool) {
@@ -8,7 +9,7 @@ pub(super) fn add(finding: &mut Finding, only_first_deploy: bool) {
         return;
     }
     if let Some(word) =
-        placeholder(finding).filter(|word| is_surely_replaced(word) && finding.severity == Severity::Error)
+        placeholder(finding).filter(|word| asks_to_be_replaced(word) && finding.severity == Severity::Error)
     {
         (finding.message, finding.severity) =
             (format!("{}, unless `{word}` is replaced first", finding.message), Severity::Warning);
@@ -27,15 +28,15 @@ pub(super) fn add(finding: &mut Finding, only_first_deploy: bool) {
 fn placeholder(finding: &Finding) -> Option<&str> {
     let excerpt = &finding.location.excerpt;
     let (value, after) = (&excerpt.text[excerpt.highlight.clone()], &excerpt.text[excerpt.highlight.end..]);
-    let is_stand_in = |word: &&str| {
-        let is_capitals = word.starts_with(|c: char| c.is_ascii_uppercase()) && !word.contains(char::is_lowercase);
-        is_capitals && (word.contains('_') || ["CHANGEME", "REPLACEME", "PLACEHOLDER", "TODO"].contains(word))
-    };
-    let word = value.split(|c: char| !c.is_alphanumeric() && c != '_').find(is_stand_in)?;
+    let is_marked = |word: &str| word.contains('_') || ["CHANGEME", "REPLACEME", "PLACEHOLDER", "TODO"].contains(&word);
+    let word = value
+        .split(|c: char| !c.is_alphanumeric() && c != '_')
+        .find(|word| word.starts_with(char::is_uppercase) && is_stand_in(word) && is_marked(word))?;
     (!after.trim_start().starts_with([':', '=']) && !finding.field.contains(".env[")).then_some(word)
 }
 
-fn is_surely_replaced(word: &str) -> bool {
+/// Such a word names what is to take its place, so the fault is no proof.
+fn asks_to_be_replaced(word: &str) -> bool {
     word.split('_')
         .any(|part| ["PLACEHOLDER", "REPLACE", "REPLACEME", "CHANGEME", "YOUR", "REGION", "PREFIX"].contains(&part))
 }

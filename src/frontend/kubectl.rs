@@ -47,7 +47,11 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         project.entries().iter().filter(|entry| TESTS.contains(&entry.name()) && entry.folder() != project.extent.root)
     {
         survey.claim(test.folder());
-        survey.findings.unchecked_file(&test.path, "the samples of a test", "list the folder under `exclude`");
+        survey.findings.unchecked_file(
+            &test.path,
+            "the samples of a test",
+            "list the folder under `exclude`, or give the test a folder of its own",
+        );
     }
     // A stated cluster may take single files of a folder, and standard input is in no folder.
     let mut stated: BTreeMap<&Path, Vec<usize>> = BTreeMap::new();

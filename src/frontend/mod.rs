@@ -40,10 +40,10 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     terraform::survey(&mut survey);
     cloudformation::survey(&mut survey);
     pulumi::survey(&mut survey);
-    survey.additions.leave_open(&mut survey.clusters);
 
     // Cluster definitions.
     eksctl::survey(&mut survey);
+    survey.additions.leave_open(&mut survey.clusters);
     anywhere::survey(&mut survey);
 
     // Whatever is left is applied as it stands.

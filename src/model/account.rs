@@ -24,11 +24,23 @@ impl<'a> Account<'a> {
         self.annotations().get(ROLE_ANNOTATION)
     }
 
+    /// The annotation's key, which stays with the account when the value is a reference to a resource.
+    pub(crate) fn role_key(self) -> Node<'a> {
+        let mut keys = self.annotations().entries().map(|(key, _)| key);
+        keys.find(|key| key.str() == Some(ROLE_ANNOTATION)).unwrap_or(self.role())
+    }
+
     /// Its namespace and name. Each is unknown where the tree leaves it to a tool.
     pub(crate) fn identity(self) -> [Node<'a>; 2] {
         let given = match self {
             Self::Object(object) => ["metadata.namespace", "metadata.name"].map(|path| object.node().at(path)),
-            Self::Chart(release, values) => [release.namespace.node(), values.get("name")],
+            Self::Chart(release, values) => {
+                // Only the chart's templates would tell what it makes of these.
+                let moves = [release.values.node(), values].iter().any(|part| {
+                    ["namespace", "namespaceOverride"].iter().any(|key| part.get(key).str_or("") != Some(""))
+                });
+                [if moves { Node::unknown() } else { release.namespace.node() }, values.get("name")]
+            }
         };
         given.map(|part| if part.str_or("") == Some("") { Node::unknown() } else { part })
     }

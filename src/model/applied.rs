@@ -65,7 +65,7 @@ pub(crate) struct Applied {
     /// Those of the controllers that apply all this, which a bootstrap has made.
     pub(crate) given_namespaces: BTreeSet<String>,
     /// Those of the IAM roles that are made together with the objects.
-    pub(crate) trusts: Vec<super::RoleTrust>,
+    pub(crate) trusts: super::Trusts,
     pub(crate) unread: Vec<Unread>,
     pub(crate) loose_images: Vec<LooseImage>,
     pub(crate) unknown_dependencies: Vec<UnknownDependency>,
@@ -224,7 +224,7 @@ impl Applied {
         self.implicit_namespaces.append(&mut other.implicit_namespaces);
         self.given_namespaces.append(&mut other.given_namespaces);
         self.unread.append(&mut other.unread);
-        self.trusts.extend(other.trusts);
+        self.trusts.append(other.trusts);
         self.loose_images.append(&mut other.loose_images);
         self.unknown_dependencies.append(&mut other.unknown_dependencies);
         self.indexes = Indexes::default();
@@ -239,7 +239,7 @@ impl Applied {
                 || Controller::run_by(object).is_some()
         });
         self.objects.shrink_to_fit();
-        (self.loose_images, self.trusts) = (Vec::new(), Vec::new());
+        (self.loose_images, self.trusts) = Default::default();
         self.indexes = Indexes { namespaces: self.indexes.namespaces, ..Indexes::default() };
         self
     }

@@ -16,7 +16,7 @@ pub(crate) struct Identities {
     pub(crate) accounts: AccountRoles,
     /// The tool refuses a definition that has an association and not the Pod Identity agent.
     pub(crate) demands_agent: bool,
-    pub(crate) trusts: Vec<RoleTrust>,
+    pub(crate) trusts: super::Trusts,
     /// The definition makes no access entry, mapping or account besides these.
     pub(crate) is_complete: bool,
 }
@@ -105,13 +105,4 @@ impl FromIterator<AccountRole> for AccountRoles {
         all.extend(roles);
         all
     }
-}
-
-/// A role whose trust policy is wholly known, and the service accounts that may take it through OIDC.
-#[derive(Clone, Debug)]
-pub(crate) struct RoleTrust {
-    /// A name that is not known is one hole, at the head of the role's resource. So is a reference to its ARN.
-    pub(crate) role_name: Fact<String>,
-    /// Each is `system:serviceaccount:NAMESPACE:NAME`, with whether `*` and `?` are wildcards in it.
-    pub(crate) subjects: Vec<(Fact<String>, bool)>,
 }

@@ -29,8 +29,8 @@ pub(crate) struct Neighbourhood<'a> {
     namespaces: OnceLock<Namespaces>,
     by_name: Index,
     lookups: [Index; 3],
-    /// Positions of scope and trust, by the role's name in lower case.
-    trusts: OnceLock<HashMap<String, Vec<(usize, usize)>>>,
+    /// The positions of the scopes that make each IAM role.
+    roles: OnceLock<HashMap<String, Vec<usize>>>,
     /// The positions of the scopes that install a known controller.
     pub(super) installing: OnceLock<Vec<usize>>,
     pub(super) charts: OnceLock<super::existence::Charts>,
@@ -81,13 +81,11 @@ impl<'a> Neighbourhood<'a> {
         found.filter(move |(_, object)| key(object).as_ref() == Some(&wanted))
     }
 
-    fn trusts(&self, role: &str) -> &[(usize, usize)] {
-        let index = self.trusts.get_or_init(|| {
+    fn role_makers(&self, role: &str) -> &[usize] {
+        let index = self.roles.get_or_init(|| {
             let mut index: HashMap<_, Vec<_>> = HashMap::new();
             for (home, scope) in self.scopes.iter().enumerate() {
-                for (at, trust) in scope.trusts.iter().enumerate() {
-                    index.entry(trust.role_name.value.to_lowercase()).or_default().push((home, at));
-                }
+                scope.trusts.0.keys().for_each(|role| index.entry(role.clone()).or_default().push(home));
             }
             index
         });
@@ -179,10 +177,10 @@ impl<'a> Neighbours<'a> {
         self.0.into_iter().flat_map(move |part| part.find(&part.autoscalers, target, name))
     }
 
-    /// Whom the roles of this name trust, and the scopes that make them.
-    pub(crate) fn trusts(self, role: &str) -> impl Iterator<Item = (&'a Applied, &'a RoleTrust)> {
+    /// Whom the roles of this name trust.
+    pub(super) fn trusts(self, role: &str) -> impl Iterator<Item = &'a RoleTrust> {
         self.0.into_iter().flat_map(move |part| {
-            part.trusts(role).iter().map(move |&(home, at)| (part.scopes[home], &part.scopes[home].trusts[at]))
+            part.role_makers(role).iter().flat_map(move |&home| part.scopes[home].trusts.of(role))
         })
     }
 

@@ -26,6 +26,7 @@ resource "aws_subnet" "tagged" {
 locals {
   tags = [
     var.private_subnet_tags, var.public_subnet_tags, var.intra_subnet_tags, var.database_subnet_tags, var.outpost_subnet_tags,
+    var.elasticache_subnet_tags, var.redshift_subnet_tags,
     given(var.private_subnet_tags_per_az, var.public_subnet_tags_per_az) == null ? {} : computed.tags,
   ]
 }

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::eks::Part;
 use crate::model::Cluster;
 
 /// The names of the clusters that get more of each. `None` is a name that is not known.
@@ -13,19 +14,16 @@ pub(in crate::frontend) struct Additions {
 }
 
 impl Additions {
-    /// `parts` has what one deployment gives a cluster that is made elsewhere.
-    pub(super) fn note(&mut self, parts: &Cluster) {
-        let name = || parts.name().map(str::to_owned);
-        let (identities, has_nodes) = (&parts.identities, !parts.identities.node_roles.is_empty());
-        self.nodes.extend(has_nodes.then(name));
-        self.addons.extend((!parts.addons.is_empty()).then(name));
-        let has_access = !identities.access_entries.is_empty() || identities.accounts.iter().next().is_some();
-        self.identities.extend((has_nodes || has_access).then(name));
-    }
-
-    /// What is not read may give access to any cluster.
-    pub(super) fn note_unread(&mut self) {
-        self.identities.insert(None);
+    /// A part of a cluster that is made elsewhere.
+    pub(super) fn note(&mut self, part: Part, cluster: Option<&str>) {
+        let sets = match part {
+            Part::NodeGroup => vec![&mut self.nodes, &mut self.identities],
+            Part::Addon => vec![&mut self.addons],
+            Part::AccessEntry | Part::AccessPolicy | Part::PodIdentityAssociation => vec![&mut self.identities],
+            // Its selectors are lent to the manifests as they are.
+            Part::FargateProfile => return,
+        };
+        sets.into_iter().for_each(|names| names.extend([cluster.map(str::to_owned)]));
     }
 
     pub(in crate::frontend) fn leave_open(&self, clusters: &mut [Cluster]) {

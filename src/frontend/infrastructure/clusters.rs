@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::applied::Pending;
 use super::eks::{self, Part};
-use super::{Deployment, Payload, Properties, Resource, Target};
+use super::{Additions, Deployment, Payload, Properties, Resource, Target};
 use crate::finding::Findings;
 use crate::frontend::{Root, Survey};
 use crate::model::{Applied, Cluster, Range, RangeRole};
@@ -33,10 +33,7 @@ impl Deployment {
                 survey.findings.unchecked(&resource.head, what, remedy);
             }
         }
-        clusters.all[clusters.created..].iter().for_each(|parts| survey.additions.note(parts));
-        if clusters.created == 0 && !everywhere.is_empty() {
-            survey.additions.note_unread();
-        }
+        self.note_additions(&clusters, &mut survey.additions);
         // What is not read may make namespaces for the manifests beside it, and those may name a role.
         if groups.is_empty() && !(everywhere.is_empty() && self.trusts.is_empty()) {
             groups.insert(clusters.find(&Target::Any).ok_or(&Target::Any), Vec::new());
@@ -73,6 +70,21 @@ impl Deployment {
             survey.roots.push(root);
         }
         survey.clusters.extend(clusters.all);
+    }
+
+    fn note_additions(&self, clusters: &Clusters, additions: &mut Additions) {
+        for resource in &self.resources {
+            let outside = clusters.find(&resource.target).filter(|&at| at >= clusters.created);
+            match (&resource.payload, outside) {
+                (Payload::Part(part, _), Some(at)) => additions.note(*part, clusters.all[at].name()),
+                _ if clusters.created > 0 => {}
+                (Payload::Machines, _) => additions.note(Part::NodeGroup, None),
+                _ if resource.is_everywhere() => {
+                    [Part::NodeGroup, Part::Addon].into_iter().for_each(|part| additions.note(part, None));
+                }
+                _ => {}
+            }
+        }
     }
 
     /// It applies nothing, and answers for what is added to a cluster that is made elsewhere.

@@ -38,6 +38,8 @@ pub(super) struct Resource {
     pub(super) possible: bool,
     /// A plan or an `import` shows that it has been made.
     pub(super) exists: bool,
+    /// It has `ignore_changes`, so it keeps what others write into it.
+    pub(super) yields: bool,
 }
 
 pub(super) struct Provider {
@@ -61,16 +63,20 @@ pub(super) fn is_applied(kind: &str) -> bool {
 
 /// Whether resources of this kind say anything about a cluster.
 pub(super) fn is_read(kind: &str) -> bool {
-    kind.starts_with("aws_eks_")
-        || is_applied(kind)
-        || matches!(kind, |"aws_vpc"| "aws_vpc_ipv4_cidr_block_association"
-            | "aws_subnet"
-            | "aws_security_group"
-            | "aws_ec2_tag"
-            | "aws_iam_role"
-            | "aws_autoscaling_group"
-            | "data.aws_eks_cluster"
-            | "data.aws_eks_cluster_auth")
+    const OTHERS: [&str; 11] = [
+        "aws_autoscaling_group",
+        "aws_default_security_group",
+        "aws_default_subnet",
+        "aws_ec2_tag",
+        "aws_iam_role",
+        "aws_security_group",
+        "aws_subnet",
+        "aws_vpc",
+        "aws_vpc_ipv4_cidr_block_association",
+        "data.aws_eks_cluster",
+        "data.aws_eks_cluster_auth",
+    ];
+    kind.starts_with("aws_eks_") || is_applied(kind) || OTHERS.contains(&kind)
 }
 
 /// Whether resources of this kind matter once one that [`is_read`] refers to them.

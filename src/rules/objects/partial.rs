@@ -28,10 +28,8 @@ pub(super) fn excuse(scope: &Scope<'_>, object: &Object, findings: &mut Findings
 }
 
 fn changes_another(scope: &Scope<'_>, object: &Object) -> bool {
-    let mark = |key| object.annotations().get(key).str().unwrap_or_default();
     let (kind, namespace, name) = (object.kind(), object.namespace(), object.name());
     (namespace == Some("kube-system") && name.is_some_and(|name| GIVEN.contains(&(kind, name))))
         || (name.is_some() && scope.facts.lists_object(kind, namespace, name))
-        || mark("kustomize.toolkit.fluxcd.io/ssa").eq_ignore_ascii_case("merge")
-        || mark("argocd.argoproj.io/sync-options").contains("ServerSideApply=true")
+        || object.asks_to_be_merged()
 }

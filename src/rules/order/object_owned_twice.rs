@@ -7,19 +7,10 @@ use crate::finding::Findings;
 use crate::model::{Object, Relation, Scope, Slot};
 use crate::syntax::Place;
 
-/// Annotations by which an object tells its appliers to leave it to each other.
-const SHARED: [(&str, &str); 5] = [
-    ("kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent"),
-    ("kustomize.toolkit.fluxcd.io/ssa", "Ignore"),
-    ("kustomize.toolkit.fluxcd.io/ssa", "Merge"),
-    ("kustomize.toolkit.fluxcd.io/prune", "disabled"),
-    ("kustomize.toolkit.fluxcd.io/reconcile", "disabled"),
-];
-
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let order = &scope.applied.order;
     let mut owners: HashMap<_, &Object> = HashMap::new();
-    for object in scope.sent_objects().filter(|object| !object.handling.is_unowned && !is_shared(object)) {
+    for object in scope.sent_objects().filter(|object| !object.handling.is_unowned && !object.asks_to_be_shared()) {
         if object.handling.must_be_new && object.is("", "Namespace") {
             check_made_first(scope, object, findings);
         }
@@ -52,13 +43,6 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 
 fn name_place(object: &Object) -> Place {
     object.node().at("metadata.name").place()
-}
-
-fn is_shared(object: &Object) -> bool {
-    let metadata = object.node().get("metadata");
-    [metadata.get("annotations"), metadata.get("labels")].into_iter().any(|marks| {
-        SHARED.iter().any(|(key, value)| marks.get(key).str().is_some_and(|found| found.eq_ignore_ascii_case(value)))
-    })
 }
 
 fn report(scope: &Scope<'_>, label: &str, owners: [(Slot, Place); 2], must_be_new: bool, findings: &mut Findings) {

@@ -44,6 +44,45 @@ EOT"#;
     }
 }
 
+fn role(label: &str, subjects: &str) -> String {
+    let policy = format!(r#"{{ Statement = [{{ Condition = {{ StringEquals = {{ "x:sub" = {subjects} }} }} }}] }}"#);
+    format!("resource \"aws_iam_role\" \"{label}\" {{\nname = \"api\"\nassume_role_policy = jsonencode({policy})\n}}")
+}
+
+const OTHER: &str = r#"["system:serviceaccount:shop:web"]"#;
+
+#[test]
+fn an_unknown_policy_speaks_for_every_role_of_its_name() {
+    let tree = tree(&format!("-- main.tf --\n{ACCOUNT}\n{}", role("api", OTHER)));
+    assert_eq!(tree.found(RULE), ["error main.tf:4"]);
+    assert_eq!(tree.write("more.tf", role("second", "var.unset")).found(RULE), NONE);
+}
+
+#[test]
+fn a_default_that_terragrunt_may_override_proves_no_mismatch() {
+    let found = |account: &str, subjects: &str| {
+        let variables = "variable \"space\" { default = \"dev\" }\nvariable \"more\" { default = [] }";
+        tree(&format!("-- terragrunt.hcl --\n-- main.tf --\n{account}\n{}\n{variables}", role("api", subjects)))
+            .found(RULE)
+    };
+    assert_eq!(found(ACCOUNT, OTHER), ["error main.tf:4"]);
+    assert_eq!(found(ACCOUNT, &format!("concat({OTHER}, var.more)")), ["warning main.tf:4"]);
+    let moved = ACCOUNT.replace("metadata {", "metadata {\nnamespace = var.space");
+    assert_eq!(found(&moved, r#"["system:serviceaccount:shop:api"]"#), ["warning main.tf:5"]);
+}
+
+#[test]
+fn a_chart_may_put_its_account_in_another_namespace() {
+    let release = r#"resource "helm_release" "api" {
+  chart     = "oci://example.com/api"
+  namespace = "tools"
+  values    = [yamlencode({ other = "shop", serviceAccount = { name = "web", annotations = { "eks.amazonaws.com/role-arn" = aws_iam_role.api.arn } } })]
+}"#;
+    let tree = tree(&format!("-- main.tf --\n{release}\n{}", role("api", OTHER)));
+    assert_eq!(tree.found(RULE), ["error main.tf:4"]);
+    assert_eq!(tree.edit("main.tf", "other =", "namespaceOverride =").found(RULE), NONE);
+}
+
 #[test]
 fn the_hop_limit_of_the_eks_module_depends_on_its_version() {
     let tree = tree(

@@ -42,8 +42,10 @@ fn the_agent_may_come_from_another_root() {
     let association = "resource \"aws_eks_pod_identity_association\" \"a\" {\ncluster_name = \"a\"\nnamespace = \"shop\"\nservice_account = \"api\"\n}";
     let tree = tree(&format!("-- eks/main.tf --\n{CLUSTER}\n{association}"));
     assert_eq!(tree.found("pod-identity-unavailable"), ["warning eks/main.tf:2"]);
-    tree.write("addons/main.tf", addon("eks-pod-identity-agent", ""));
-    assert_eq!(tree.found("pod-identity-unavailable"), NONE);
+    for more in ["", "count = var.unset"] {
+        tree.write("addons/main.tf", addon("eks-pod-identity-agent", more));
+        assert_eq!(tree.found("pod-identity-unavailable"), NONE, "{more}");
+    }
 }
 
 #[test]
@@ -101,7 +103,7 @@ oidc_providers = {{ main = {{ provider_arn = var.arn, namespace_service_accounts
             let text = [module("a", trusted), module("b", "\"shop:other\""), account.replace("OUTPUT", output)];
             terraform(&text.concat()).found("role-trust-mismatch")
         };
-        assert!(matches!(&found("\"shop:api\"")[..], [only] if only.starts_with("error")), "{name}");
+        assert_eq!(found("\"shop:api\""), ["error main.tf:14"], "{name}");
         assert_eq!(found("\"default:api\""), NONE);
         assert_eq!(found("\"shop:api\", var.unset"), NONE);
     }
@@ -134,6 +136,10 @@ fn a_node_role_is_unmapped_only_if_all_ways_in_are_known() {
     };
     assert_eq!(found("more.tf", ""), ["warning class.yaml:5"]);
     assert_eq!(found("more.tf", group), NONE);
+    for module in ["karpenter", "eks-managed-node-group", "self-managed-node-group"] {
+        let call = format!("module \"m\" {{ source = \"terraform-aws-modules/eks/aws//modules/{module}\" }}");
+        assert_eq!([found("more.tf", &call), found("other/main.tf", &call)], [NONE; 2], "{module}");
+    }
     assert_eq!(found("other/main.tf", entry), NONE);
     assert_eq!(found("more.tf", "module \"m\" { source = \"some/remote/aws\" }"), NONE);
 }
@@ -188,4 +194,28 @@ fn a_broken_cluster_says_nothing_of_the_route_of_its_machines() {
         + "---\napiVersion: anywhere.eks.amazonaws.com/v1alpha1\nkind: VSphereMachineConfig\nmetadata: {name: more}\nspec: {}\n";
     let said = tree("").write("cluster.yaml", text.replacen("\nspec:", "\nspec: [", 1)).run(&["check"]).stdout;
     assert!(said.contains("syntax") && !said.contains("applied with kubectl"), "{said}");
+}
+
+#[test]
+fn aws_auth_that_yields_to_eks_replaces_nothing() {
+    let tree = terraform(&format!(
+        r#"{CLUSTER}
+resource "aws_eks_node_group" "a" {{
+  cluster_name  = aws_eks_cluster.a.name
+  node_role_arn = "arn:aws:iam::111122223333:role/nodes"
+}}
+resource "kubernetes_config_map" "a" {{
+  metadata {{
+    name      = "aws-auth"
+    namespace = "kube-system"
+  }}
+  data = {{ mapRoles = yamlencode([{{ rolearn = "arn:aws:iam::111122223333:role/admin", groups = ["admins"] }}]) }}
+  lifecycle {{ prevent_destroy = true }}
+}}"#
+    ));
+    assert_eq!(tree.found("node-role-unmapped"), ["error main.tf:11"]);
+    assert_eq!(
+        tree.edit("main.tf", "prevent_destroy = true", "ignore_changes = [data]").found("node-role-unmapped"),
+        NONE
+    );
 }

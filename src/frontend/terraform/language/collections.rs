@@ -23,7 +23,12 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
             | "contains" | "sort" | "reverse" | "lookup",
             [first, ..],
         ) if first.is_null() => return invalid,
-        ("concat", _) => Data::list(arguments.iter().flat_map(spread).collect()),
+        ("concat", _) => {
+            // A list that is empty only by default leaves no item of its own to say so.
+            let is_assumed = arguments.iter().any(|list| list.items().is_empty() && list.place.is_assumed());
+            let mark = |item: Val| if is_assumed { Val { place: item.place.assumed(), ..item } } else { item };
+            Data::list(arguments.iter().flat_map(spread).map(mark).collect())
+        }
         ("flatten", [list]) => Data::list(flatten(list)),
         ("tomap", [map]) => return Some(Ok(map.clone())),
         ("tolist", [list]) if list.keys().is_none() => Data::list(convert::unified(spread(list))),

@@ -8,7 +8,8 @@ const KINDS: [&str; 2] = ["aws_subnet", "aws_security_group"];
 
 pub(super) fn all(program: &Program) -> Tags {
     let [subnets, security_groups] = KINDS.map(|kind| {
-        let own = program.of_kind(kind).flat_map(|(_, resource)| {
+        let default = kind.replace("aws_", "aws_default_");
+        let own = program.of_kind(kind).chain(program.of_kind(&default)).flat_map(|(_, resource)| {
             let defaults = program.provider(resource).map(|provider| provider.values.at("default_tags.tags"));
             [resource.values.get("tags")].into_iter().chain(defaults).map(|tags| tags.to_value(&resource.head))
         });

@@ -1,10 +1,8 @@
 //! Which service accounts each IAM role of a program trusts.
 
-use std::collections::HashSet;
-
 use crate::frontend::terraform::language::{Keys, Val, decoded};
 use crate::frontend::terraform::program::{Program, Resource};
-use crate::model::RoleTrust;
+use crate::model::{RoleTrust, Trusts};
 use crate::syntax::{Fact, HOLE};
 
 /// A subject, and whether `*` and `?` are wildcards in it.
@@ -13,19 +11,14 @@ type Subject = (Fact<String>, bool);
 /// A condition of a statement: its operator, its key and its values.
 type Condition = (Option<String>, Option<String>, Val);
 
-/// Only the roles whose trust policy settles who may take them.
-pub(super) fn all(program: &Program) -> Vec<RoleTrust> {
-    let settled = |role: &Resource| subjects(program, role).filter(|subjects| !role.possible && !subjects.is_empty());
-    let roles: Vec<_> = program.of_kind("aws_iam_role").map(|(_, role)| (role, settled(role))).collect();
-    // With no name, the instances of one block cannot be told apart.
-    let block = |role: &Resource| role.head.span().map(|span| (span.path().to_owned(), span.range()));
-    let unsettled: HashSet<_> =
-        roles.iter().filter(|(_, subjects)| subjects.is_none()).map(|(role, _)| block(role)).collect();
-    let trusts = roles.into_iter().filter_map(|(role, subjects)| {
-        let nameless = || (!unsettled.contains(&block(role))).then(|| Fact::new(HOLE.to_string(), role.head.clone()));
-        Some(RoleTrust { role_name: role.values.get("name").fact().or_else(nameless)?, subjects: subjects? })
-    });
-    trusts.collect()
+pub(super) fn all(program: &Program) -> Trusts {
+    let trust = |(_, role): (_, &Resource)| {
+        let unknown = || Fact::new(HOLE.to_string(), role.head.clone());
+        let subjects = subjects(program, role).filter(|subjects| !role.possible && !subjects.is_empty());
+        let role_name = role.values.get("name").fact().unwrap_or_else(unknown);
+        RoleTrust { role_name, subjects: subjects.unwrap_or_else(|| vec![(unknown(), false)]) }
+    };
+    program.of_kind("aws_iam_role").map(trust).collect()
 }
 
 fn subjects(program: &Program, role: &Resource) -> Option<Vec<Subject>> {

@@ -49,7 +49,9 @@ pub(super) fn object(resource: &Resource) -> Option<Value> {
     }
     // A list that a function encodes is kept as it is, so that each entry has its own place.
     for (key, text) in resource.values.get("data").entries().filter(|_| is_aws_auth) {
-        if let Data::Text(text) = &text.data
+        if resource.yields {
+            object = object.with(&["data", key], Some(Value::unknown(text.place.clone())));
+        } else if let Data::Text(text) = &text.data
             && let Some(list) = text.encoded().filter(|encoded| matches!(encoded.data, Data::List(_)))
         {
             object = object.with(&["data", key], Some(list.to_value(head)));

@@ -105,6 +105,7 @@ fn signer(configuration: &Configuration<'_>, names: &[String], program: &mut Pro
         provider: None,
         possible: false,
         exists: true,
+        yields: false,
     };
     let id = ResourceId(program.resources.len());
     program.resources.insert(id, resource);

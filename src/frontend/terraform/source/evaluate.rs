@@ -204,6 +204,7 @@ impl<'m> Evaluator<'m> {
             })
         });
         let exists = self.calls[0].module.imports.contains(&whole);
+        let yields = block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.get("ignore_changes").is_some());
         let (name, address) = match (call.stands_for(), values.at("ekslint.part").str()) {
             (Some(_), Some(part)) => (
                 format!("{} ({part})", call.address()),
@@ -215,7 +216,7 @@ impl<'m> Evaluator<'m> {
         let kind = kind_of(self.resources[id.0].name).to_owned();
         program
             .resources
-            .insert(id, Resource { kind, name, address, head, vertex, values, provider, possible, exists });
+            .insert(id, Resource { kind, name, address, head, vertex, values, provider, possible, exists, yields });
     }
 
     /// The `provider` block of a call that `user` is inside.

@@ -28,7 +28,7 @@ macro_rules! row {
     };
 }
 
-static TABLE: [Row; 12] = [
+static TABLE: [Row; 15] = [
     row!(
         "eks.tf",
         ["terraform-aws-modules/eks/aws", "terraform-aws-modules/terraform-aws-eks"],
@@ -99,6 +99,30 @@ static TABLE: [Row; 12] = [
         ],
         [6, 0, 0],
         [6, 2, 3]
+    ),
+    row!(
+        "node-group.tf",
+        [
+            "terraform-aws-modules/eks/aws//modules/eks-managed-node-group",
+            "terraform-aws-modules/terraform-aws-eks//modules/eks-managed-node-group"
+        ],
+        [18, 0, 0],
+        [21, 19, 0]
+    ),
+    row!(
+        "node-group.tf",
+        [
+            "terraform-aws-modules/eks/aws//modules/self-managed-node-group",
+            "terraform-aws-modules/terraform-aws-eks//modules/self-managed-node-group"
+        ],
+        [18, 0, 0],
+        [21, 19, 0]
+    ),
+    row!(
+        "security-group.tf",
+        ["terraform-aws-modules/security-group/aws", "terraform-aws-modules/terraform-aws-security-group"],
+        [3, 0, 0],
+        [5, 3, 0]
     ),
     row!("blueprints.tf", ["aws-ia/terraform-aws-eks-blueprints"; 2], [4, 0, 0], [4, 32, 1]),
 ];
