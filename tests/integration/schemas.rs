@@ -49,6 +49,13 @@ fn sound_manifests_of_every_kind_pass_with_nothing_unchecked() {
 }
 
 #[test]
+fn a_definition_that_keeps_unknown_fields_needs_no_type() {
+    let root = "openAPIV3Schema:\n          type: object";
+    let keeping = "openAPIV3Schema:\n          x-kubernetes-preserve-unknown-fields: true";
+    edits(&sound(), "valid/extensions.yaml", &[(root, "openAPIV3Schema:", "error missing-field"), (root, keeping, "")]);
+}
+
+#[test]
 fn workloads_are_judged_as_the_api_server_judges_them() {
     edits(
         &sound(),

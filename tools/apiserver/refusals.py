@@ -15,6 +15,7 @@ from pathlib import Path
 
 import yaml
 from mutations import OPERATORS, Mutant, mutants
+from samples import valid_samples
 
 from server import Json, documents, running, wait_until
 
@@ -102,11 +103,12 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--count", type=int, default=5000)
     parser.add_argument("--kubeconform-schemas", type=Path, help="also run kubeconform, with this folder of schemas")
+    parser.add_argument("--manifests", type=Path, help="mutate the manifests below this folder, not the fixtures")
     parser.add_argument("--cache", type=Path, help="keep the server's verdicts in this file")
     parser.add_argument("--missed", action="store_true", help="list what the server refuses and ekslint does not")
     options = parser.parse_args()
 
-    valid = documents(FIXTURES / "valid")
+    valid = valid_samples(options.manifests, options.seed) if options.manifests else documents(FIXTURES / "valid")
     changed = list(itertools.islice(mutants(valid, options.seed), options.count))
     version, refusals = ask_server([mutant.manifest for mutant in changed], valid, options.cache)
     with tempfile.TemporaryDirectory() as name:
