@@ -1,7 +1,5 @@
 //! Judging the sites that the named paths bear on, in parallel, and dropping each when it is done.
 
-use std::collections::BTreeSet;
-use std::ops::Bound;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -17,14 +15,21 @@ use crate::progress;
 use crate::project::Project;
 use crate::rules::{self, Check};
 
-/// Files and folders whose findings are wanted.
-struct Focus<'a>(BTreeSet<&'a Path>);
+/// Files and folders whose findings are wanted. They are sorted, and none is in another.
+struct Focus<'a>(Vec<&'a Path>);
 
-impl Focus<'_> {
+impl<'a> Focus<'a> {
+    fn new(paths: impl Iterator<Item = &'a Path>) -> Self {
+        let mut paths = Vec::from_iter(paths);
+        paths.sort_unstable();
+        paths.dedup_by(|later, earlier| later.starts_with(earlier));
+        Self(paths)
+    }
+
     /// Whether `path` is in one of them, or holds one.
     fn touches(&self, path: &Path) -> bool {
-        let next = self.0.range::<Path, _>((Bound::Included(path), Bound::Unbounded)).next();
-        next.is_some_and(|next| next.starts_with(path)) || path.ancestors().any(|above| self.0.contains(above))
+        let (before, after) = self.0.split_at(self.0.partition_point(|own| *own < path));
+        before.last().is_some_and(|own| path.starts_with(own)) || after.first().is_some_and(|own| own.starts_with(path))
     }
 
     fn bears_on(&self, site: &Site<'_>) -> bool {
@@ -54,22 +59,17 @@ pub(super) fn project(
     super::base::pair(&mut sites.definitions, past);
     let is_named = |finding: &Finding| finding.locations().any(|location| project.extent.names(&location.path));
 
-    let named = Focus(project.extent.named.iter().map(|path| path.as_path()).collect());
+    let named = Focus::new(project.extent.named.iter().map(|path| path.as_path()));
     let takes_all = project.settings.files().chain(shelves.paths()).any(|config| named.touches(config));
-    let wanted: Vec<bool> = sites.bound.iter().map(|site| takes_all || named.bears_on(site)).collect();
+    let wanted: Vec<bool> = sites.bound.par_iter().map(|site| takes_all || named.bears_on(site)).collect();
     let judge = Judge { project, options, sites: &sites, shelves, named, takes_all };
     let mut verdicts = judge.sites(&wanted);
     // A file that other clusters share may have the same finding for them, and that is all one finding.
-    let shared = Focus(
-        verdicts
-            .findings
-            .iter()
-            .filter(|finding| is_named(finding))
-            .map(|finding| finding.location.path.as_path())
-            .collect(),
+    let shared = Focus::new(
+        verdicts.findings.iter().filter(|finding| is_named(finding)).map(|finding| finding.location.path.as_path()),
     );
     let widened: Vec<bool> =
-        sites.bound.iter().zip(&wanted).map(|(site, &wanted)| wanted || shared.bears_on(site)).collect();
+        sites.bound.par_iter().zip(&wanted).map(|(site, &wanted)| wanted || shared.bears_on(site)).collect();
     if widened != wanted {
         verdicts = judge.sites(&widened);
     }
@@ -78,7 +78,7 @@ pub(super) fn project(
     if options.cluster.is_some() {
         let scopes =
             sites.bound.iter().flatten().chain(&sites.unbound).filter(|planned| judge.is_selected(&planned.names));
-        let inputs = Focus(scopes.flat_map(Planned::inputs).collect());
+        let inputs = Focus::new(scopes.flat_map(Planned::inputs));
         surveyed.findings.retain(|finding| inputs.touches(&finding.location.path));
         surveyed.unchecked.retain(|skip| inputs.touches(&skip.path));
     }

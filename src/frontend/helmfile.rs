@@ -32,9 +32,8 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         // A folder of this name holds values and manifests as well.
         let lists_releases =
             || project.source(entry).is_ok_and(|source| source.text.lines().any(|line| line.starts_with("releases:")));
-        (entry.name().starts_with("helmfile")
-            || entry.folder().ends_with("helmfile.d")
-            || (entry.folder().ends_with("helmfile") && lists_releases()))
+        let folder = entry.folder().file_name().unwrap_or_default();
+        (entry.name().starts_with("helmfile") || folder == "helmfile.d" || (folder == "helmfile" && lists_releases()))
             && (entry.is_data() || entry.extension() == "gotmpl")
     };
     let mut pending: Vec<_> = survey.unclaimed().filter(is_helmfile).collect();

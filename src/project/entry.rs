@@ -1,5 +1,6 @@
 //! One file of a project, with what has been read and parsed of it.
 
+use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -40,6 +41,9 @@ impl fmt::Display for Unreadable {
 pub(crate) struct Entry {
     /// Absolute.
     pub(crate) path: PathBuf,
+    /// Every front end asks these of every file, and taking a path apart is slow.
+    name: Box<str>,
+    extension: Box<str>,
     text: OnceLock<Result<(Arc<Source>, Marks), Unreadable>>,
     tree: OnceLock<Result<Arc<File>, Unreadable>>,
     parsed: AtomicBool,
@@ -47,16 +51,18 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(super) fn new(path: PathBuf) -> Self {
-        Self { path, text: OnceLock::new(), tree: OnceLock::new(), parsed: AtomicBool::new(false) }
+        let [name, extension] =
+            [path.file_name(), path.extension()].map(|part| part.and_then(OsStr::to_str).unwrap_or_default().into());
+        Self { path, name, extension, text: OnceLock::new(), tree: OnceLock::new(), parsed: AtomicBool::new(false) }
     }
 
     /// Empty if it is not Unicode.
     pub(crate) fn name(&self) -> &str {
-        self.path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+        &self.name
     }
 
     pub(crate) fn extension(&self) -> &str {
-        self.path.extension().and_then(|extension| extension.to_str()).unwrap_or_default()
+        &self.extension
     }
 
     pub(crate) fn folder(&self) -> &Path {

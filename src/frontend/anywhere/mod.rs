@@ -113,10 +113,14 @@ fn add_inventory(cluster: &mut Cluster, path: PathBuf, rows: Vec<Value>, is_whol
 /// The objects as kustomize, Flux or Argo CD would apply them, once the roots are settled.
 pub(super) fn survey_applied(survey: &mut Survey<'_>) {
     let project = survey.project;
+    let mut applied: HashSet<_> = project.marked(Mark::Anywhere).map(|entry| &entry.path).collect();
     // A folder of plain manifests has been read already, unless a controller has turned out to apply it.
-    let plain: HashSet<_> = survey.roots.iter().filter(|root| root.is_plain).flat_map(|root| &root.inputs).collect();
-    let applied: HashSet<_> =
-        project.marked(Mark::Anywhere).map(|entry| &entry.path).filter(|path| !plain.contains(path)).collect();
+    let mut plain = survey.roots.iter().filter(|root| root.is_plain).flat_map(|root| &root.inputs);
+    while !applied.is_empty()
+        && let Some(path) = plain.next()
+    {
+        applied.remove(path);
+    }
     if applied.is_empty() {
         return;
     }
