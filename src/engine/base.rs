@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::mem::discriminant;
 use std::sync::Arc;
 
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Cluster, Defined};
 use crate::project::{Project, Revision};
 use crate::{Error, frontend};
@@ -17,6 +17,7 @@ pub(super) fn definitions(project: &Project, revision: &str, findings: &mut Find
         if let Some(cause) = entry.failure() {
             findings.unchecked_file(
                 &entry.path,
+                Cause::NotCheckedOut,
                 format!("its text at `{revision}`: {cause}"),
                 "fetch that revision in full",
             );

@@ -6,6 +6,7 @@ use super::faults::place;
 use super::types::{Limited, Pattern};
 use super::walk::{Trail, Walk};
 use crate::expression::{Datum, Evaluator, Expression, Halt};
+use crate::finding::Cause;
 use crate::syntax::{Node, Shape, Truth, Value};
 
 pub(super) const COMBINATORS: [&str; 4] = ["allOf", "anyOf", "oneOf", "not"];
@@ -50,6 +51,7 @@ impl Walk<'_> {
                 Ok(false) => self.rule_failed(node, written, &evaluator.last_read, &own, trail),
                 Err(halt) => self.findings.unchecked(
                     &place(node),
+                    Cause::Unsupported,
                     format!("a rule of its CRD cannot be evaluated: {halt}"),
                     "ask the cluster, with `kubectl apply --dry-run=server`",
                 ),

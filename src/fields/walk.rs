@@ -6,7 +6,7 @@ use std::fmt;
 use super::demands::Subject;
 use super::types::{Field, Limited, Record, Type};
 use super::{Case, Reading, Response, Zero};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::syntax::{Node, Shape};
 
 /// Placing a fault may search the map that holds it, so their number is bounded.
@@ -241,7 +241,7 @@ impl Walk<'_> {
 
     fn give_up(&mut self, key: Node<'_>) {
         let reason = format!("the rest of a map with more than {MAX_FAULTS} faults");
-        self.findings.unchecked(&key.place(), reason, "mend those first");
+        self.findings.unchecked(&key.place(), Cause::OverLimit, reason, "mend those first");
     }
 
     fn field<'r>(&self, record: &'r Record, name: &str) -> Option<&'r Field> {

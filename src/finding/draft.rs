@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::{Finding, Location, Repair, Severity, Unchecked};
+use super::{Cause, Finding, Location, Repair, Severity, Unchecked};
 use crate::syntax::{HOLE, Place};
 
 /// A message or a label quotes the user's values, which may be of any length.
@@ -70,16 +70,34 @@ impl Findings {
         self.report(Severity::Info, place, message)
     }
 
-    pub(crate) fn unchecked(&mut self, place: &Place, reason: impl Into<String>, remedy: impl Into<String>) {
+    pub(crate) fn unchecked(
+        &mut self,
+        place: &Place,
+        cause: Cause,
+        reason: impl Into<String>,
+        remedy: impl Into<String>,
+    ) {
         if let Some(span) = place.span() {
             let line = span.file.source.position(span.range().start).line;
             let reason = readable(&reason.into());
-            self.unchecked.push(Unchecked { path: span.path().to_owned(), line, reason, remedy: remedy.into() });
+            self.unchecked.push(Unchecked { path: span.path().to_owned(), line, cause, reason, remedy: remedy.into() });
         }
     }
 
-    pub(crate) fn unchecked_file(&mut self, path: &Path, reason: impl Into<String>, remedy: impl Into<String>) {
-        self.unchecked.push(Unchecked { path: path.to_owned(), line: 1, reason: reason.into(), remedy: remedy.into() });
+    pub(crate) fn unchecked_file(
+        &mut self,
+        path: &Path,
+        cause: Cause,
+        reason: impl Into<String>,
+        remedy: impl Into<String>,
+    ) {
+        self.unchecked.push(Unchecked {
+            path: path.to_owned(),
+            line: 1,
+            cause,
+            reason: reason.into(),
+            remedy: remedy.into(),
+        });
     }
 
     /// Copies those that it does not have yet.

@@ -7,6 +7,7 @@ mod location;
 mod repair;
 mod severity;
 mod suppression;
+mod unchecked;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -18,6 +19,7 @@ pub(crate) use location::{Location, is_unprintable};
 pub(crate) use repair::{Edit, Repair};
 pub(crate) use severity::{Level, Severity};
 pub(crate) use suppression::{IgnoreComments, directives};
+pub(crate) use unchecked::{Cause, Unchecked};
 
 /// It holds no tree, so a scope's files can be dropped once it is judged.
 #[derive(Clone, Debug)]
@@ -51,14 +53,4 @@ impl Finding {
     pub(crate) fn message_with_help(&self) -> String {
         self.help.as_ref().map_or_else(|| self.message.clone(), |help| format!("{}\nhelp: {help}", self.message))
     }
-}
-
-/// Something that looked like cluster configuration and could not be judged.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Unchecked {
-    pub(crate) path: PathBuf,
-    pub(crate) line: usize,
-    /// The cause, in words that other entries share: the report for people groups by it.
-    pub(crate) reason: String,
-    pub(crate) remedy: String,
 }

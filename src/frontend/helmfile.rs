@@ -7,7 +7,7 @@ use path_clean::PathClean;
 
 use super::helm::{self, CHART_FILE, Install};
 use super::{Root, Survey, manifest};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Spelling, Unit, UnknownDependency};
 use crate::project::{Entry, Project};
 use crate::spelling;
@@ -49,6 +49,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             if !entry.is_data() {
                 survey.findings.unchecked_file(
                     &entry.path,
+                    Cause::Template,
                     "a helmfile that is a template as a whole",
                     "check the output with `helmfile template | ekslint check -`",
                 );

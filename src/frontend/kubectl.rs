@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::manifest::{self, Manifests};
 use super::{Root, Survey};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Object, Order, Retry, Slot, StepId, Unit, Unread};
 use crate::project::{Entry, Mark, Project, STDIN_NAME};
 use crate::syntax::{Dialect, Place, Truth};
@@ -38,6 +38,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     for (path, cause) in &project.unwalked {
         survey.findings.unchecked_file(
             path,
+            Cause::Unreadable,
             format!("cannot be read: {cause}"),
             "mend its permissions, or list it under `exclude`",
         );
@@ -49,6 +50,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         survey.claim(test.folder());
         survey.findings.unchecked_file(
             &test.path,
+            Cause::NotApplied,
             "the samples of a test",
             "list the folder under `exclude`, or give the test a folder of its own",
         );

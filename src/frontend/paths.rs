@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use path_clean::PathClean;
 
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::project::{PathKind, Project, Unreadable};
 use crate::spelling;
 use crate::syntax::Node;
@@ -23,12 +23,14 @@ pub(super) fn find(
         Ok(kind) => return Some(kind),
         Err(_) if entry.is_unknown() || entry.place().is_assumed() => findings.unchecked(
             &entry.place(),
+            Cause::UnknownValue,
             "a path that is not known",
             "check the rendered text with `ekslint check -`",
         ),
         Err(Unreadable::Missing) if project.may_be_made(path) => {
             findings.unchecked(
                 &entry.place(),
+                Cause::NotCheckedOut,
                 "a file that git ignores, or of a submodule, is not there",
                 "make it, or check the submodule out, before ekslint runs",
             );
@@ -50,6 +52,7 @@ pub(super) fn find(
         }
         Err(cause) => findings.unchecked(
             &entry.place(),
+            Cause::Unreadable,
             format!("a path that cannot be followed: {cause}"),
             "check the whole project that holds it",
         ),

@@ -6,9 +6,15 @@ use super::Report;
 use crate::finding::{Finding, Severity};
 
 pub(super) fn render(report: &Report) -> String {
-    let unchecked = report.unchecked.iter().map(
-        |skip| json!({"file": report.name(&skip.path), "line": skip.line, "reason": skip.reason, "help": skip.remedy}),
-    );
+    let unchecked = report.unchecked.iter().map(|skip| {
+        json!({
+            "file": report.name(&skip.path),
+            "line": skip.line,
+            "cause": skip.cause,
+            "reason": skip.reason,
+            "help": skip.remedy,
+        })
+    });
     let whole = json!({
         "version": 1,
         "findings": report.findings.iter().map(|found| finding(report, found)).collect::<Value>(),

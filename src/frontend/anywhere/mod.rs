@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::{Survey, kubectl};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::anywhere::{Anywhere, GROUP, Provider, Route, references};
 use crate::model::{Applier, Cluster, Definition};
 use crate::project::{Entry, Mark};
@@ -65,7 +65,7 @@ fn read_inventories(survey: &mut Survey<'_>) {
         let read = hardware::read(project, entry, &mut survey.findings);
         if read.is_none() && folders.contains(entry.folder()) && entry.name().to_lowercase().starts_with("hardware") {
             let remedy = "start it with a row of the columns' names, such as `hostname` and `ip_address`";
-            survey.findings.unchecked_file(&entry.path, "a hardware file with no header", remedy);
+            survey.findings.unchecked_file(&entry.path, Cause::Unsupported, "a hardware file with no header", remedy);
         }
         by_folder.entry(entry.folder()).or_default().extend(read.map(|inventory| (entry, inventory)));
     }
@@ -97,6 +97,7 @@ fn list_unpaired(inventory: &Path, findings: &mut Findings) {
     let reason = "a hardware file whose cluster is not known, so its machines are not counted";
     findings.unchecked_file(
         inventory,
+        Cause::NotApplied,
         reason,
         "give it a folder with one Tinkerbell cluster and no other hardware file",
     );

@@ -7,6 +7,7 @@ use path_clean::PathClean;
 
 use super::stacks::Top;
 use super::{Templates, mentions, outermost};
+use crate::finding::Cause;
 use crate::frontend::Survey;
 use crate::project::{Entry, Project};
 use crate::syntax::{Dialect, Fact, Node, Value};
@@ -60,7 +61,12 @@ pub(super) fn claim<'p>(survey: &mut Survey<'p>) -> Vec<Assembly<'p>> {
     for program in programs {
         if !written.contains(program.folder()) && !survey.is_claimed(&program.path) {
             let reason = "a CDK program with no output: run `cdk synth`";
-            survey.findings.unchecked_file(&program.path, reason, "then check again: ekslint reads cdk.out");
+            survey.findings.unchecked_file(
+                &program.path,
+                Cause::Program,
+                reason,
+                "then check again: ekslint reads cdk.out",
+            );
         }
     }
     assemblies

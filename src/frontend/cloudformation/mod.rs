@@ -16,6 +16,7 @@ use self::stacks::{Stacks, Top};
 use self::template::Template;
 use super::infrastructure::Deployment;
 use super::{Survey, manifest};
+use crate::finding::Cause;
 use crate::project::{Entry, Mark};
 
 /// Text without one of these has nothing for a rule to judge.
@@ -83,7 +84,12 @@ fn list_cycles(survey: &mut Survey<'_>, templates: &Templates) {
         }
     }
     for path in templates.keys().filter(|path| !reached.contains(path.as_path())) {
-        survey.findings.unchecked_file(path, "templates that nest each other", "break the cycle of `TemplateURL`s");
+        survey.findings.unchecked_file(
+            path,
+            Cause::Unreadable,
+            "templates that nest each other",
+            "break the cycle of `TemplateURL`s",
+        );
     }
 }
 

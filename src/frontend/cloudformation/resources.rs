@@ -1,7 +1,7 @@
 //! What each type of resource carries.
 
 use super::stacks::{Declared, Stacks};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::infrastructure::eks::Part;
 use crate::frontend::infrastructure::{Chart, Objects, Origin, Payload, Resource, Target, Term, patched_images};
 use crate::model::{Handling, Spelling};
@@ -36,14 +36,17 @@ pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &
             Some(patch) => patched_images(patch.node(), &resource.name),
             None => Payload::Nothing,
         },
-        "AWSQS::Kubernetes::Resource" | "AWSQS::Kubernetes::Helm" => {
-            Payload::Unread("a resource of a registry extension", "check what it applies with `ekslint check -`")
-        }
+        "AWSQS::Kubernetes::Resource" | "AWSQS::Kubernetes::Helm" => Payload::Unread(
+            Cause::Program,
+            "a resource of a registry extension",
+            "check what it applies with `ekslint check -`",
+        ),
         "AWS::CloudFormation::Stack" if declared.inner.is_none() && !is_plumbing(declared) => Payload::Unread(
+            Cause::RemoteModule,
             "a nested stack whose template is not at hand",
             "name the template by a path in `TemplateURL`, or run `cdk synth` again",
         ),
-        "" => Payload::Unread("resources that a macro makes", "check the processed template"),
+        "" => Payload::Unread(Cause::Program, "resources that a macro makes", "check the processed template"),
         _ => Payload::Nothing,
     };
     let name = match resource.payload {
@@ -74,7 +77,11 @@ fn document(text: &Term, findings: &mut Findings) -> Option<Value> {
 
 fn manifest(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
     let Some(list) = document(&get("Manifest"), findings).filter(|list| list.node().shape() == Shape::List) else {
-        return Payload::Unread("a manifest that is not known before the deploy", "keep tokens inside its strings");
+        return Payload::Unread(
+            Cause::UnknownValue,
+            "a manifest that is not known before the deploy",
+            "keep tokens inside its strings",
+        );
     };
     let objects = list.node().items().flat_map(|item| {
         let is_list = item.get("kind").str() == Some("List");
@@ -96,7 +103,12 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
     let (text, asset) = (get("Values"), get("ChartAssetURL"));
     let values = if text.is_null() { Some(text.value()) } else { document(&text, findings) };
     if values.is_none() {
-        findings.unchecked(&text.place(), "values that are not known before the deploy", "keep tokens inside strings");
+        findings.unchecked(
+            &text.place(),
+            Cause::UnknownValue,
+            "values that are not known before the deploy",
+            "keep tokens inside strings",
+        );
     }
     Payload::Chart(Box::new(Chart {
         name: get("Release").value(),

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use path_clean::PathClean;
 use regex::Regex;
 
+use crate::finding::Cause;
 use crate::frontend::{Survey, manifest};
 use crate::project::Entry;
 use crate::syntax::{Dialect, File, Node, Shape, Value};
@@ -103,7 +104,12 @@ fn report_broken(survey: &mut Survey<'_>, entry: &Entry, file: &Arc<File>) {
         manifest::report_faults(file, Dialect::Kubectl, &mut survey.findings);
     } else if text.lines().any(|line| !line.trim_start().starts_with('#') && RESOURCE.is_match(line)) {
         let reason = "CloudFormation resources in a file that does not parse as a template";
-        survey.findings.unchecked_file(&entry.path, reason, "mend the file, or list it under `exclude`");
+        survey.findings.unchecked_file(
+            &entry.path,
+            Cause::Unreadable,
+            reason,
+            "mend the file, or list it under `exclude`",
+        );
     }
 }
 

@@ -7,7 +7,7 @@ mod node_groups;
 use rayon::prelude::*;
 
 use super::{Survey, kubectl};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::eksctl::{ClusterConfig, is_blank, is_on};
 use crate::model::{Applier, Cluster, Definition, FargateProfile, FargateSelector, Tags};
 use crate::project::{Entry, Mark};
@@ -52,6 +52,7 @@ fn is_readable(config: Node<'_>, findings: &mut Findings) -> bool {
         }
         _ => findings.unchecked(
             &version.place(),
+            Cause::Unsupported,
             "a version of eksctl's file that ekslint does not know",
             "write `eksctl.io/v1alpha5`, or upgrade ekslint",
         ),

@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use super::walk::{Task, Walk};
+use crate::finding::Cause;
 use crate::syntax::{Dialect, Node, Value};
 
 const MAX_APPLICATIONS: usize = 10_000;
@@ -33,6 +34,7 @@ impl Walk<'_> {
             return self.for_cluster(&task.parent.destination, |walk| {
                 walk.findings.unchecked(
                     &spec.get("templatePatch").key_place(),
+                    Cause::Unsupported,
                     "an ApplicationSet with a `templatePatch`",
                     remedy,
                 )

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 
 use super::walk::{Destination, Walk, map_of};
+use crate::finding::Cause;
 use crate::frontend::helm::{self, CHART_FILE, Install};
 use crate::frontend::kustomize::{Build, Layer, is_kustomization};
 use crate::frontend::manifest;
@@ -49,6 +50,7 @@ impl Walk<'_> {
                 None => self.skip(
                     step,
                     source.get("path").place(),
+                    Cause::RemoteSource,
                     "a source that is not this tree",
                     "check that repository too",
                 ),
@@ -60,6 +62,7 @@ impl Walk<'_> {
                     self.skip(
                         step,
                         source.get("plugin").key_place(),
+                        Cause::Program,
                         "a plugin of Argo CD",
                         "check the plugin's output with `ekslint check -`",
                     );
@@ -152,7 +155,12 @@ impl Walk<'_> {
             !project.source(entry).is_ok_and(|source| source.text.contains("+argocd:skip-file-rendering"))
         }) {
             if entry.extension() == "jsonnet" {
-                self.findings.unchecked_file(&entry.path, "Jsonnet", "check its output with `ekslint check -`");
+                self.findings.unchecked_file(
+                    &entry.path,
+                    Cause::Program,
+                    "Jsonnet",
+                    "check its output with `ekslint check -`",
+                );
             }
             let manifests = manifest::read_if_manifests(project, entry, Dialect::Kubectl, &mut self.findings);
             self.applied.unread.extend(

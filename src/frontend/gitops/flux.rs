@@ -8,6 +8,7 @@ use path_clean::PathClean;
 use super::flux_listing;
 use super::substitution::Variables;
 use super::walk::{Destination, Parent, Task, Walk, identity, map_of};
+use crate::finding::Cause;
 use crate::frontend::kustomize::{Build, Layer, file_in};
 use crate::model::{Applier, Handling, Object, Order, Retry, Slot, StepId, UnknownDependency};
 use crate::spelling;
@@ -62,7 +63,13 @@ impl Walk<'_> {
             let Some(folder) = folder else {
                 let place =
                     if spec.get("path").is_set() { spec.get("path") } else { spec.at("sourceRef.name") }.place();
-                return walk.skip(start, place, "a source that is not this tree", "check that repository too");
+                return walk.skip(
+                    start,
+                    place,
+                    Cause::RemoteSource,
+                    "a source that is not this tree",
+                    "check that repository too",
+                );
             };
             if let Some(build) = walk.build(&folder, spec, &destination) {
                 let objects = build.finish(walk.project, &mut walk.applied, start, &mut walk.findings);

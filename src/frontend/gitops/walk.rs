@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::flux::FluxUnit;
 use super::{is_applier, leads_on};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::kustomize::Builder;
 use crate::model::{Applied, Applier, Object, RunId, StepId, Unit, Unread};
 use crate::project::Project;
@@ -151,6 +151,7 @@ impl<'a> Walk<'a> {
             if count > MAX_UNITS {
                 self.findings.unchecked(
                     &task.object.node().get("kind").place(),
+                    Cause::OverLimit,
                     format!("more than {MAX_UNITS} objects for controllers"),
                     "check the parts one by one",
                 );
@@ -292,8 +293,8 @@ impl<'a> Walk<'a> {
         self.is_wanted(destination) && task.parent.destination == *destination
     }
 
-    pub(super) fn skip(&mut self, step: StepId, place: Place, reason: &str, remedy: &str) {
-        self.findings.unchecked(&place, reason, remedy);
+    pub(super) fn skip(&mut self, step: StepId, place: Place, cause: Cause, reason: &str, remedy: &str) {
+        self.findings.unchecked(&place, cause, reason, remedy);
         self.applied.unread.push(Unread { step, place });
     }
 

@@ -16,7 +16,7 @@ pub(super) use roots::{apply_alone, survey};
 pub(super) use sequence::{hooks, kind_rank};
 
 use super::{manifest, paths};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Applied, NamespaceCreator, Release, Unread};
 use crate::project::Project;
 use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
@@ -64,13 +64,19 @@ pub(super) fn install(project: &Project, applied: &mut Applied, install: Install
         }
         None if release.is_in_table() && release.values.node().is_open() && release.has_servers() => {
             let remedy = "check its output with `helm template … | ekslint check -`";
-            findings.unchecked(&release.place, "a remote chart with values that are not known", remedy);
+            findings.unchecked(
+                &release.place,
+                Cause::RemoteChart,
+                "a remote chart with values that are not known",
+                remedy,
+            );
         }
         None if release.is_in_table() => {}
         outcome => {
             if outcome.is_none() {
                 findings.unchecked(
                     &release.place,
+                    Cause::RemoteChart,
                     "remote chart",
                     "check its output with `helm template … | ekslint check -`",
                 );

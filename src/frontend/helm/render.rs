@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::origins::Origins;
 use super::{CHART_FILE, ownership};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::manifest;
 use crate::model::{Release, Version};
 use crate::project::{Job, NotRendered, Project};
@@ -40,6 +40,7 @@ pub(in crate::frontend) fn render(
     let Some(job) = job(project, chart, release) else {
         findings.unchecked(
             &release.place,
+            Cause::OverLimit,
             "a chart that is larger than 64 MiB",
             "list what it does not need under `exclude`",
         );
@@ -88,7 +89,12 @@ pub(in crate::frontend) fn render(
     }
     if is_doubtful {
         let reason = "a chart with values that are not known: only what no values could mend is judged";
-        findings.unchecked(&release.place, reason, "check its output with `helm template … | ekslint check -`");
+        findings.unchecked(
+            &release.place,
+            Cause::UnknownValue,
+            reason,
+            "check its output with `helm template … | ekslint check -`",
+        );
         rendered.objects = super::unrendered::read(project, chart, findings).objects;
     }
     Some(rendered)
@@ -186,7 +192,7 @@ fn report(
             ),
         },
     };
-    findings.unchecked(&release.place, reason, remedy);
+    findings.unchecked(&release.place, Cause::UnrenderedChart, reason, remedy);
 }
 
 /// The template's line that Helm's error names, and the last part of its words.

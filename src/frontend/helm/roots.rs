@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::ownership::{CHART_FILE, adopt, inputs, templates};
 use super::{Install, install, sequence, unrendered, values_at};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::{Root, Survey};
 use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Unit};
 use crate::project::{Mark, Project};
@@ -146,6 +146,7 @@ fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Appl
     if rendered.is_open {
         findings.unchecked(
             &release.place,
+            Cause::UnrenderedChart,
             "a chart that nothing in the tree installs",
             "list it, with its values, under a cluster's `releases` in .ekslint.yaml",
         );

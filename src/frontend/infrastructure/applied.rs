@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::{Advice, Chart, Deployment, Objects, Payload, Resource};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::{Survey, helm};
 use crate::model::{Applied, Handling, NamespaceCreator, Object, Release, StepId, Unit, Unread};
 use crate::project::Project;
@@ -111,7 +111,12 @@ impl Pending {
         for (rank, value) in &objects.values {
             let Some(mut object) = Object::new(value.clone(), step.at(*rank)) else {
                 if !resource.possible {
-                    findings.unchecked(&value.node().place(), "an object whose kind is not known", advice.for_kind);
+                    findings.unchecked(
+                        &value.node().place(),
+                        Cause::UnknownValue,
+                        "an object whose kind is not known",
+                        advice.for_kind,
+                    );
                 }
                 self.applied.unread.push(Unread { step, place: resource.head.clone() });
                 continue;

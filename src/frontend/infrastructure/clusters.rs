@@ -29,8 +29,8 @@ impl Deployment {
                 true => everywhere.push(at),
                 false => groups.entry(clusters.find(&resource.target).ok_or(&resource.target)).or_default().push(at),
             }
-            if let Payload::Unread(what, remedy) = resource.payload {
-                survey.findings.unchecked(&resource.head, what, remedy);
+            if let Payload::Unread(cause, what, remedy) = resource.payload {
+                survey.findings.unchecked(&resource.head, cause, what, remedy);
             }
         }
         self.note_additions(&clusters, &mut survey.additions);

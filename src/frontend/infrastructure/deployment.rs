@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use ipnet::IpNet;
 
 use super::eks::Part;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Applier, LooseImage, Region, Spelling, Tags, Trusts};
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
@@ -51,7 +51,12 @@ impl Default for Advice {
 impl Advice {
     /// `what` is "a resource" or "a cluster".
     pub(super) fn list_as_possible(&self, what: &str, resource: &Resource, findings: &mut Findings) {
-        findings.unchecked(&resource.head, format!("{what} whose {} is not known", self.condition), self.for_condition);
+        findings.unchecked(
+            &resource.head,
+            Cause::UnknownValue,
+            format!("{what} whose {} is not known", self.condition),
+            self.for_condition,
+        );
     }
 }
 
@@ -112,7 +117,7 @@ pub(in crate::frontend) enum Payload {
     Chart(Box<Chart>),
     Images(Vec<LooseImage>),
     /// It might make anything: what it is, and how to have it checked.
-    Unread(&'static str, &'static str),
+    Unread(Cause, &'static str, &'static str),
     /// The same, for every cluster, and with no unchecked entry of its own.
     Opaque,
     /// A controller that applies whatever its repository holds, and the folder of that in the tree.

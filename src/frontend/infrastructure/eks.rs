@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::Properties;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{
     AccessEntry, AccessPolicy, AccountRole, Addon, Cluster, ClusterNetwork, EndpointAccess, FargateProfile,
     FargateSelector, Identities, NodeGroup, Range, RangeRole,
@@ -245,5 +245,10 @@ pub(super) fn list_unknown_facts(
         (false, true) => ("version is", "`kubernetes-version`"),
         (false, false) => return,
     };
-    findings.unchecked(&cluster.place, format!("a cluster whose {what} not in the files: state {settings}"), remedy);
+    findings.unchecked(
+        &cluster.place,
+        Cause::MissingFact,
+        format!("a cluster whose {what} not in the files: state {settings}"),
+        remedy,
+    );
 }

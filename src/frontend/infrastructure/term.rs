@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::Properties;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::manifest;
 use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Shape, Stitched, Truth, Value};
 
@@ -266,6 +266,7 @@ impl Budget {
         if let Some(place) = self.stopped_at.get() {
             findings.unchecked(
                 place,
+                Cause::OverLimit,
                 "an expression that refers to itself or grows too large, and all that follows it",
                 "break the cycle, or make the expression smaller",
             );

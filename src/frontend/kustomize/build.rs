@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::fields::FieldSpec;
 use super::resource::Resource;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::Release;
 use crate::syntax::{Node, Place, Value};
 
@@ -48,8 +48,8 @@ impl Build {
         self.findings.under(rule).error(place, format!("{}: {FAILS}", fault.as_ref())).help(help)
     }
 
-    pub(super) fn skip(&mut self, place: Place, reason: &str, remedy: &str) {
-        self.findings.unchecked(&place, reason, remedy);
+    pub(super) fn skip(&mut self, place: Place, cause: Cause, reason: &str, remedy: &str) {
+        self.findings.unchecked(&place, cause, reason, remedy);
         self.unread.push(place);
     }
 

@@ -10,7 +10,7 @@ use super::builder::Builder;
 use super::fields::FieldSpec;
 use super::ownership::file_in;
 use super::resource::Resource;
-use crate::finding::Repair;
+use crate::finding::{Cause, Repair};
 use crate::frontend::{manifest, paths};
 use crate::project::{Entry, PathKind, Project};
 use crate::syntax::{Dialect, Node, Place, Value};
@@ -75,6 +75,7 @@ impl<'a> Layer<'a> {
         if is_remote || (is_host() && self.builder.project.kind(&path).is_err()) {
             build.skip(
                 entry.place(),
+                Cause::RemoteBase,
                 "remote base",
                 "vendor it, or check the output with `kustomize build | ekslint check -`",
             );

@@ -27,7 +27,7 @@ pub(super) use ownership::{file_in, is_kustomization};
 
 use super::kubectl::KUBECTL;
 use super::{Root, Survey, helm};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Object, Order, Slot, StepId, Unit, Unread};
 use crate::project::{Mark, Project};
 use crate::syntax::{Node, Value};
@@ -47,7 +47,12 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     for entry in manifests.into_iter().filter(|entry| ownership.is_spare(&entry.path)) {
         survey.claim(&entry.path);
         let reason = "a patch or a resource that its kustomization does not list";
-        survey.findings.unchecked_file(&entry.path, reason, "list it there, remove it, or list it under `exclude`");
+        survey.findings.unchecked_file(
+            &entry.path,
+            Cause::NotApplied,
+            reason,
+            "list it there, remove it, or list it under `exclude`",
+        );
     }
     let stated: Vec<_> =
         project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value).collect();

@@ -6,6 +6,7 @@ use super::build::Build;
 use super::fields::{FieldSpec, Kind};
 use super::layer::Layer;
 use super::resource::{Pattern, Resource, text};
+use crate::finding::Cause;
 use crate::syntax::{Node, Value};
 
 type Specs = [Arc<FieldSpec>];
@@ -99,6 +100,7 @@ impl Build {
         self.is_patched = true;
         self.skip(
             config.get("kind").place(),
+            Cause::Program,
             "kustomize plugin",
             "check the output with `kustomize build | ekslint check -`",
         );

@@ -4,7 +4,7 @@ mod recognise;
 
 use std::sync::Arc;
 
-use crate::finding::{Findings, Severity};
+use crate::finding::{Cause, Findings, Severity};
 use crate::model::is_namespaced;
 use crate::project::{Entry, Mark, Project, Unreadable};
 use crate::syntax::{Dialect, Encoding, Fault, FaultKind, File, Node, Shape, Value};
@@ -41,6 +41,7 @@ pub(super) fn read_if_manifests(
     if file.as_ref().is_some_and(|file| recognise::is_pod_template(entry.name(), file)) {
         findings.unchecked_file(
             &entry.path,
+            Cause::Template,
             "a pod template that another program completes",
             "list it under `exclude`",
         );
@@ -54,17 +55,18 @@ pub(super) fn is_readable(project: &Project, entry: &Entry, findings: &mut Findi
     let source = match project.source(entry) {
         Ok(source) => source,
         Err(cause) => {
-            let remedy = match cause {
-                Unreadable::TooLarge => "split the file, or list it under `exclude`",
-                _ => "mend the file or the link, or list it under `exclude`",
+            let (kind, remedy) = match cause {
+                Unreadable::TooLarge => (Cause::OverLimit, "split the file, or list it under `exclude`"),
+                _ => (Cause::Unreadable, "mend the file or the link, or list it under `exclude`"),
             };
-            findings.unchecked_file(&entry.path, cause.to_string(), remedy);
+            findings.unchecked_file(&entry.path, kind, cause.to_string(), remedy);
             return false;
         }
     };
     if recognise::is_encrypted(&source.text) {
         findings.unchecked_file(
             &entry.path,
+            Cause::Encrypted,
             "encrypted with git-crypt or Ansible Vault",
             "run ekslint where the file is decrypted",
         );
@@ -120,6 +122,7 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
         manifests.is_incomplete = true;
         findings.unchecked(
             &kind.place(),
+            Cause::UnknownValue,
             "an object whose kind is not known",
             "check the rendered or decrypted text with `ekslint check -`",
         );
@@ -203,10 +206,20 @@ pub(super) fn report_fault(file: &Arc<File>, fault: &Fault, findings: &mut Findi
     let place = file.place(fault.range.clone());
     let severity = match fault.kind {
         FaultKind::Template => {
-            return findings.unchecked(&place, &fault.message, "check the rendered text with `ekslint check -`");
+            return findings.unchecked(
+                &place,
+                Cause::Template,
+                &fault.message,
+                "check the rendered text with `ekslint check -`",
+            );
         }
         FaultKind::Limit => {
-            return findings.unchecked(&place, &fault.message, "make the file smaller, or list it under `exclude`");
+            return findings.unchecked(
+                &place,
+                Cause::OverLimit,
+                &fault.message,
+                "make the file smaller, or list it under `exclude`",
+            );
         }
         FaultKind::Dropped => Severity::Warning,
         FaultKind::Malformed | FaultKind::Separator => Severity::Error,

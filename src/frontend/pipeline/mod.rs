@@ -11,6 +11,7 @@ mod shell;
 use rayon::prelude::*;
 
 use super::Survey;
+use crate::finding::Cause;
 use crate::project::{Entry, Mark};
 use crate::syntax::Dialect;
 use run::Run;
@@ -81,7 +82,12 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         let defines = |mark, kind| entry.has(mark) && source.text.contains(kind);
         if defines(Mark::Eksctl, "ClusterConfig") || defines(Mark::Anywhere, "controlPlaneConfiguration") {
             let remedy = "keep the definition in a file of its own, or check the output with `ekslint check -`";
-            survey.findings.unchecked_file(&entry.path, "a program that holds a cluster definition", remedy);
+            survey.findings.unchecked_file(
+                &entry.path,
+                Cause::Program,
+                "a program that holds a cluster definition",
+                remedy,
+            );
         }
     }
 }

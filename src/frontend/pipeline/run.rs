@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::clusters::Creation;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{CredentialSource, Operation, Session, Wait};
 use crate::project::{Entry, PathKind, Project};
 use crate::syntax::{MAX_DEPTH, Node, Place};
@@ -101,7 +101,7 @@ impl<'p> Run<'p> {
         self.steps = self.steps.saturating_add(steps);
         if was_within && self.steps > MAX_STEPS {
             let reason = format!("a script that takes more than {MAX_STEPS} steps to follow");
-            self.findings.unchecked(&place(), reason, "list it under `exclude`");
+            self.findings.unchecked(&place(), Cause::OverLimit, reason, "list it under `exclude`");
         }
         self.steps <= MAX_STEPS
     }
@@ -111,7 +111,7 @@ impl<'p> Run<'p> {
         let has_room = self.depth + levels <= MAX_DEPTH;
         if !has_room && !std::mem::replace(&mut self.was_too_deep, true) {
             let reason = format!("commands or calls that nest more than {MAX_DEPTH} levels deep");
-            self.findings.unchecked(&place(), reason, "list it under `exclude`");
+            self.findings.unchecked(&place(), Cause::OverLimit, reason, "list it under `exclude`");
         }
         has_room
     }

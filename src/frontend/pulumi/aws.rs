@@ -2,6 +2,7 @@
 
 use super::cni;
 use super::stack::Record;
+use crate::finding::Cause;
 use crate::frontend::infrastructure::eks::Part;
 use crate::frontend::infrastructure::{Payload, Term};
 use crate::syntax::{Fact, Value};
@@ -41,6 +42,7 @@ pub(super) fn payload(record: &Record, is_expanded: bool) -> Payload {
         }
         "aws:autoscaling/group:Group" | "aws:cloudformation/stack:Stack" => Payload::Machines,
         "aws-native:eks:Cluster" | "aws-native:eks:Nodegroup" | "aws-native:eks:FargateProfile" => Payload::Unread(
+            Cause::Unsupported,
             "a resource of the aws-native package",
             "state its `region`, `kubernetes-version` and `fargate` in .ekslint.yaml",
         ),

@@ -4,6 +4,7 @@ use path_clean::PathClean;
 use wildmatch::WildMatch;
 
 use super::stack::{Record, Stack};
+use crate::finding::Cause;
 use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Term, patched_images};
 use crate::frontend::{Survey, kustomize, manifest};
 use crate::model::{Handling, Release, Spelling};
@@ -11,8 +12,11 @@ use crate::syntax::{Dialect, HOLE, Node, Place, Value};
 
 pub(super) const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
 
-pub(super) const UNREAD: Payload =
-    Payload::Unread("objects that only a preview shows", "check the output of `pulumi preview --json --show-sames`");
+pub(super) const UNREAD: Payload = Payload::Unread(
+    Cause::Program,
+    "objects that only a preview shows",
+    "check the output of `pulumi preview --json --show-sames`",
+);
 
 pub(super) fn payload(stack: &Stack, at: usize, survey: &mut Survey<'_>, deployment: &mut Deployment) -> Payload {
     let record = &stack.records[at];

@@ -8,6 +8,7 @@ use path_clean::PathClean;
 use super::aws;
 use super::evaluate::{Evaluator, references};
 use super::stack::{Record, Stack, is_about_clusters};
+use crate::finding::Cause;
 use crate::frontend::infrastructure::{Deployment, Term};
 use crate::frontend::{Survey, manifest};
 use crate::project::Entry;
@@ -21,7 +22,12 @@ pub(super) fn add(survey: &mut Survey<'_>, entry: &Entry, with_output: &HashSet<
     if runtime.str().or(runtime.get("name").str()) != Some("yaml") {
         if !settings.get("name").str().is_some_and(|name| with_output.contains(name)) {
             let reason = "a Pulumi program with no output: run `pulumi preview --json --show-sames > preview.json`";
-            survey.findings.unchecked(&runtime.place(), reason, "then check again: ekslint reads previews and exports");
+            survey.findings.unchecked(
+                &runtime.place(),
+                Cause::Program,
+                reason,
+                "then check again: ekslint reads previews and exports",
+            );
         }
         return;
     }

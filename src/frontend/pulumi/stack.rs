@@ -1,6 +1,7 @@
 //! The resources of one stack, as a program or a recorded state gives them.
 
 use super::{aws, cni, kubernetes};
+use crate::finding::Cause;
 use crate::frontend::Survey;
 use crate::frontend::infrastructure::{Deployment, Payload, Resource, Target, Term, Wait};
 use crate::model::{Applier, Order, Region, Retry, Slot};
@@ -232,6 +233,7 @@ impl Stack {
             deployment.resources.iter_mut().take(count).for_each(|resource| resource.waits.push(wait.clone()));
             deployment.resources.push(Resource {
                 payload: Payload::Unread(
+                    Cause::Program,
                     "a preview that leaves out unchanged resources",
                     "run `pulumi preview --json --show-sames`",
                 ),

@@ -17,7 +17,7 @@ use std::collections::HashSet;
 use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
 use crate::fields;
-use crate::finding::{Draft, Findings, Severity};
+use crate::finding::{Cause, Draft, Findings, Severity};
 use crate::model::{Api, Object, Scope, Workload};
 use schemas::Schemas;
 
@@ -81,7 +81,7 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
                     Some(_) => "ask the cluster, with `kubectl apply --dry-run=server`",
                     None => "put its CRD under a path of `schemas`",
                 };
-                findings.unchecked(&object.place(), reason, remedy);
+                findings.unchecked(&object.place(), Cause::NoSchema, reason, remedy);
             }
             continue;
         };

@@ -1,6 +1,6 @@
 //! An object that is merged into another need not have every required field.
 
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::model::{Object, Scope};
 
 /// What a new cluster has in `kube-system` and people change with a few lines.
@@ -24,7 +24,7 @@ pub(super) fn excuse(scope: &Scope<'_>, object: &Object, findings: &mut Findings
         false => return,
     };
     findings.drafts.extract_if(first.., |draft| is_lack(&draft.rule)).for_each(drop);
-    findings.unchecked(&object.place(), reason, remedy);
+    findings.unchecked(&object.place(), Cause::NotApplied, reason, remedy);
 }
 
 fn changes_another(scope: &Scope<'_>, object: &Object) -> bool {

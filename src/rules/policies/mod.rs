@@ -8,7 +8,7 @@ use super::POLICY;
 use super::faults::place;
 use super::objects::schemas::Schemas;
 use crate::expression::{Datum, Evaluator, Expression, Halt};
-use crate::finding::{Findings, Severity};
+use crate::finding::{Cause, Findings, Severity};
 use crate::model::{Object, Scope};
 use crate::syntax::{Node, Truth, Value};
 use bindings::Bound;
@@ -127,7 +127,12 @@ impl Trial<'_> {
 
     fn skip(&mut self, halt: &Halt) {
         let reason = format!("{POLICY}{} cannot be evaluated: {halt}", self.bound.name);
-        self.findings.unchecked(&self.object.place(), reason, "ask the cluster, with `kubectl apply --dry-run=server`");
+        self.findings.unchecked(
+            &self.object.place(),
+            Cause::Unsupported,
+            reason,
+            "ask the cluster, with `kubectl apply --dry-run=server`",
+        );
     }
 
     fn report(&mut self, message: &str, written: Node<'_>, last_read: Option<Value>, doubt: &str) {
@@ -136,6 +141,7 @@ impl Trial<'_> {
                 let reason = format!("{POLICY}{} refuses it, but is not seen to reach it", self.bound.name);
                 return self.findings.unchecked(
                     &self.object.place(),
+                    Cause::MissingFact,
                     reason,
                     "name its cluster's `roots` in .ekslint.yaml",
                 );

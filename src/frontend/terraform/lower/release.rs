@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use path_clean::PathClean;
 
 use super::objects;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::infrastructure::{self, Chart, Payload};
 use crate::frontend::terraform::language::{Keys, Val};
 use crate::frontend::terraform::program::{Program, Resource};
@@ -112,6 +112,7 @@ fn values(arguments: &Val, head: &Place, findings: &mut Findings) -> Value {
         if sets.each().len() > MAX_SETS {
             findings.unchecked(
                 &sets.place,
+                Cause::OverLimit,
                 format!("a release with more than {MAX_SETS} of `{kind}`"),
                 "move them to `values`",
             );

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use super::language::{Data, Keys, ResourceId, Val};
 use super::program::{self, Program, Resource};
+use crate::finding::Cause;
 use crate::frontend::{Survey, manifest};
 use crate::project::{Entry, Mark};
 use crate::syntax::{Block, Dialect, Node, Shape};
@@ -35,6 +36,7 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
             }) {
                 survey.findings.unchecked_file(
                     &entry.path,
+                    Cause::Unsupported,
                     "a plan without `resource_changes`",
                     "save all that `terraform show -json` prints",
                 );

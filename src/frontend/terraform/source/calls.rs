@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::folders::{self, Modules};
 use super::known;
 use super::module::Module;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::project::Project;
 use crate::syntax::hcl::{Block, Expr, Form};
 use crate::syntax::{Dialect, Place};
@@ -22,7 +22,7 @@ pub(super) enum Origin<'m> {
     /// It makes nothing inside a cluster.
     Inert,
     /// Why not, and what to do.
-    Unread(&'static str, &'static str),
+    Unread(Cause, &'static str, &'static str),
 }
 
 pub(super) struct Call<'m> {
@@ -63,17 +63,18 @@ impl<'m> Calls<'m> {
                 let prefix = format!("{}module.{name}.", calls.0[at].prefix);
                 let text = |name| block.body.get(name).and_then(Expr::literal).unwrap_or_default();
                 let version = installed.get(&prefix).map_or(text("version"), String::as_str);
-                let unread = |reason, remedy| (&*EMPTY, Origin::Unread(reason, remedy));
+                let unread = |cause, reason, remedy| (&*EMPTY, Origin::Unread(cause, reason, remedy));
                 let (module, origin) = match folders::called(project, &modules.by_folder, folder, text("source")) {
                     Some(callee) if calls.is_within(at, callee) => {
                         report_recursion(name, block, findings);
-                        unread("a module that calls itself", "remove the call")
+                        unread(Cause::Unreadable, "a module that calls itself", "remove the call")
                     }
                     Some(_) if calls.0.len() >= MAX_CALLS => {
-                        unread("more than 2000 calls of modules", "split the root")
+                        unread(Cause::OverLimit, "more than 2000 calls of modules", "split the root")
                     }
                     Some(callee) => (&modules.by_folder[callee], Origin::Folder(callee)),
                     None if folders::is_local(text("source")) => unread(
+                        Cause::NotCheckedOut,
                         "a module whose folder is not in the project",
                         "mend its `source`, or run ekslint on a folder that holds both",
                     ),
@@ -82,7 +83,11 @@ impl<'m> Calls<'m> {
                         (known.module, Origin::Table(known.version, head))
                     }
                     None if known::is_inert(text("source")) => (&*EMPTY, Origin::Inert),
-                    None => unread("remote module", "check a plan: `terraform show -json PLAN > plan.json`"),
+                    None => unread(
+                        Cause::RemoteModule,
+                        "remote module",
+                        "check a plan: `terraform show -json PLAN > plan.json`",
+                    ),
                 };
                 let position = calls.0.len();
                 calls.0[at].callees.insert(name, position);

@@ -9,7 +9,7 @@ use super::module::made_by;
 use super::names::Within;
 use super::references;
 use super::variables::Given;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::terraform::language::{Budget, Data, Keys, Limit, MAX_STEPS, Outcome, ResourceId, Scope, Val};
 use crate::frontend::terraform::program::{self, Opaque, Program, Provider, Resource};
 use crate::project::Project;
@@ -101,7 +101,12 @@ pub(super) fn run(
             Limit::Steps => "an expression that grows too large to evaluate",
             Limit::Nesting => "an expression that nests too deeply to evaluate",
         };
-        findings.unchecked(place, reason, "make it smaller, or check a plan: `terraform show -json PLAN > plan.json`");
+        findings.unchecked(
+            place,
+            Cause::OverLimit,
+            reason,
+            "make it smaller, or check a plan: `terraform show -json PLAN > plan.json`",
+        );
     }
     Program { inputs: evaluator.files.into_iter().collect(), ..program }
 }
@@ -155,8 +160,8 @@ impl<'m> Evaluator<'m> {
         let call = self.call(instance);
         let head = call.caller.map(|(_, block)| block.header.clone()).unwrap_or_default();
         let name = call.address().to_owned();
-        if let Origin::Unread(reason, remedy) = call.origin {
-            findings.unchecked(&head, reason, remedy);
+        if let Origin::Unread(cause, reason, remedy) = call.origin {
+            findings.unchecked(&head, cause, reason, remedy);
             program.unread.push(Opaque { vertex: program.graph.vertex(&name), name, head });
         } else if call.module.is_incomplete {
             let vertex = program.graph.vertex(&references::start(call));

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use regex::Regex;
 
 use super::module::Module;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::{Survey, manifest};
 use crate::project::{Entry, Project};
 
@@ -77,6 +77,7 @@ pub(super) fn about_clusters<'p>(
         if project.source(entry).is_ok_and(|source| SUBJECT.is_match(&source.text)) {
             findings.unchecked_file(
                 &entry.path,
+                Cause::Unsupported,
                 "Terragrunt's inputs are not read: state `region` and `kubernetes-version`",
                 "put those in .ekslint.yaml, or check a plan: `terragrunt show -json PLAN > plan.json`",
             );

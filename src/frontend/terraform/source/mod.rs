@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use super::graph::Graph;
 use super::program::Program;
 use crate::error::working_on;
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::Survey;
 use crate::project::{Mark, Project, StatedCluster};
 use crate::syntax::hcl::STACK_BYTES;
@@ -39,6 +39,7 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
         files.for_each(|file| {
             survey.findings.unchecked_file(
                 &file.path,
+                Cause::OverLimit,
                 "no memory for a thread to read HCL",
                 "raise the limit on memory",
             )

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{json, module};
-use crate::finding::Findings;
+use crate::finding::{Cause, Findings};
 use crate::frontend::manifest;
 use crate::project::{Entry, Project, StatedCluster};
 use crate::syntax::Fact;
@@ -62,6 +62,7 @@ impl Given {
                 Err(cause) => {
                     findings.unchecked(
                         &file.place,
+                        Cause::Unreadable,
                         format!("a var-file that is not read: {cause}"),
                         "give its path from the Terraform root",
                     );
