@@ -16,7 +16,7 @@ pub(crate) struct Partition {
 }
 
 /// The first whose prefix fits a region is that region's.
-pub(super) const PARTITIONS: [Partition; 8] = [
+pub(in crate::model) const PARTITIONS: [Partition; 8] = [
     Partition { name: "aws-us-gov", prefix: "us-gov-", domain: "amazonaws.com", dual_stack_domain: Some("on.aws") },
     Partition {
         name: "aws-cn",
@@ -50,7 +50,8 @@ impl Region {
 
     /// The regions that EKS is known to serve, each with the account of Amazon's add-on registry there.
     pub(crate) fn known() -> impl Iterator<Item = (&'static str, &'static str)> {
-        super::rows(include_str!("../../rules/data/regions.txt")).filter_map(|mut row| row.next().zip(row.next()))
+        crate::model::rows(include_str!("../../../rules/data/regions.txt"))
+            .filter_map(|mut row| row.next().zip(row.next()))
     }
 
     pub(crate) fn addon_account(&self) -> Option<&'static str> {

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use super::Region;
 use super::region::PARTITIONS;
+use crate::model::Region;
 use crate::syntax::HOLE;
 
 /// `ACCOUNT.SERVICE.REGION.DOMAIN`. The account and the domain may hold holes.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{Facts, Selector, Template, Version};
+use crate::model::{Facts, Selector, Template, Version};
 use crate::syntax::{Fact, Node, Truth, Value};
 
 pub(crate) const GROUP: &str = "anywhere.eks.amazonaws.com";

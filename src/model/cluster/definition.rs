@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::anywhere::Anywhere;
 use super::eksctl::ClusterConfig;
-use super::{ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Region, Version};
+use crate::model::{ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Region, Version};
 use crate::syntax::{Fact, Place, Truth, Value};
 
 /// The definition in its tool's own spelling, for the checks that are about that spelling.

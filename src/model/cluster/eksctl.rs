@@ -1,6 +1,6 @@
 //! eksctl's `ClusterConfig` in its own spelling.
 
-use super::{ImageFamily, Os};
+use crate::model::{ImageFamily, Os};
 use crate::syntax::{Fact, HOLE, Node, Shape, Truth};
 
 /// Whether a field is set as eksctl asks it: not null, and not an empty text or list.

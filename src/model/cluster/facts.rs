@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use wildmatch::WildMatch;
 
-use super::{AddressRange, FargateSelector, Network, Region, Version};
+use crate::model::{AddressRange, FargateSelector, Network, Region, Version};
 use crate::syntax::Fact;
 
 /// `None` is "not stated", which differs from an empty list.

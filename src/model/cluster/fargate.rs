@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use super::{COMPUTE_TYPE, Workload};
+use crate::model::{COMPUTE_TYPE, Workload};
 use crate::syntax::{Fact, HOLE, Node, Place, Truth};
 
 /// A profile as a whole. What it selects is in the cluster's list of selectors.
@@ -78,7 +78,12 @@ impl FargateSelector {
     }
 
     /// An annotation keeps a pod on the nodes, whatever selects it.
-    pub(super) fn takes_pod(&self, namespace: Option<&str>, labels: Node<'_>, annotations: Node<'_>) -> Truth {
+    pub(in crate::model) fn takes_pod(
+        &self,
+        namespace: Option<&str>,
+        labels: Node<'_>,
+        annotations: Node<'_>,
+    ) -> Truth {
         !annotations.get(COMPUTE_TYPE).is("ec2") & self.selects(namespace, labels)
     }
 }

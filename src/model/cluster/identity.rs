@@ -16,7 +16,7 @@ pub(crate) struct Identities {
     pub(crate) accounts: AccountRoles,
     /// The tool refuses a definition that has an association and not the Pod Identity agent.
     pub(crate) demands_agent: bool,
-    pub(crate) trusts: super::Trusts,
+    pub(crate) trusts: crate::model::Trusts,
     /// The definition makes no access entry, mapping or account besides these.
     pub(crate) is_complete: bool,
 }
@@ -74,7 +74,7 @@ impl AccountRoles {
     }
 
     /// Those that are for this account, or may be. A namespace of `None` is unknown.
-    pub(super) fn possibly_for(&self, namespace: Option<&str>, name: &str) -> Vec<&AccountRole> {
+    pub(in crate::model) fn possibly_for(&self, namespace: Option<&str>, name: &str) -> Vec<&AccountRole> {
         let mut positions = self.vague.clone();
         match (self.known.get(name), namespace) {
             (Some(called), Some(namespace)) => positions.extend(called.get(namespace).into_iter().flatten()),

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Version, rows};
+use crate::model::{Version, rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Os {
@@ -27,7 +27,7 @@ pub(crate) struct ImageFamily {
 impl ImageFamily {
     pub(crate) fn all() -> &'static [Self] {
         static ALL: LazyLock<Vec<ImageFamily>> = LazyLock::new(|| {
-            let families = rows(include_str!("../../rules/data/image-families.txt")).filter_map(|mut row| {
+            let families = rows(include_str!("../../../rules/data/image-families.txt")).filter_map(|mut row| {
                 let name = row.next()?;
                 let os = match name {
                     "AmazonLinux2" => Os::AmazonLinux2,

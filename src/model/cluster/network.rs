@@ -5,7 +5,7 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::{IpNet, Ipv4Net};
 
-use super::{AddressRange, Defined};
+use crate::model::{AddressRange, Defined};
 use crate::syntax::{Fact, Place};
 
 /// A network that the configuration states.

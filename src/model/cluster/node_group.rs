@@ -1,6 +1,6 @@
 //! The node groups of an EKS cluster.
 
-use super::{Architecture, ImageFamily, InstanceType, Os};
+use crate::model::{Architecture, ImageFamily, InstanceType, Os};
 use crate::syntax::{Fact, Place, Value};
 
 /// What is `None` or empty is not written, or not known. A fact that is a tool's default has no place.
@@ -18,7 +18,7 @@ pub(crate) struct NodeGroup {
     pub(crate) ami_type: Option<Fact<String>>,
     /// It brings an image of its own, by id or through a launch template.
     pub(crate) custom_image: bool,
-    pub(crate) version: Option<Fact<super::Version>>,
+    pub(crate) version: Option<Fact<crate::model::Version>>,
     /// After the tool's defaults.
     pub(crate) min_size: Option<Fact<i64>>,
     pub(crate) max_size: Option<Fact<i64>>,

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::names::is_in_domain;
-use super::{Architecture, Cluster, NodeGroup, NodePool, Os, Requirement};
+use crate::model::kubernetes::names::is_in_domain;
+use crate::model::{Architecture, Cluster, NodeGroup, NodePool, Os, Requirement};
 use crate::syntax::{Node, Truth, Value};
 
 pub(crate) const ARCHITECTURE: &str = "kubernetes.io/arch";
@@ -47,7 +47,7 @@ pub(crate) enum Nodes<'a> {
 }
 
 /// What a kind of node has under a label's key.
-pub(super) enum Offer<'a> {
+pub(in crate::model) enum Offer<'a> {
     Nothing,
     OneOf(Vec<Cow<'a, str>>),
     /// Some value that these requirements allow.
@@ -66,7 +66,7 @@ impl<'a> Offer<'a> {
     }
 
     /// Whether some node of the kind meets the requirement.
-    pub(super) fn meets(&self, wanted: Requirement<'_>) -> Truth {
+    pub(in crate::model) fn meets(&self, wanted: Requirement<'_>) -> Truth {
         match self {
             Self::Nothing => wanted.allows(None),
             Self::OneOf(values) => Truth::any(values.iter().map(|value| wanted.allows(Some(value)))),
@@ -119,7 +119,7 @@ impl Architecture {
 }
 
 impl<'a> Nodes<'a> {
-    pub(super) fn offer(self, key: &str) -> Offer<'a> {
+    pub(in crate::model) fn offer(self, key: &str) -> Offer<'a> {
         match (self, current_label(key)) {
             (Self::Group(group, cluster), key) => group_offer(group, cluster, key),
             (Self::Pool(pool), key) => pool_offer(pool, key),

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::{Cluster, Controller, NodePool, Nodes, RangeRole, Scope, Workload};
+use crate::model::{Cluster, Controller, NodePool, Nodes, RangeRole, Scope, Workload};
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
 const BUILT_IN_POOLS: [&str; 2] = ["general-purpose", "system"];
@@ -35,7 +35,7 @@ impl<'a> Requirement<'a> {
     }
 
     /// The values that it allows, if it lists them and each is known.
-    pub(super) fn listed(self) -> Option<Vec<Cow<'a, str>>> {
+    pub(in crate::model) fn listed(self) -> Option<Vec<Cow<'a, str>>> {
         (self.operator == "In").then(|| self.each_value().map(Node::scalar).collect())?
     }
 
@@ -244,7 +244,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The Fargate selectors of any of the definitions, and those that are stated.
-    pub(crate) fn fargate_selectors(&self) -> impl Iterator<Item = &'a super::FargateSelector> + use<'a> {
+    pub(crate) fn fargate_selectors(&self) -> impl Iterator<Item = &'a crate::model::FargateSelector> + use<'a> {
         self.clusters.iter().flat_map(|cluster| &cluster.fargate).chain(self.facts.fargate.iter().flatten())
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::{Version, rows};
+use crate::model::{Version, rows};
 
 pub(crate) struct Support {
     pub(crate) version: Version,
@@ -18,11 +18,11 @@ pub(crate) struct Support {
 impl Support {
     /// The oldest first.
     pub(crate) fn on_eks() -> Vec<Self> {
-        Self::read(include_str!("../../rules/data/eks-versions.txt"))
+        Self::read(include_str!("../../../rules/data/eks-versions.txt"))
     }
 
     pub(crate) fn on_anywhere() -> Vec<Self> {
-        Self::read(include_str!("../../rules/data/anywhere-versions.txt"))
+        Self::read(include_str!("../../../rules/data/anywhere-versions.txt"))
     }
 
     fn read(table: &'static str) -> Vec<Self> {

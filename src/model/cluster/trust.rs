@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Account, Scope, role_name};
+use crate::model::{Account, Scope, role_name};
 use crate::syntax::{Fact, HOLE, Place};
 
 #[derive(Clone, Debug)]
@@ -16,18 +16,18 @@ pub(crate) struct RoleTrust {
 
 /// By the role's name in lower case, as IAM compares them.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Trusts(pub(super) HashMap<String, Vec<RoleTrust>>);
+pub(crate) struct Trusts(pub(in crate::model) HashMap<String, Vec<RoleTrust>>);
 
 impl Trusts {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(super) fn of(&self, role: &str) -> &[RoleTrust] {
+    pub(in crate::model) fn of(&self, role: &str) -> &[RoleTrust] {
         self.0.get(&role.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn append(&mut self, other: Self) {
+    pub(in crate::model) fn append(&mut self, other: Self) {
         other.0.into_iter().for_each(|(role, trusts)| self.0.entry(role).or_default().extend(trusts));
     }
 }

@@ -1,6 +1,6 @@
 //! Service accounts, and the IAM roles that their pods get.
 
-use super::{AccountRole, Object, Release, Scope, Workload};
+use crate::model::{AccountRole, Object, Release, Scope, Workload};
 use crate::syntax::{HOLE, Node, Truth, could_be};
 
 pub(crate) const ROLE_ANNOTATION: &str = "eks.amazonaws.com/role-arn";

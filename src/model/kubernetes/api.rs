@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Object, Version, rows};
+use crate::model::{Object, Version, rows};
 
 /// One kind in one version of one group.
 pub(crate) struct Api {
@@ -25,7 +25,7 @@ struct Apis {
 
 static APIS: LazyLock<Apis> = LazyLock::new(|| {
     let minor = |word: Option<&str>| word?.parse().ok().map(Version);
-    let mut rows = rows(include_str!("../../rules/data/kubernetes-apis.txt"));
+    let mut rows = rows(include_str!("../../../rules/data/kubernetes-apis.txt"));
     let mut first = rows.next().into_iter().flatten().skip(1);
     let span = [(); 2].map(|()| minor(first.next()).unwrap_or(Version(0)));
     let mut by_kind: HashMap<_, Vec<_>> = HashMap::new();

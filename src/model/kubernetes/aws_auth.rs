@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Object, Scope};
+use crate::model::{Object, Scope};
 use crate::syntax::{Dialect, Fact, FaultKind, File, HOLE, Node, Place, Shape, Value};
 
 /// The authenticator fills these in itself, so they make no template of the text around them.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Addon, Object, Release, Workload, variable};
+use crate::model::{Addon, Object, Release, Workload, variable};
 use crate::syntax::{Fact, HOLE, Node, Place, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,13 +37,13 @@ impl Controller {
         NAMES[self as usize].1[0]
     }
 
-    pub(super) fn named(path: &str) -> Option<Self> {
+    pub(in crate::model) fn named(path: &str) -> Option<Self> {
         let ends = |name: &&str| path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
         NAMES.iter().find(|(_, names)| names.iter().any(ends)).map(|&(controller, _)| controller)
     }
 
     /// The controller that an object's pods run, and its container.
-    pub(super) fn run_by(object: &Object) -> Option<(Self, Node<'_>)> {
+    pub(in crate::model) fn run_by(object: &Object) -> Option<(Self, Node<'_>)> {
         let mut containers = Workload::of(object)?.pod().get("containers").items();
         containers
             .find_map(|container| Some((Self::named(split_image(container.get("image").written()?).0)?, container)))

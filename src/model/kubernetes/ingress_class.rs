@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use super::load_balancer::{AlbClass, Listener, annotation};
-use super::neighbours::{Found, Lookup};
-use super::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, Nlb, Object, Scope};
+use crate::model::scope::neighbours::{Found, Lookup};
+use crate::model::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, Nlb, Object, Scope};
 use crate::syntax::{Node, Place, Truth};
 
 /// No more members of a group are compared across scopes, so that the time stays linear.

@@ -1,6 +1,6 @@
 //! Karpenter's node pools and classes, and what the names of official images say.
 
-use super::{Architecture, Cluster, Controller, ControllerVersion, Object, Os, Scope, Version};
+use crate::model::{Architecture, Cluster, Controller, ControllerVersion, Object, Os, Scope, Version};
 use crate::syntax::{Fact, HOLE, Node};
 
 pub(crate) const DISCOVERY_TAG: &str = "karpenter.sh/discovery";

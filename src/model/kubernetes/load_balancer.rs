@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Object, ServiceRef};
+use crate::model::{Object, ServiceRef};
 use crate::syntax::{Dialect, Node, Truth, Value};
 
 pub(crate) const ALB_PREFIX: &str = "alb.ingress.kubernetes.io/";
@@ -71,7 +71,7 @@ pub(crate) fn json(annotation: Node<'_>) -> Option<Value> {
     annotation.embedded()?.documents(Dialect::Kubectl).next().map(Node::to_value)
 }
 
-pub(super) fn annotation<'a>(object: &'a Object, prefix: &str, key: &str) -> Node<'a> {
+pub(in crate::model) fn annotation<'a>(object: &'a Object, prefix: &str, key: &str) -> Node<'a> {
     let annotations = object.annotations();
     if annotations.is_absent() { annotations } else { annotations.get(&[prefix, key].concat()) }
 }

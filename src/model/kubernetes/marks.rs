@@ -1,6 +1,6 @@
 //! What an object's own labels and annotations ask of whichever controller applies it.
 
-use super::Object;
+use crate::model::Object;
 
 const APPLY: &str = "kustomize.toolkit.fluxcd.io/ssa";
 

@@ -1,6 +1,7 @@
 //! A Kubernetes object as it would reach the API server.
 
-use super::{Slot, kinds};
+use super::kinds;
+use crate::model::Slot;
 use crate::syntax::{HOLE, Node, Place, Truth, Value, could_be};
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Object, Scope, Workload};
+use crate::model::{Object, Scope, Workload};
 use crate::syntax::{Node, Place};
 
 pub(crate) struct Replicas {
@@ -83,5 +83,5 @@ impl<'a> ReplicaCounts<'a> {
     }
 }
 
-pub(super) const AUTOSCALERS: [(&str, &str); 2] =
+pub(in crate::model) const AUTOSCALERS: [(&str, &str); 2] =
     [("autoscaling", "HorizontalPodAutoscaler"), ("keda.sh", "ScaledObject")];

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
-use super::{Object, Workload};
+use crate::model::{Object, Workload};
 use crate::syntax::{HOLE, Node, Truth, could_be};
 
 #[derive(Clone, Copy)]
@@ -83,13 +83,13 @@ enum WithLabel<'a> {
 
 /// Positions of workloads, by a hash of namespace and label. It only narrows the search, so a collision is harmless.
 #[derive(Debug, Default)]
-pub(super) struct PodIndex {
+pub(in crate::model) struct PodIndex {
     hasher: RandomState,
     lists: HashMap<u64, Vec<u32>>,
 }
 
 impl PodIndex {
-    pub(super) fn new(objects: &[Object]) -> Self {
+    pub(in crate::model) fn new(objects: &[Object]) -> Self {
         let mut index = Self::default();
         for (position, workload) in
             objects.iter().enumerate().filter_map(|(at, object)| Some((at as u32, Workload::of(object)?)))
@@ -116,7 +116,7 @@ impl PodIndex {
     }
 
     /// The positions, in order, of all workloads that the selector might match in this namespace.
-    pub(super) fn candidates(&self, namespace: Option<&str>, selector: Selector<'_>) -> Vec<u32> {
+    pub(in crate::model) fn candidates(&self, namespace: Option<&str>, selector: Selector<'_>) -> Vec<u32> {
         let namespaces =
             namespace.map_or(vec![InNamespace::Any], |name| vec![InNamespace::Known(name), InNamespace::Unknown]);
         let lists = |labels: &[WithLabel<'_>]| -> Vec<&Vec<u32>> {

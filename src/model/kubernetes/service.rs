@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
-use super::neighbours::Found;
-use super::{Applied, Object, Scope, Selector, Workload};
+use crate::model::scope::neighbours::Found;
+use crate::model::{Applied, Object, Scope, Selector, Workload};
 use crate::syntax::{Node, Shape, Truth, Value};
 
 /// The port that sends an ALB to an action in place of a Service.
@@ -98,7 +98,7 @@ pub(crate) fn pod_selector(service: &Object) -> Option<Node<'_>> {
 
 /// Positions of scopes, by a hash of each label that one of their pods has. It only narrows a search.
 #[derive(Default)]
-pub(super) struct PodLabels {
+pub(in crate::model) struct PodLabels {
     hasher: RandomState,
     homes: HashMap<u64, Vec<usize>>,
     /// Those with a pod whose labels are not wholly known.

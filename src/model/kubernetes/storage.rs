@@ -1,7 +1,7 @@
 //! Claims for volumes, and the class and driver that serve each.
 
-use super::neighbours::Lookup;
-use super::{Controller, Object, Scope, Workload};
+use crate::model::scope::neighbours::Lookup;
+use crate::model::{Controller, Object, Scope, Workload};
 use crate::syntax::{Fact, Node, Place};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! The chain from what the API server calls, through a Service, to the port of a pod.
 
-use super::{Object, Scope, Workload};
+use crate::model::{Object, Scope, Workload};
 use crate::syntax::{Fact, Node, Place, Shape};
 
 /// A webhook, an aggregated API or a CRD's conversion webhook.

@@ -1,6 +1,6 @@
 //! Any object that makes pods.
 
-use super::Object;
+use crate::model::Object;
 use crate::syntax::Node;
 
 #[derive(Clone, Copy)]

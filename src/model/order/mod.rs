@@ -1,10 +1,12 @@
 //! What is applied before what. A front end states only what its tool guarantees.
 
+mod reachability;
+
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::OnceLock;
 
-use super::reachability::Reachability;
 use crate::syntax::{Place, Truth};
+use reachability::Reachability;
 
 /// What an applier does after a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -257,7 +259,7 @@ impl Order {
     }
 
     /// Takes in another order, unrelated to this one. Returns what becomes of its steps' ids.
-    pub(super) fn absorb(&mut self, other: Self) -> impl Fn(StepId) -> StepId + use<> {
+    pub(in crate::model) fn absorb(&mut self, other: Self) -> impl Fn(StepId) -> StepId + use<> {
         let (runs, units, steps) = (self.runs, self.units.len() as u32, self.steps.len() as u32);
         let moved = move |step: StepId| StepId(step.0 + steps);
         self.runs += other.runs;

@@ -20,7 +20,7 @@ struct Numbers {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Reachability {
+pub(in crate::model) struct Reachability {
     graph: DiGraph<(), ()>,
     /// Each node's strongly connected component. The rest is about those, which have no cycles.
     component: Vec<usize>,
@@ -29,7 +29,7 @@ pub(super) struct Reachability {
 }
 
 impl Reachability {
-    pub(super) fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)>) -> Self {
+    pub(in crate::model) fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)>) -> Self {
         let mut graph = DiGraph::with_capacity(nodes, 0);
         for _ in 0..nodes {
             graph.add_node(());
@@ -54,16 +54,16 @@ impl Reachability {
     }
 
     /// The nodes that an edge leads to, each with that edge's index.
-    pub(super) fn successors(&self, node: u32) -> impl Iterator<Item = (u32, usize)> {
+    pub(in crate::model) fn successors(&self, node: u32) -> impl Iterator<Item = (u32, usize)> {
         self.graph.edges(NodeIndex::from(node)).map(|edge| (edge.target().index() as u32, edge.id().index()))
     }
 
     /// Nodes that lead to each other have the same number.
-    pub(super) fn component(&self, node: u32) -> usize {
+    pub(in crate::model) fn component(&self, node: u32) -> usize {
         self.component[node as usize]
     }
 
-    pub(super) fn reaches(&self, from: u32, to: u32) -> bool {
+    pub(in crate::model) fn reaches(&self, from: u32, to: u32) -> bool {
         let goal = self.numbers[self.component[to as usize]].finished;
         let mut seen = HashSet::new();
         let mut pending = Vec::new();

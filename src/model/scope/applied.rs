@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
-use super::selector::PodIndex;
-use super::{Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
+use crate::model::kubernetes::selector::PodIndex;
+use crate::model::{Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
 use crate::syntax::{Fact, Place, Truth, Value};
 
 /// The kinds that objects of one scope commonly need from another.
@@ -65,15 +65,15 @@ pub(crate) struct Applied {
     /// Those of the controllers that apply all this, which a bootstrap has made.
     pub(crate) given_namespaces: BTreeSet<String>,
     /// Those of the IAM roles that are made together with the objects.
-    pub(crate) trusts: super::Trusts,
+    pub(crate) trusts: crate::model::Trusts,
     pub(crate) unread: Vec<Unread>,
     pub(crate) loose_images: Vec<LooseImage>,
     pub(crate) unknown_dependencies: Vec<UnknownDependency>,
-    pub(super) indexes: Indexes,
+    pub(in crate::model) indexes: Indexes,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Indexes {
+pub(in crate::model) struct Indexes {
     by_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
     by_name: OnceLock<Vec<u32>>,
     by_defined_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
@@ -82,9 +82,9 @@ pub(super) struct Indexes {
     after_unread: OnceLock<Vec<bool>>,
     beyond_unread: OnceLock<Vec<bool>>,
     rendered_steps: OnceLock<HashSet<StepId>>,
-    pub(super) namespaces: OnceLock<super::namespace::Made>,
-    pub(super) chart_objects: OnceLock<Vec<Object>>,
-    pub(super) controllers: OnceLock<Vec<(Controller, super::installs::Position)>>,
+    pub(in crate::model) namespaces: OnceLock<super::namespace::Made>,
+    pub(in crate::model) chart_objects: OnceLock<Vec<Object>>,
+    pub(in crate::model) controllers: OnceLock<Vec<(Controller, super::installs::Position)>>,
 }
 
 /// A copy may yet be changed, so it starts with none.
@@ -111,7 +111,11 @@ impl Applied {
     }
 
     /// The CRDs that are certain to exist and define a kind.
-    pub(super) fn definitions<'a>(&'a self, group: &'a str, kind: &str) -> impl Iterator<Item = &'a Object> + use<'a> {
+    pub(in crate::model) fn definitions<'a>(
+        &'a self,
+        group: &'a str,
+        kind: &str,
+    ) -> impl Iterator<Item = &'a Object> + use<'a> {
         fn defined(object: &Object) -> Option<&str> {
             let is_definition = object.is("apiextensions.k8s.io", "CustomResourceDefinition") && !object.possible;
             is_definition.then(|| object.spec().at("names.kind").str())?

@@ -1,11 +1,11 @@
 //! The parts that most charts spell alike in their values, for a chart that is not rendered.
 
-use super::{ALB_PREFIX, Applied, NLB_PREFIX, Object, Release};
+use crate::model::{ALB_PREFIX, Applied, NLB_PREFIX, Object, Release};
 use crate::syntax::{Node, Shape, Value};
 
 impl Release {
     /// The maps under this key, at any depth of its values, but for parts that are switched off.
-    pub(super) fn parts(&self, wanted: &str) -> Vec<Node<'_>> {
+    pub(in crate::model) fn parts(&self, wanted: &str) -> Vec<Node<'_>> {
         fn collect<'a>(node: Node<'a>, wanted: &str, found: &mut Vec<Node<'a>>) {
             let is_on =
                 |part: Node<'_>| ["enabled", "create"].iter().all(|key| part.get(key).bool_or(true) == Some(true));
@@ -39,8 +39,8 @@ impl Release {
         // The chart may add annotations of its own.
         let entries = given.entries().map(|(key, value)| (key.to_value(), value.to_value()));
         let mut annotations = Value::map(entries.collect(), true, given.place());
-        if given.get(super::CLASS_ANNOTATION).is_absent() {
-            annotations = annotations.with(&[super::CLASS_ANNOTATION], Some(Value::null(given.place())));
+        if given.get(crate::model::CLASS_ANNOTATION).is_absent() {
+            annotations = annotations.with(&[crate::model::CLASS_ANNOTATION], Some(Value::null(given.place())));
         }
         let one = |item| Value::list(vec![item], self.place.clone());
         let path = self.map([("backend", self.map([("service", Value::unknown(self.place.clone()))]))]);
@@ -71,7 +71,7 @@ fn annotations<'a>(part: Node<'a>, prefix: &str) -> Option<Node<'a>> {
 
 impl Applied {
     /// The Ingresses or Services to which values give a load balancer's annotations. Their backends are unknown.
-    pub(super) fn chart_objects<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
+    pub(in crate::model) fn chart_objects<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Object> {
         let all = self.indexes.chart_objects.get_or_init(|| {
             let mut all = Vec::new();
             for release in &self.releases {

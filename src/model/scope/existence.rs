@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::neighbours::Lookup;
-use super::{Applied, Controller, Object, Scope};
+use crate::model::{Applied, Controller, Object, Scope};
 use crate::syntax::Truth;
 
 /// With more objects of one name than this, none is taken for the cluster's.
@@ -11,7 +11,7 @@ const MOST_ALTERNATIVES: usize = 32;
 
 /// The charts that are installed and not rendered.
 #[derive(Default)]
-pub(super) struct Charts {
+pub(in crate::model) struct Charts {
     namespaces: HashSet<String>,
     has_unknown_namespace: bool,
     /// One of them is in no table, so it may hold anything.
@@ -93,7 +93,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The IngressClasses or StorageClasses that are marked as the default, or may be: the scope's own, else its neighbours'.
-    pub(super) fn default_classes(&self, kind: &'a str) -> Vec<&'a Object> {
+    pub(in crate::model) fn default_classes(&self, kind: &'a str) -> Vec<&'a Object> {
         let mut found: Vec<_> =
             self.neighbours.look_up(Lookup::DefaultClass, default_kind, kind).take(MOST_ALTERNATIVES).collect();
         let is_own = |(home, _): &(&Applied, _)| std::ptr::eq(*home, self.applied);

@@ -1,6 +1,6 @@
 //! Finding the controllers that a scope, its neighbours or its cluster's definition install.
 
-use super::{Applied, COMPUTE_TYPE, Cluster, Controller, FargateSelector, Install, Scope, Workload};
+use crate::model::{Applied, COMPUTE_TYPE, Cluster, Controller, FargateSelector, Install, Scope, Workload};
 use crate::syntax::{Place, Truth, Value};
 
 /// More installs of one controller than this are alternatives that tell nothing further.
@@ -8,7 +8,7 @@ const MOST_INSTALLS: usize = 64;
 
 /// Where in its scope a controller is installed.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Position {
+pub(in crate::model) enum Position {
     Release(usize),
     Object(usize),
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::Applied;
+use crate::model::Applied;
 
 pub(crate) trait Library: Sync {
     /// What a path of `schemas` or `policies` holds. It is read when it is first asked for.

@@ -1,12 +1,24 @@
 //! What a rule about objects reads: objects that are known to be applied together, and their cluster.
 
+mod applied;
+mod chart_objects;
+pub(super) mod existence;
+pub(super) mod installs;
+mod library;
+pub(super) mod namespace;
+pub(super) mod neighbours;
+
+pub(crate) use applied::{Applied, LooseImage, UnknownDependency, Unread};
+pub(crate) use library::Library;
+pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
+pub(crate) use neighbours::{Neighbourhood, Neighbours};
+
 use std::path::PathBuf;
 
-use super::neighbours::Found;
-use super::{Applied, Cluster, Facts, FargateSelector, Neighbours, Object, Workload};
-use super::{Library, Version};
+use crate::model::{Cluster, Facts, FargateSelector, Object, Version, Workload};
 use crate::syntax::Fact;
 use crate::syntax::Truth;
+use neighbours::Found;
 
 pub(crate) struct Scope<'a> {
     pub(crate) applied: &'a Applied,

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Applied, Object, Relation, Scope, Slot, Unread};
+use crate::model::{Applied, Object, Relation, Scope, Slot, Unread};
 use crate::syntax::{HOLE, Place, Truth, could_be};
 
 const BUILT_IN: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
@@ -26,7 +26,7 @@ pub(crate) struct NamespaceUse<'a> {
 
 enum User<'a> {
     Object(&'a Object),
-    Release(&'a super::Release),
+    Release(&'a crate::model::Release),
 }
 
 impl NamespaceUse<'_> {
@@ -72,12 +72,12 @@ pub(crate) struct Making {
 /// By masked name.
 #[derive(Debug, Default)]
 pub(crate) struct Made {
-    pub(super) known: HashMap<String, Making>,
-    pub(super) vague: Vec<NamespaceCreator>,
+    pub(in crate::model) known: HashMap<String, Making>,
+    pub(in crate::model) vague: Vec<NamespaceCreator>,
 }
 
 impl Applied {
-    pub(super) fn made_namespaces(&self) -> &Made {
+    pub(in crate::model) fn made_namespaces(&self) -> &Made {
         self.indexes.namespaces.get_or_init(|| {
             let objects = self.all_of_kind("", "Namespace").filter_map(|object| {
                 let name = object.node().at("metadata.name");

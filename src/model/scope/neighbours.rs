@@ -5,8 +5,8 @@ use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::OnceLock;
 
 use super::namespace::Making;
-use super::replicas::AUTOSCALERS;
-use super::{Applied, Object, RoleTrust};
+use crate::model::kubernetes::replicas::AUTOSCALERS;
+use crate::model::{Applied, Object, RoleTrust};
 use crate::syntax::could_be;
 
 /// An object, and the scope that applies it.
@@ -18,7 +18,7 @@ type Index = OnceLock<HashMap<u64, Vec<(u32, u32)>>>;
 /// Some scopes, with indexes that are built when they are first asked for.
 #[derive(Default)]
 pub(crate) struct Neighbourhood<'a> {
-    pub(super) scopes: Vec<&'a Applied>,
+    pub(in crate::model) scopes: Vec<&'a Applied>,
     /// How many of them apply something unread.
     with_unread: usize,
     hasher: RandomState,
@@ -32,14 +32,14 @@ pub(crate) struct Neighbourhood<'a> {
     /// The positions of the scopes that make each IAM role.
     roles: OnceLock<HashMap<String, Vec<usize>>>,
     /// The positions of the scopes that install a known controller.
-    pub(super) installing: OnceLock<Vec<usize>>,
-    pub(super) charts: OnceLock<super::existence::Charts>,
-    pub(super) pod_labels: OnceLock<super::service::PodLabels>,
+    pub(in crate::model) installing: OnceLock<Vec<usize>>,
+    pub(in crate::model) charts: OnceLock<super::existence::Charts>,
+    pub(in crate::model) pod_labels: OnceLock<crate::model::kubernetes::service::PodLabels>,
 }
 
 /// An index whose key is the business of the one place that asks for it.
 #[derive(Clone, Copy)]
-pub(super) enum Lookup {
+pub(in crate::model) enum Lookup {
     DefaultClass,
     GroupMember,
     VolumeClass,
@@ -123,7 +123,7 @@ impl<'a> Neighbours<'a> {
         self.0.iter().any(|part| part.with_unread > 0)
     }
 
-    pub(super) fn has_unread_besides(self, own: &Applied) -> bool {
+    pub(in crate::model) fn has_unread_besides(self, own: &Applied) -> bool {
         self.0.iter().map(|part| part.with_unread).sum::<usize>() > usize::from(!own.unread.is_empty())
     }
 
@@ -143,7 +143,7 @@ impl<'a> Neighbours<'a> {
         self.0.into_iter().flat_map(move |part| part.find(&part.by_name, key, (kind, name)))
     }
 
-    pub(super) fn look_up<K: Hash + Eq + Copy>(
+    pub(in crate::model) fn look_up<K: Hash + Eq + Copy>(
         self,
         lookup: Lookup,
         key: fn(&'a Object) -> Option<K>,
@@ -168,7 +168,7 @@ impl<'a> Neighbours<'a> {
     }
 
     /// The autoscalers whose target has this name.
-    pub(super) fn autoscalers_of(self, name: &'a str) -> impl Iterator<Item = Found<'a>> {
+    pub(in crate::model) fn autoscalers_of(self, name: &'a str) -> impl Iterator<Item = Found<'a>> {
         let target = |object: &'a Object| {
             AUTOSCALERS
                 .contains(&(object.group(), object.kind()))
@@ -178,7 +178,7 @@ impl<'a> Neighbours<'a> {
     }
 
     /// Whom the roles of this name trust.
-    pub(super) fn trusts(self, role: &str) -> impl Iterator<Item = &'a RoleTrust> {
+    pub(in crate::model) fn trusts(self, role: &str) -> impl Iterator<Item = &'a RoleTrust> {
         self.0.into_iter().flat_map(move |part| {
             part.role_makers(role).iter().flat_map(move |&home| part.scopes[home].trusts.of(role))
         })

@@ -1,0 +1,31 @@
+//! A cluster as its definition has it: nodes, addresses, identities and the stated facts.
+
+mod address;
+pub(crate) mod anywhere;
+mod definition;
+pub(crate) mod eksctl;
+mod facts;
+mod fargate;
+mod identity;
+mod image_family;
+mod network;
+mod node_group;
+mod node_labels;
+mod operation;
+mod scheduling;
+mod support;
+mod trust;
+
+pub(crate) use address::{AddressRange, is_private};
+pub(crate) use definition::{Addon, Cluster, Defined, Definition, EndpointAccess, Tags};
+pub(crate) use facts::{Facts, Template};
+pub(crate) use fargate::{FargateProfile, FargateSelector};
+pub(crate) use identity::{AccessEntry, AccessPolicy, AccountRole, Identities, RoleMapping};
+pub(crate) use image_family::{ImageFamily, Os};
+pub(crate) use network::{Address, AddressRole, ClusterNetwork, Network, Range, RangeRole};
+pub(crate) use node_group::NodeGroup;
+pub(crate) use node_labels::{ARCHITECTURE, COMPUTE_TYPE, Nodes, SYSTEM, ZONE, current_label};
+pub(crate) use operation::{CredentialSource, Operation, Session, Wait};
+pub(crate) use scheduling::{Placement, Requirement};
+pub(crate) use support::{Support, today};
+pub(crate) use trust::{RoleTrust, Trusts};
