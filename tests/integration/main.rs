@@ -1,16 +1,15 @@
-//! ekslint from outside: a tree in, findings out. A module a subject.
+//! ekslint from outside: a tree in, findings out. The folders mirror those of `src`.
 #![allow(clippy::unwrap_used)]
 
-mod accuracy;
-mod cloudformation;
-mod definitions;
+mod cli;
 mod engine;
-mod gitops;
-mod loops;
-mod pages;
-mod policies;
-mod pulumi;
-mod schemas;
-mod terraform;
+mod fields;
+mod fix;
+mod frontend;
+mod project;
+mod report;
+mod rules;
+mod samples;
+mod server;
+mod syntax;
 mod tree;
-mod wiring;

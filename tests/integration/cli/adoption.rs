@@ -1,16 +1,16 @@
 //! Baselines, ignores, `init` and `--verbose`.
 
-use super::*;
+use crate::samples::*;
 use crate::tree::{NONE, tree};
 
 #[test]
 fn a_baseline_holds_when_lines_move_and_one_more_is_new() {
-    let tree = tree(&format!("-- .ekslint.yaml --\nregion: cn-north-1\n-- a.yaml --\n{}", pod(OREGON)));
+    let tree = tree(&format!("-- .ekslint.yaml --\nregion: cn-north-1\n-- a.yaml --\n{}", pod(OREGON_CNI)));
     assert_eq!(tree.run(&["check", "--write-baseline", "known.json"]).status, 0);
     let found = || tree.check(&["--baseline", "known.json"]).of("image-region-mismatch");
-    tree.write("a.yaml", format!("# moved\n\n{}", pod(OREGON)));
+    tree.write("a.yaml", format!("# moved\n\n{}", pod(OREGON_CNI)));
     assert_eq!(found(), NONE);
-    tree.write("a.yaml", format!("{}---\n{}", pod(OREGON), pod(OREGON)));
+    tree.write("a.yaml", format!("{}---\n{}", pod(OREGON_CNI), pod(OREGON_CNI)));
     assert_eq!(found(), ["error a.yaml:15"]);
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{OREGON_IMAGE, account, cluster_config, namespace, pod};
+use crate::samples::{OREGON_IMAGE, account, cluster_config, namespace, pod};
 use crate::tree::{NONE, Run, Tree, tree};
 
 fn warned() -> Tree {

@@ -5,7 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
-use super::{OREGON_IMAGE, account, cluster_config, namespace, pod};
+use crate::samples::{OREGON_IMAGE, account, cluster_config, namespace, pod};
 use crate::tree::{Tree, tree};
 
 fn seeded(cases: u32) -> ProptestConfig {

@@ -4,7 +4,7 @@ use std::fs;
 
 use proptest::prelude::*;
 
-use super::*;
+use crate::samples::*;
 use crate::tree::{NONE, tree};
 
 const WEBHOOK: &str = "apiVersion: apps/v1
@@ -134,7 +134,7 @@ proptest! {
         line_end in prop::sample::select(vec!["\n", "\r\n"]),
         is_ended: bool,
     ) {
-        let documents = [ACCOUNT.to_owned(), NAMESPACE.to_owned(), pod(&format!("{quote}{OREGON}{quote} # pinned")), WEBHOOK.to_owned()];
+        let documents = [ACCOUNT.to_owned(), NAMESPACE.to_owned(), pod(&format!("{quote}{OREGON_CNI}{quote} # pinned")), WEBHOOK.to_owned()];
         let text = order.iter().map(|&at| documents[at].as_str()).collect::<Vec<_>>().join(separator);
         let text = format!("{start}{}", if is_ended { &text } else { text.trim_end() }).replace('\n', line_end);
         let tree = tree("-- .ekslint.yaml --\nregion: cn-north-1");

@@ -9,8 +9,8 @@ const ORDER: &str = "namespace-before-use";
 
 fn efs() -> Tree {
     let tree = tree("-- cdk.json --\n{}\n-- .gitignore --\ncdk.out");
-    tree.write(EFS, include_str!("../../fixtures/cdk-efs/cdk.out/Files.template.json"));
-    tree.write("cdk.out/manifest.json", include_str!("../../fixtures/cdk-efs/cdk.out/manifest.json"));
+    tree.write(EFS, include_str!("../../../fixtures/cdk-efs/cdk.out/Files.template.json"));
+    tree.write("cdk.out/manifest.json", include_str!("../../../fixtures/cdk-efs/cdk.out/manifest.json"));
     tree
 }
 

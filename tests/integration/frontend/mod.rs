@@ -1,9 +1,12 @@
-//! kustomize, Helm, Flux, Argo CD and helmfile.
+//! The files of each tool.
 
 mod argo;
+mod cloudformation;
 mod flux;
 mod helm;
 mod kustomize;
+mod pulumi;
+mod terraform;
 
 const OREGON: &str = "602401143452.dkr.ecr.us-west-2.amazonaws.com/cni";
 const IN_CHINA: &str = "-- .ekslint.yaml --\nregion: cn-north-1\n";

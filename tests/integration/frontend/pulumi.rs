@@ -9,9 +9,9 @@ const ORDER: &str = "namespace-before-use";
 
 fn cni() -> Tree {
     let tree = tree("");
-    tree.write("Pulumi.yaml", include_str!("../../fixtures/pulumi-cni/Pulumi.yaml"));
-    tree.write("Pulumi.prod.yaml", include_str!("../../fixtures/pulumi-cni/Pulumi.prod.yaml"));
-    tree.write(".ekslint.yaml", include_str!("../../fixtures/pulumi-cni/.ekslint.yaml"));
+    tree.write("Pulumi.yaml", include_str!("../../../fixtures/pulumi-cni/Pulumi.yaml"));
+    tree.write("Pulumi.prod.yaml", include_str!("../../../fixtures/pulumi-cni/Pulumi.prod.yaml"));
+    tree.write(".ekslint.yaml", include_str!("../../../fixtures/pulumi-cni/.ekslint.yaml"));
     tree
 }
 

@@ -1,6 +1,6 @@
 //! `.ekslint.yaml`, ignore comments, and which project a path is in.
 
-use super::{OREGON_IMAGE, pod};
+use crate::samples::{OREGON_IMAGE, pod};
 use crate::tree::{NONE, Tree, tree};
 
 const RULE: &str = "image-region-mismatch";

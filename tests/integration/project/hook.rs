@@ -4,7 +4,7 @@ use std::fs;
 
 use assert_cmd::Command;
 
-use super::*;
+use crate::samples::*;
 use crate::tree::{NONE, Tree, tree};
 
 fn errors(tree: &Tree, args: &[&str]) -> Vec<String> {
@@ -35,7 +35,7 @@ fn a_deletion_is_caught_and_an_untracked_file_does_not_save_it() {
 
 #[test]
 fn a_change_of_the_configuration_alone_is_caught() {
-    let tree = tree(&format!("-- .ekslint.yaml --\nregion: us-west-2\n-- a.yaml --\n{}", pod(OREGON)));
+    let tree = tree(&format!("-- .ekslint.yaml --\nregion: us-west-2\n-- a.yaml --\n{}", pod(OREGON_CNI)));
     tree.commit().write(".ekslint.yaml", "region: cn-north-1").git(&["add", "-A"]);
     assert_eq!(errors(&tree, &[]), ["a.yaml"]);
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::*;
+use crate::samples::*;
 use crate::tree::{Tree, tree};
 
 const ODD_NAME: &str = "sub/a <b>,c%:d.yaml";

@@ -78,7 +78,7 @@ fn further_releases_of_the_blueprints_module_wait_for_cert_manager_alone() {
         let more = format!(
             "secrets = true\n  enable_cert_manager = true\n  helm_releases = {{ a = {{ chart = \"a\", namespace = \"{namespace}\" }} }}"
         );
-        tree(concat!("-- main.tf --\n", include_str!("../../fixtures/blueprints-addons/main.tf")))
+        tree(concat!("-- main.tf --\n", include_str!("../../../fixtures/blueprints-addons/main.tf")))
             .edit("main.tf", "secrets = true", &more)
             .found("namespace-before-use")
     };

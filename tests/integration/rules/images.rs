@@ -1,6 +1,6 @@
 //! Images from another region.
 
-use super::{OREGON_IMAGE, cluster_config, pod};
+use crate::samples::{OREGON_IMAGE, cluster_config, pod};
 use crate::tree::{NONE, tree};
 
 const RULE: &str = "image-region-mismatch";

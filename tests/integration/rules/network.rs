@@ -1,6 +1,6 @@
 //! Ranges and addresses that collide.
 
-use super::cluster_config;
+use crate::samples::cluster_config;
 use crate::tree::{NONE, Tree, tree};
 
 fn anywhere(name: &str, endpoint: &str) -> String {

@@ -1,6 +1,6 @@
 //! Namespaces and CRDs under `kubectl apply -f`.
 
-use super::{account, namespace};
+use crate::samples::{account, namespace};
 use crate::tree::{NONE, tree};
 
 const RULE: &str = "namespace-before-use";

@@ -8,7 +8,7 @@ use std::time::Duration;
 use lsp_server::{Message, Notification, Request};
 use serde_json::{Value, json};
 
-use super::*;
+use crate::samples::*;
 use crate::tree::{Tree, tree};
 
 struct Editor<'t> {
@@ -131,7 +131,7 @@ fn another_file_bears_on_it_whether_it_is_open_or_on_disk() {
 
 #[test]
 fn a_half_typed_file_or_configuration_is_shown_and_outlived() {
-    let tree = tree(&format!("-- .ekslint.yaml --\nregion: us-west-2\n-- a.yaml --\n{}", pod(OREGON)));
+    let tree = tree(&format!("-- .ekslint.yaml --\nregion: us-west-2\n-- a.yaml --\n{}", pod(OREGON_CNI)));
     let mut editor = Editor::start(&tree, &[""], &Value::Null);
     editor.open(".ekslint.yaml");
     editor.open("a.yaml");
@@ -150,7 +150,7 @@ fn a_chart_is_rendered_only_in_a_trusted_workspace() {
     let chart = "apiVersion: v2\nname: api\nversion: 1.0.0";
     let tree = tree(&format!(
         "-- .ekslint.yaml --\n{config}\n-- api/Chart.yaml --\n{chart}\n-- api/templates/a.yaml --\n{}",
-        pod(OREGON)
+        pod(OREGON_CNI)
     ));
     let mut editor = Editor::start(&tree, &[""], &Value::Null);
     editor.open("api/templates/a.yaml");

@@ -1,6 +1,6 @@
 //! Limits, odd files, and text that must not reach a report.
 
-use super::{account, namespace};
+use crate::samples::{account, namespace};
 use crate::tree::{NONE, tree};
 
 const HEAD: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";

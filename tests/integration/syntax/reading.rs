@@ -1,6 +1,6 @@
 //! Files as people save them.
 
-use super::{OREGON_IMAGE, account, cluster_config, namespace, pod};
+use crate::samples::{OREGON_IMAGE, account, cluster_config, namespace, pod};
 use crate::tree::{NONE, tree};
 
 fn late_namespace() -> String {

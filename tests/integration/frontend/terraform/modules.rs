@@ -8,7 +8,7 @@ const SET: &str = r#"external_secrets = { set = [{ name = "webhook.port", value 
 const FLAG: &str = "enable_eks_fargate = true";
 
 fn fixture() -> Tree {
-    tree(concat!("-- main.tf --\n", include_str!("../../../fixtures/blueprints-addons/main.tf")))
+    tree(concat!("-- main.tf --\n", include_str!("../../../../fixtures/blueprints-addons/main.tf")))
 }
 
 fn addons(version: &str, more: &str) -> Tree {

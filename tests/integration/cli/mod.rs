@@ -1,0 +1,5 @@
+//! The subcommands and their flags.
+
+mod adoption;
+mod command_line;
+mod demo;

@@ -1,0 +1,3 @@
+//! Objects against their schemas.
+
+mod schemas;

@@ -1,0 +1,3 @@
+//! Repairs.
+
+mod repairs;

@@ -1,0 +1,4 @@
+//! Which files count, and the configuration.
+
+mod configuration;
+mod hook;

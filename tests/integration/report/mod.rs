@@ -1,0 +1,3 @@
+//! The formats of the report.
+
+mod formats;

@@ -1,0 +1,13 @@
+//! The rules, by subject.
+
+mod accuracy;
+mod definitions;
+mod disruption;
+mod images;
+mod network;
+mod order;
+mod pages;
+mod policies;
+mod vsphere;
+mod webhooks;
+mod wiring;

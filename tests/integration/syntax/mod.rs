@@ -1,0 +1,5 @@
+//! Reading text.
+
+mod bad_input;
+mod reading;
+mod secrets;
