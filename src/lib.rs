@@ -20,6 +20,7 @@ mod project;
 mod report;
 mod rules;
 mod server;
+mod source;
 mod spelling;
 mod syntax;
 

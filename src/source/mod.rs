@@ -1,0 +1,17 @@
+//! What a tree names outside itself: references to it, its versions, the archives that hold it, and the cache.
+//!
+//! `Project::resolve` says where the files of a [`Reference`] are.
+
+#![allow(dead_code, unused_imports)]
+
+mod address;
+pub(crate) mod archive;
+mod cache;
+mod reference;
+mod spellings;
+mod version;
+
+pub(crate) use address::Address;
+pub(crate) use cache::{Cache, Record};
+pub(crate) use reference::{Kind, Reference, Remote, Wanted};
+pub(crate) use version::{Range, SemVer};
