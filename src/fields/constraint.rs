@@ -7,6 +7,7 @@
 //! | `needs(a,b)`, `bans(a,b)` | each of these is set; none is |
 //! | `one(a,b)`, `some(a,b)`, `lone(a,b)` | exactly one is set; at least one; at most one |
 //! | `unique(list)`, `unique(list,a,b)` | the items differ; they differ in these keys |
+//! | `keyed(list)`, `keyed(list,a,b)` | the same, but only a server-side apply demands it |
 //! | `ordered(a,b)`, `below(a,b)` | the first number is at most the second; it is less |
 //! | `check(path:TYPE)` | the value is of this type as well |
 //! | `not(TEST)` | the test fails |
@@ -44,6 +45,7 @@ pub(super) enum Demand {
     Bans(Vec<Name>),
     Count(RangeInclusive<usize>, Vec<Name>),
     Unique(Name, Vec<Name>),
+    Keyed(Name, Vec<Name>),
     Ordered { low: &'static str, high: &'static str, may_be_equal: bool },
     Check(&'static str, Type),
     Not(Test),
@@ -69,9 +71,10 @@ impl Constraint {
             "one" => Demand::Count(1..=1, paths(inside)),
             "some" => Demand::Count(1..=usize::MAX, paths(inside)),
             "lone" => Demand::Count(0..=1, paths(inside)),
-            "unique" => {
+            "unique" | "keyed" => {
                 let (list, keys) = inside.split_once(',').unwrap_or((inside, ""));
-                Demand::Unique(list.into(), paths(keys))
+                let demand = if name == "keyed" { Demand::Keyed } else { Demand::Unique };
+                demand(list.into(), paths(keys))
             }
             "ordered" | "below" => {
                 let (low, high) = inside.split_once(',')?;

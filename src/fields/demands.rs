@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
+use super::Response;
 use super::constraint::{Constraint, Demand, Expects, Test};
 use super::faults::{place, quotable};
 use super::types::{ALL_VERSIONS, Name, Record};
@@ -134,7 +135,8 @@ impl Walk<'_> {
                 });
             }),
             Demand::Count(allowed, paths) => self.count(allowed, paths, subject, is_whole),
-            Demand::Unique(list, keys) => self.unique(map.get(list), keys, &trail.then(Step::Key(list))),
+            Demand::Unique(list, keys) => self.unique(subject, list, keys, Response::Refuses),
+            Demand::Keyed(list, keys) => self.unique(subject, list, keys, self.reading.reader.repeated_entry),
             Demand::Ordered { low, high, may_be_equal } => {
                 if let Some((least, most)) = map.get(low).int().zip(map.get(high).int())
                     && (least > most || (least == most && !may_be_equal))
@@ -181,26 +183,42 @@ impl Walk<'_> {
         }
     }
 
-    fn unique<'n>(&mut self, list: Node<'n>, keys: &[Name], trail: &Trail<'_>) {
+    fn unique<'n>(&mut self, subject: Subject<'n>, name: &str, keys: &[Name], response: Response) {
         /// Up to so many items, pairs cost less than a table.
         const FEW: usize = 12;
+        let list = subject.map.get(name);
+        if list.items().len() < 2 {
+            return;
+        }
+        // A port with no `protocol` is the same as one that says `TCP`.
+        let item_record = subject.record.field(name, None).and_then(|field| field.expected.record());
+        let default = move |key: &str| Some(item_record?.field(key, None)?.default.as_ref()?.node());
         let parts = |item: Node<'n>| {
-            let parts = keys.iter().map(move |key| item.get(key)).chain(keys.is_empty().then_some(item));
+            let parts = keys.iter().map(move |key| match item.get(key) {
+                part if part.is_absent() => default(key).unwrap_or(part),
+                part => part,
+            });
+            let parts = parts.chain(keys.is_empty().then_some(item));
             parts.map(|part| if part.is_absent() { Some("".into()) } else { part.scalar() })
         };
         let may_repeat = |(position, item)| list.items().take(position).any(|other| parts(item).eq(parts(other)));
         if list.items().len() <= FEW && !list.items().enumerate().any(may_repeat) {
             return;
         }
+        let Some((severity, outcome)) = self.reading.reader.verdict(response) else { return };
+        let trail = subject.trail.then(Step::Key(name));
         let mut seen = HashMap::new();
-        for item in list.items() {
+        for item in list.items().filter(|item| keys.is_empty() || keys.iter().any(|key| item.get(key).is_set())) {
             let identity = parts(item).collect::<Option<Vec<_>>>();
             let Some(identity) = identity.filter(|parts| parts.iter().any(|part| !part.is_empty())) else { continue };
             let own = keys.first().map_or(item, |key| item.get(key));
             if let Some(earlier) = seen.insert(identity, own) {
                 let what = if keys.is_empty() { "value".to_owned() } else { format!("`{}`", keys.join("` and `")) };
                 let shown = quotable(own).map(|text| format!(", `{text}`")).unwrap_or_default();
-                self.refused("duplicate-entry", own, format!("two items of {trail} have the same {what}{shown}"))
+                let message = format!("two items of {trail} have the same {what}{shown}: {outcome}");
+                self.findings
+                    .under("duplicate-entry")
+                    .report(severity, place(own), message)
                     .related(earlier.place(), "the other one")
                     .help("change or remove one of them");
             }

@@ -1,6 +1,7 @@
 //! What each program does about a field that is not as its type says.
 
 use crate::finding::Severity;
+use crate::model::Tolerance;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Response {
@@ -9,7 +10,18 @@ pub(crate) enum Response {
     MayRefuse(&'static str),
     /// It goes on without that part, and says nothing.
     Drops,
+    /// Whoever sends the object lets the fault through, or may. The text ends the message.
+    Tolerates(&'static str),
     Accepts,
+}
+
+impl From<Tolerance> for Response {
+    fn from(tolerance: Tolerance) -> Self {
+        match tolerance {
+            Tolerance::Refuses => Self::Refuses,
+            Tolerance::Tolerates(outcome) => Self::Tolerates(outcome),
+        }
+    }
 }
 
 /// What becomes of a key that differs from a field only in letter case.
@@ -43,6 +55,8 @@ pub(crate) struct Reader {
     pub(crate) repeated_key: Response,
     /// A key that overrides one merged by `<<` counts as repeated.
     pub(crate) merged_keys_repeat: bool,
+    /// Two items with one key in a list that is only `keyed`, and not `unique`.
+    pub(crate) repeated_entry: Response,
     /// A number or a boolean where text belongs.
     pub(crate) scalar_for_text: Response,
     /// Text, numbers and booleans are turned into each other first.
@@ -59,6 +73,7 @@ impl Reader {
         letter_case: Case::Matters(Response::Refuses),
         repeated_key: Response::Drops,
         merged_keys_repeat: false,
+        repeated_entry: Response::Accepts,
         scalar_for_text: Response::Refuses,
         converts_scalars: false,
         missing_field: Response::Refuses,
@@ -69,7 +84,9 @@ impl Reader {
     pub(super) fn verdict(&self, response: Response) -> Option<(Severity, String)> {
         match response {
             Response::Refuses => Some((Severity::Error, format!("{} refuses it", self.name))),
-            Response::MayRefuse(outcome) => Some((Severity::Warning, outcome.to_owned())),
+            Response::MayRefuse(outcome) | Response::Tolerates(outcome) => {
+                Some((Severity::Warning, outcome.to_owned()))
+            }
             Response::Drops => Some((Severity::Warning, format!("{} drops it in silence", self.name))),
             Response::Accepts => None,
         }

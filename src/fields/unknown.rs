@@ -59,6 +59,13 @@ impl Walk<'_> {
             _ => reader.unknown_field,
         };
         let (mut severity, mut outcome) = reader.verdict(response)?;
+        if let (Response::Tolerates(_), Guess::Slip(field, _) | Guess::Below(field)) = (response, &guess)
+            && record.required(self.reading.version).any(|required| required.name == *field)
+            && map.get(field).is_absent()
+        {
+            severity = Severity::Error;
+            outcome = format!("without it `{field}` is missing, so {} refuses the object", reader.name);
+        }
         if matches!(guess, Guess::Nothing(_)) && !self.reading.is_exact {
             severity = Severity::Warning;
             outcome += ", unless it is newer than ekslint's tables";

@@ -6,7 +6,7 @@ use std::fmt;
 use super::demands::Subject;
 use super::types::{Field, Limited, Record, Type};
 use super::{Case, Reading, Response, Zero};
-use crate::finding::{Cause, Findings};
+use crate::finding::{Cause, Draft, Findings, Severity};
 use crate::syntax::{Node, Shape};
 
 /// Placing a fault may search the map that holds it, so their number is bounded.
@@ -232,8 +232,14 @@ impl Walk<'_> {
                 self.missing_field(map, field, trail);
             }
         }
-        let is_misread = |rule: &str| matches!(rule, "unknown-field" | "wrong-type" | "missing-field");
-        let is_whole = !self.findings.drafts[before..].iter().any(|draft| is_misread(&draft.rule));
+        // An applier that lets an unknown field through leaves the API server to judge what remains.
+        let judges_rest = matches!(self.reading.reader.unknown_field, Response::Tolerates(_))
+            && (self.reading.is_exact || !meant.is_empty());
+        let is_misread = |draft: &Draft| match &*draft.rule {
+            "unknown-field" => !judges_rest || draft.severity == Severity::Error,
+            rule => matches!(rule, "wrong-type" | "missing-field"),
+        };
+        let is_whole = !self.findings.drafts[before..].iter().any(is_misread);
         for constraint in &record.constraints {
             self.constraint(constraint, Subject { map, record, trail }, is_whole);
         }

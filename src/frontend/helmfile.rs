@@ -8,7 +8,7 @@ use path_clean::PathClean;
 use super::helm::{self, CHART_FILE, Install};
 use super::{Root, Survey, manifest};
 use crate::finding::{Cause, Findings};
-use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Spelling, Unit, UnknownDependency};
+use crate::model::{Applied, Applier, Delivery, Order, Release, Retry, Slot, Spelling, Unit, UnknownDependency};
 use crate::project::{Entry, Project};
 use crate::spelling;
 use crate::syntax::{Dialect, Fact, Node, Shape, Truth, Value};
@@ -18,7 +18,7 @@ static HELMFILE: Applier = Applier {
     retry: Retry::Never,
     resolves_kinds_first: false,
     sends_objects: true,
-    keeps_copy: Truth::No,
+    delivery: Delivery::ANY_HELM,
     how_to_order,
 };
 

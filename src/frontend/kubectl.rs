@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::manifest::{self, Manifests};
 use super::{Root, Survey};
 use crate::finding::{Cause, Findings};
-use crate::model::{Applied, Applier, Object, Order, Retry, Slot, StepId, Unit, Unread};
+use crate::model::{Applied, Applier, Delivery, Object, Order, Retry, Slot, StepId, Unit, Unread};
 use crate::project::{Entry, Mark, Project, STDIN_NAME};
 use crate::syntax::{Dialect, Place, Truth};
 
@@ -17,7 +17,7 @@ pub(super) static KUBECTL: Applier = Applier {
     retry: Retry::Never,
     resolves_kinds_first: true,
     sends_objects: true,
-    keeps_copy: Truth::Unknown,
+    delivery: Delivery { keeps_copy: Truth::Unknown, ..Delivery::STRICT },
     how_to_order,
 };
 
@@ -176,7 +176,7 @@ pub(super) const fn cluster_tool(name: &'static str) -> Applier {
         retry: Retry::Never,
         resolves_kinds_first: false,
         sends_objects: false,
-        keeps_copy: Truth::No,
+        delivery: Delivery::STRICT,
         how_to_order,
     }
 }

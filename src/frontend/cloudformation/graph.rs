@@ -6,7 +6,7 @@ use super::stacks::{Declared, Stacks};
 use super::template::{call, long_call, substitutions};
 use crate::finding::Findings;
 use crate::frontend::infrastructure::{Resource, Wait};
-use crate::model::{Applier, Order, Retry, Slot};
+use crate::model::{Applier, Delivery, Order, Retry, Slot};
 use crate::syntax::{Block, Node, Place, Truth};
 
 static CLOUDFORMATION: Applier = Applier {
@@ -14,7 +14,7 @@ static CLOUDFORMATION: Applier = Applier {
     retry: Retry::Never,
     resolves_kinds_first: true,
     sends_objects: true,
-    keeps_copy: Truth::Yes,
+    delivery: Delivery { keeps_copy: Truth::Yes, ..Delivery::STRICT },
     how_to_order: |order, first, then| match names(order, first, then) {
         Some((first, then)) => format!("add {first} to the `DependsOn` of {then}"),
         None => WITHIN.to_owned(),

@@ -4,8 +4,8 @@ use super::stacks::{Declared, Stacks};
 use crate::finding::{Cause, Findings};
 use crate::frontend::infrastructure::eks::Part;
 use crate::frontend::infrastructure::{Chart, Objects, Origin, Payload, Resource, Target, Term, patched_images};
-use crate::model::{Handling, Spelling};
-use crate::syntax::{Node, Place, Shape, Value};
+use crate::model::{Delivery, Handling, Spelling};
+use crate::syntax::{Node, Place, Shape, Truth, Value};
 
 /// Gives the resource its payload and its cluster.
 pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &mut Resource, findings: &mut Findings) {
@@ -75,6 +75,8 @@ fn document(text: &Term, findings: &mut Findings) -> Option<Value> {
     text.documents(findings)?.into_iter().next()
 }
 
+const UNVALIDATED: Delivery = Delivery { keeps_copy: Truth::Yes, ..Delivery::LENIENT };
+
 fn manifest(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
     let Some(list) = document(&get("Manifest"), findings).filter(|list| list.node().shape() == Shape::List) else {
         return Payload::Unread(
@@ -92,7 +94,7 @@ fn manifest(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
         handling: Handling {
             must_be_new: get("Overwrite").switch().value.is_no(),
             // With no validation, kubectl lets the server drop the fields that it does not know.
-            is_translated: !get("SkipValidation").switch().value.is_no(),
+            delivery: (!get("SkipValidation").switch().value.is_no()).then_some(&UNVALIDATED),
             ..Handling::default()
         },
         namespace: None,

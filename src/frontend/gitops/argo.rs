@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::argo_sources::Gathered;
 use super::walk::{Destination, Parent, Task, Walk};
 use crate::frontend::{helm, manifest};
-use crate::model::{Applier, Handling, NamespaceCreator, Object, Order, Retry, Slot, StepId};
+use crate::model::{Applier, Delivery, Handling, NamespaceCreator, Object, Order, Retry, Slot, StepId};
 use crate::syntax::{Node, Truth};
 
 static ARGO_CD: Applier = Applier {
@@ -13,7 +13,7 @@ static ARGO_CD: Applier = Applier {
     retry: Retry::Later,
     resolves_kinds_first: false,
     sends_objects: true,
-    keeps_copy: Truth::Yes,
+    delivery: Delivery { keeps_copy: Truth::Yes, ..Delivery::LENIENT },
     how_to_order,
 };
 const PHASES: [&str; 3] = ["PreSync", "Sync", "PostSync"];
@@ -148,7 +148,7 @@ impl Walk<'_> {
                     && !defined.contains(object.kind());
                 (object.slot, object.handling.resolved_at) =
                     (steps[at + 1].at(helm::kind_rank(object.kind())), is_tried_first.then_some(start.at(0)));
-                object.handling.is_sent_without_copy = is_sent_without_copy;
+                object.handling.delivery = is_sent_without_copy.then_some(&Delivery::UNSETTLED);
                 self.add(object, &parent);
             }
         }

@@ -10,16 +10,16 @@ use super::substitution::Variables;
 use super::walk::{Destination, Parent, Task, Walk, identity, map_of};
 use crate::finding::Cause;
 use crate::frontend::kustomize::{Build, Layer, file_in};
-use crate::model::{Applier, Handling, Object, Order, Retry, Slot, StepId, UnknownDependency};
+use crate::model::{Applier, Delivery, Handling, Object, Order, Retry, Slot, StepId, UnknownDependency};
 use crate::spelling;
-use crate::syntax::{Fact, Node, Truth, Value};
+use crate::syntax::{Fact, Node, Value};
 
 static FLUX: Applier = Applier {
     name: "Flux",
     retry: Retry::Later,
     resolves_kinds_first: false,
     sends_objects: true,
-    keeps_copy: Truth::No,
+    delivery: Delivery::SERVER_SIDE,
     how_to_order,
 };
 

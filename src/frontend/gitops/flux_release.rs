@@ -8,15 +8,15 @@ use crate::finding::Findings;
 use crate::frontend::helm::{self, CHART_FILE, Install};
 use crate::frontend::kustomize::{Build, Layer};
 use crate::frontend::paths::repository_with;
-use crate::model::{Applied, Applier, Release, Retry, Slot, Spelling};
-use crate::syntax::{Fact, Node, Truth, Value};
+use crate::model::{Applied, Applier, Delivery, Release, Retry, Slot, Spelling};
+use crate::syntax::{Fact, Node, Value};
 
 static CONTROLLER: Applier = Applier {
     name: "Flux",
     retry: Retry::Never,
     resolves_kinds_first: false,
     sends_objects: true,
-    keeps_copy: Truth::No,
+    delivery: Delivery::ANY_HELM,
     how_to_order,
 };
 

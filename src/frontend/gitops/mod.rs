@@ -25,16 +25,8 @@ use crate::project::{Entry, Mark, Project};
 use crate::syntax::Node;
 use walk::{Destination, Reach, Walk};
 
-pub(super) fn is_applier(object: Node<'_>) -> bool {
-    let group = object.get("apiVersion").written().and_then(|version| version.split_once('/')).map(|(group, _)| group);
-    matches!(
-        group.zip(object.get("kind").written()),
-        Some(
-            ("kustomize.toolkit.fluxcd.io", "Kustomization")
-                | ("helm.toolkit.fluxcd.io", "HelmRelease")
-                | ("argoproj.io", "Application" | "ApplicationSet")
-        )
-    )
+fn is_applier(object: Node<'_>) -> bool {
+    crate::model::GitOpsKind::of(object).is_some()
 }
 
 fn has_any(project: &Project, inputs: &[PathBuf], is_wanted: impl Fn(&Entry) -> bool) -> bool {

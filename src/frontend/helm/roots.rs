@@ -6,7 +6,7 @@ use super::ownership::{CHART_FILE, adopt, inputs, templates};
 use super::{Install, install, sequence, unrendered, values_at};
 use crate::finding::{Cause, Findings};
 use crate::frontend::{Root, Survey};
-use crate::model::{Applied, Applier, Order, Release, Retry, Slot, Unit};
+use crate::model::{Applied, Applier, Delivery, GitOpsKind, Order, Release, Retry, Slot, Unit};
 use crate::project::{Mark, Project};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
 
@@ -15,7 +15,7 @@ static HELM: Applier = Applier {
     retry: Retry::Never,
     resolves_kinds_first: false,
     sends_objects: true,
-    keeps_copy: Truth::No,
+    delivery: Delivery::ANY_HELM,
     how_to_order,
 };
 
@@ -133,7 +133,7 @@ fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Appl
     let start = release.slot;
     // What a bootstrap chart hands to a controller is followed with the default values.
     if rendered.is_open && templates(project, chart).any(|entry| entry.has(Mark::Argo) || entry.has(Mark::Flux)) {
-        let is_handed = |object: &Value| crate::frontend::gitops::is_applier(object.node());
+        let is_handed = |object: &Value| GitOpsKind::of(object.node()).is_some();
         // Values that it hands on whole take this key along, which says that there may be more.
         let [key, value] = [HOLE.to_string(), String::new()].map(|text| Value::text(text, release.place.clone()));
         let open = Release { values: Value::map(vec![(key, value)], false, release.place.clone()), ..release.clone() };

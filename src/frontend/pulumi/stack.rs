@@ -4,8 +4,8 @@ use super::{aws, cni, kubernetes};
 use crate::finding::Cause;
 use crate::frontend::Survey;
 use crate::frontend::infrastructure::{Deployment, Payload, Resource, Target, Term, Wait};
-use crate::model::{Applier, Order, Region, Retry, Slot};
-use crate::syntax::{Block, Fact, HOLE, Node, Place, Truth};
+use crate::model::{Applier, Delivery, Order, Region, Retry, Slot};
+use crate::syntax::{Block, Fact, HOLE, Node, Place};
 
 /// A plain object is tried six times in half a minute.
 static RETRYING: Applier = Applier {
@@ -13,7 +13,7 @@ static RETRYING: Applier = Applier {
     retry: Retry::AtOnce,
     resolves_kinds_first: false,
     sends_objects: true,
-    keeps_copy: Truth::No,
+    delivery: Delivery::STRICT,
     how_to_order,
 };
 static ONCE: Applier = Applier { retry: Retry::Never, ..RETRYING };

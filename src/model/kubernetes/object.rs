@@ -1,7 +1,7 @@
 //! A Kubernetes object as it would reach the API server.
 
 use super::kinds;
-use crate::model::Slot;
+use crate::model::{Delivery, Slot};
 use crate::syntax::{HOLE, Node, Place, Truth, Value, could_be};
 
 #[derive(Clone, Debug)]
@@ -31,8 +31,8 @@ pub(crate) struct Handling {
     pub(crate) is_unowned: bool,
     /// Its kind is one of the controller that applies it, so the CRD is there.
     pub(crate) is_of_known_kind: bool,
-    /// It is applied server-side or replaced, though its applier otherwise keeps a copy in an annotation.
-    pub(crate) is_sent_without_copy: bool,
+    /// How it is sent, where an option or its kind makes that differ from its applier's usual way.
+    pub(crate) delivery: Option<&'static Delivery>,
     /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
     pub(crate) is_translated: bool,
     /// Nothing shows how it is applied, and it may well be a patch or get one, so what it lacks proves nothing.

@@ -1,11 +1,14 @@
 //! What is applied before what. A front end states only what its tool guarantees.
 
+mod delivery;
 mod reachability;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::OnceLock;
 
-use crate::syntax::{Place, Truth};
+use crate::model::Object;
+use crate::syntax::Place;
+pub(crate) use delivery::{Delivery, Tolerance};
 use reachability::Reachability;
 
 /// What an applier does after a refusal.
@@ -28,8 +31,8 @@ pub(crate) struct Applier {
     pub(crate) resolves_kinds_first: bool,
     /// The objects go to the API server as they are. A cluster tool's input does not.
     pub(crate) sends_objects: bool,
-    /// It keeps a copy of each object in an annotation, as a client-side apply does. Unknown if a flag decides.
-    pub(crate) keeps_copy: Truth,
+    /// How it sends an object, unless that object's `Handling` says otherwise.
+    pub(crate) delivery: Delivery,
     /// The help for making the first slot come before the second.
     pub(crate) how_to_order: fn(&Order, Slot, Slot) -> String,
 }
@@ -157,6 +160,10 @@ impl Order {
 
     pub(crate) fn unit_at(&self, slot: Slot) -> &Unit {
         self.unit(self.step(slot.step).unit)
+    }
+
+    pub(crate) fn delivery(&self, object: &Object) -> &Delivery {
+        object.handling.delivery.unwrap_or(&self.unit_at(object.slot).applier.delivery)
     }
 
     pub(crate) fn steps(&self) -> impl Iterator<Item = (StepId, &Step)> {

@@ -7,13 +7,14 @@ use crate::syntax::{Node, Shape};
 const LIMIT: usize = 256 << 10;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for object in scope.sent_objects().filter(|object| !object.handling.is_sent_without_copy && may_be_large(object)) {
+    for object in scope.sent_objects().filter(|object| may_be_large(object)) {
         let applier = scope.applied.order.unit_at(object.slot).applier;
-        let size = if applier.keeps_copy.is_no() { 0 } else { json_size(object.node()) };
+        let keeps_copy = scope.applied.order.delivery(object).keeps_copy;
+        let size = if keeps_copy.is_no() { 0 } else { json_size(object.node()) };
         if size <= LIMIT {
             continue;
         }
-        let (severity, how) = match applier.keeps_copy.is_yes() {
+        let (severity, how) = match keeps_copy.is_yes() {
             true => (Severity::Warning, "add `ServerSideApply=true` to its sync options"),
             false => (Severity::Info, "apply it with `--server-side`"),
         };

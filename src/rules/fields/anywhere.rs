@@ -17,6 +17,7 @@ const STRICT_CLI: Reader = Reader {
     letter_case: Case::Ignored,
     repeated_key: Response::Refuses,
     merged_keys_repeat: true,
+    repeated_entry: Response::Accepts,
     scalar_for_text: Response::Accepts,
     converts_scalars: false,
     missing_field: Response::Accepts,

@@ -17,6 +17,7 @@ const READER: Reader = Reader {
     letter_case: Case::Matters(Response::Drops),
     repeated_key: Response::Refuses,
     merged_keys_repeat: true,
+    repeated_entry: Response::Accepts,
     scalar_for_text: Response::Refuses,
     converts_scalars: false,
     missing_field: Response::Refuses,

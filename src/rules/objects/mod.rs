@@ -16,7 +16,7 @@ use std::collections::HashSet;
 
 use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
-use crate::fields;
+use crate::fields::{self, Case, Reader};
 use crate::finding::{Cause, Draft, Findings, Severity};
 use crate::model::{Api, Object, Scope, Workload};
 use schemas::Schemas;
@@ -68,6 +68,19 @@ fn drop_doubts(findings: &mut Findings, first: usize) {
     findings.drafts.extract_if(first.., is_settled).for_each(drop);
 }
 
+/// The API server, as it behaves towards the applier of this object.
+fn reader_of(scope: &Scope<'_>, object: &Object, server: &Reader) -> Reader {
+    let delivery = scope.applied.order.delivery(object);
+    Reader {
+        unknown_field: delivery.unknown_field.into(),
+        letter_case: Case::Matters(delivery.unknown_field.into()),
+        // A CRD says for itself which of its lists have keys.
+        repeated_entry: if Api::of(object).is_some() { delivery.repeated_entry.into() } else { server.repeated_entry },
+        converts_scalars: object.handling.converts_scalars,
+        ..*server
+    }
+}
+
 /// Holds each object to its schema, and to what no table can say.
 pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
     let mut schemas = Schemas::new(scope);
@@ -86,8 +99,7 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
             continue;
         };
         let check = |schema: &schemas::Schema<'_>, findings: &mut Findings| {
-            let reader =
-                &fields::Reader { converts_scalars: object.handling.converts_scalars, ..*schema.reading.reader };
+            let reader = &reader_of(scope, object, schema.reading.reader);
             fields::check(object.node(), schema.expected, fields::Reading { reader, ..schema.reading }, findings);
         };
         // Of several CRDs, any might be the one that is installed.

@@ -1,7 +1,6 @@
 //! How Terraform applies a resource, and how a user orders two.
 
-use crate::model::{Applier, Order, Retry, Slot};
-use crate::syntax::Truth;
+use crate::model::{Applier, Delivery, Order, Retry, Slot};
 
 const fn applier(retry: Retry) -> Applier {
     Applier {
@@ -9,7 +8,7 @@ const fn applier(retry: Retry) -> Applier {
         retry,
         resolves_kinds_first: false,
         sends_objects: true,
-        keeps_copy: Truth::No,
+        delivery: Delivery::STRICT,
         how_to_order,
     }
 }

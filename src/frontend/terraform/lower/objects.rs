@@ -6,7 +6,7 @@ use crate::frontend::infrastructure::{Objects, Payload};
 use crate::frontend::manifest;
 use crate::frontend::terraform::language::{Data, Val};
 use crate::frontend::terraform::program::Resource;
-use crate::model::Handling;
+use crate::model::{Delivery, Handling};
 use crate::syntax::{Dialect, HOLE, Node, Place, Value};
 
 /// Nothing, for a resource that only changes an object.
@@ -39,10 +39,20 @@ pub(super) fn payload(resource: &Resource, findings: &mut Findings) -> Payload {
         is_unowned: is_patch,
         is_translated: !resource.kind.ends_with("_manifest"),
         converts_scalars: resource.kind == "kubernetes_manifest",
+        delivery: (resource.kind == "kubectl_manifest").then(|| kubectl_delivery(values)),
         ..Handling::default()
     };
     let values = vec![(0, if is_one { value } else { Value::unknown(head.clone()) })];
     Payload::Objects(Objects { values, handling, namespace: None })
+}
+
+/// The kubectl provider asks for no strict validation (`kubernetes/manifest_lifecycle.go` of alekc/terraform-provider-kubectl).
+fn kubectl_delivery(values: &Val) -> &'static Delivery {
+    match values.get("server_side_apply").to_value(&Place::default()).node().bool_or(false) {
+        Some(true) => &Delivery::SERVER_SIDE,
+        Some(false) => &Delivery::LENIENT,
+        None => &Delivery::UNSETTLED,
+    }
 }
 
 /// Where Kubernetes takes a number or a name, the provider sends digits as a number.
