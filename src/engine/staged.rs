@@ -4,24 +4,58 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use path_clean::PathClean;
+
 use super::Options;
 use crate::Error;
 use crate::finding::Finding;
 use crate::project::{Snapshot, Status};
 use crate::report::Report;
 
-/// A finding stays if it has a place in a staged file, or if the last commit did not have it, or had it milder.
-///
-/// `offered` are files that pre-commit says it runs for. It offers one that is not staged only with `--all-files`.
+/// The one file that an older entry for the hook has pre-commit offer, as a sign of `--all-files`.
+const PRE_COMMIT_CONFIG: &str = ".pre-commit-config.yaml";
+
+/// `offered` are the files that pre-commit runs the hook for.
 pub(super) fn check(options: &Options, offered: &[PathBuf]) -> Result<Report, Error> {
     let working_dir = options.working_dir()?;
-    let status = Status::of(&working_dir)?;
-    let judge = |snapshot| super::check_in(options, |disk| Arc::new(status.store(snapshot, disk)));
+    let range = range();
+    let status = Status::of(&working_dir, range.as_ref())?;
     let staged: HashSet<&Path> = status.staged().collect();
-    if staged.is_empty() || offered.iter().any(|file| !staged.contains(working_dir.join(file).as_path())) {
-        return judge(Snapshot::WorkTree);
+    let offered: HashSet<PathBuf> = offered.iter().map(|file| working_dir.join(file).clean()).collect();
+
+    // pre-commit offers a file that is not staged only under `--files` or `--all-files`.
+    if range.is_none() && offered.iter().any(|file| !staged.contains(file.as_path())) {
+        let mut report = judge(options, &status, Snapshot::WorkTree)?;
+        if !offered.iter().all(|file| file.ends_with(PRE_COMMIT_CONFIG)) && !options.is_trial {
+            report.findings.retain(|finding| finding.locations().any(|place| offered.contains(&place.path)));
+            report.unchecked.retain(|skip| offered.contains(&skip.path));
+        }
+        return Ok(report);
     }
-    let mut report = judge(Snapshot::Index)?;
+    if !staged.is_empty() {
+        return of_change(options, &status, &staged);
+    }
+    // git sets this for the hooks of a commit, which here changes no file: an amended message, or `--allow-empty`.
+    let is_commit = std::env::var_os("GIT_INDEX_FILE").is_some();
+    if is_commit || range.is_some() {
+        return Ok(Report::new(working_dir));
+    }
+    judge(options, &status, Snapshot::WorkTree)
+}
+
+/// The two ends of `pre-commit run --from-ref A --to-ref B`, or of a push. https://pre-commit.com/#pre-push
+fn range() -> Option<[String; 2]> {
+    let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    Some([variable("PRE_COMMIT_FROM_REF")?, variable("PRE_COMMIT_TO_REF")?])
+}
+
+fn judge(options: &Options, status: &Status, snapshot: Snapshot) -> Result<Report, Error> {
+    super::check_in(options, |disk| Arc::new(status.store(snapshot, disk)))
+}
+
+/// A finding stays if it has a place in a staged file, or if the tree did not have it before, or had it milder.
+fn of_change(options: &Options, status: &Status, staged: &HashSet<&Path>) -> Result<Report, Error> {
+    let mut report = judge(options, status, Snapshot::Index)?;
     let is_staged = |path: &Path| path.ancestors().any(|above| staged.contains(above));
     let is_touched = |finding: &Finding| finding.locations().any(|location| is_staged(&location.path));
     let is_settled =
@@ -30,7 +64,7 @@ pub(super) fn check(options: &Options, offered: &[PathBuf]) -> Result<Report, Er
         return Ok(report);
     }
     // If the last commit's configuration is broken, no finding is known to be old.
-    let Ok(before) = judge(Snapshot::Head) else { return Ok(report) };
+    let Ok(before) = judge(options, status, Snapshot::BeforeChange) else { return Ok(report) };
     let old: HashMap<_, _> = before.findings.iter().map(|old| (old.identity(), old.severity)).collect();
     report.findings.retain(|finding| {
         is_touched(finding) || old.get(&finding.identity()).is_none_or(|&severity| severity < finding.severity)

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use super::Absence;
 use super::marks::{Mark, Marks};
 use crate::syntax::{File, MAX_FILE_BYTES, Source};
 
@@ -14,6 +15,8 @@ pub(crate) enum Unreadable {
     Missing,
     NotAFile,
     Outside,
+    /// The repository has it, or may have.
+    NotCheckedOut(Absence),
     TooLarge,
     Io(String),
 }
@@ -31,6 +34,7 @@ impl fmt::Display for Unreadable {
             Self::Missing => f.write_str("no such file, or a link that leads nowhere"),
             Self::NotAFile => f.write_str("not a regular file"),
             Self::Outside => f.write_str("outside the project, or with `--isolated` outside the named paths"),
+            Self::NotCheckedOut(absence) => absence.fmt(f),
             Self::TooLarge => write!(f, "larger than {} MiB", MAX_FILE_BYTES >> 20),
             Self::Io(error) => write!(f, "cannot be read: {error}"),
         }

@@ -6,23 +6,42 @@ use std::process::{Command, Stdio};
 
 use crate::Error;
 
+/// What git sets for a hook, to name the repository of the commit and the index that it is made from.
+const HOOK_VARIABLES: [&str; 3] = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"];
+
 /// A git work tree.
+#[derive(Clone)]
 pub(crate) struct Git {
     /// Absolute. The paths that git prints start here.
     pub(crate) top: PathBuf,
+    obeys_hook_variables: bool,
 }
 
 impl Git {
     /// The work tree that holds `folder`.
     pub(crate) fn of(folder: &Path) -> Result<Self, Error> {
-        let above = Self { top: folder.to_owned() }.output(["rev-parse", "--show-cdup"])?;
-        Ok(Self { top: path_clean::clean(folder.join(String::from_utf8_lossy(&above).trim_end())) })
+        let inside = Self { top: folder.to_owned(), obeys_hook_variables: true };
+        let above = inside.output(["rev-parse", "--show-cdup"])?;
+        Ok(Self { top: path_clean::clean(folder.join(String::from_utf8_lossy(&above).trim_end())), ..inside })
+    }
+
+    /// The work tree whose `.git` is in `top`, even during a hook of another repository.
+    pub(super) fn at(top: &Path) -> Self {
+        Self { top: top.to_owned(), obeys_hook_variables: false }
     }
 
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new("git");
         command.args(["-c", "core.fsmonitor=false"]).current_dir(&self.top).stdin(Stdio::null());
+        // A committed folder can pose as a bare repository, with a `config` that names programs to run.
+        // https://git-scm.com/docs/git-config#Documentation/git-config.txt-safebareRepository
+        command.args(["-c", "safe.bareRepository=explicit"]);
         command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_OPTIONAL_LOCKS", "0");
+        if !self.obeys_hook_variables {
+            for name in HOOK_VARIABLES {
+                command.env_remove(name);
+            }
+        }
         command
     }
 

@@ -1,9 +1,11 @@
 //! A project: its files, read once and parsed on demand, and its configuration.
 
+mod checkout;
 mod config;
 mod entry;
 mod git;
 mod marks;
+mod objects;
 mod renderer;
 mod revision;
 mod root;
@@ -18,9 +20,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use ignore::gitignore::GitignoreBuilder;
 use path_clean::PathClean;
 use rayon::prelude::*;
 
+pub(crate) use checkout::{Absence, work_tree};
 pub(crate) use config::{CONFIG_NAME, StatedCluster};
 pub(crate) use entry::{Entry, Unreadable};
 pub(crate) use git::Git;
@@ -43,9 +47,13 @@ pub(crate) struct Project {
     pub(crate) settings: Arc<Settings>,
     /// What the walk could not enter, and why.
     pub(crate) unwalked: Vec<(PathBuf, String)>,
+    /// The submodules and the files that the repository has and this checkout lacks.
+    pub(crate) absent: BTreeMap<PathBuf, Absence>,
     store: Arc<dyn Store>,
     /// The files that the walk found, sorted by path.
     entries: Vec<Arc<Entry>>,
+    /// The files that the walk found and `exclude` matches, sorted.
+    pub(crate) excluded: Vec<PathBuf>,
     /// Files that the walk passed over and another file refers to.
     referred: Mutex<BTreeMap<PathBuf, Arc<Entry>>>,
     /// Whether every tree is kept for the next run, as an editor wants it.
@@ -105,7 +113,9 @@ impl Project {
     fn new(extent: Extent, store: Arc<dyn Store>, settings: Arc<Settings>, listing: store::Listing) -> Self {
         let mut project = Self {
             entries: Vec::new(),
+            excluded: Vec::new(),
             unwalked: Vec::new(),
+            absent: BTreeMap::new(),
             extent,
             settings,
             store,
@@ -121,8 +131,10 @@ impl Project {
     }
 
     fn take_listing(&mut self, listing: store::Listing) {
-        let files = listing.files.into_iter().filter(|path| !self.settings.excludes(path));
-        self.entries = files.map(|path| Arc::new(Entry::new(path))).collect();
+        let (excluded, files): (_, Vec<_>) = listing.files.into_iter().partition(|path| self.settings.excludes(path));
+        self.entries = files.into_iter().map(|path| Arc::new(Entry::new(path))).collect();
+        self.excluded = excluded;
+        self.absent = self.store.absent(&self.extent.root);
         self.unwalked = listing.failures.into_iter().filter(|(path, _)| !self.settings.excludes(path)).collect();
     }
 
@@ -169,7 +181,50 @@ impl Project {
 
     /// What is at a path that a file names, even if the walk passed over it.
     pub(crate) fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
-        if self.may_reach(path) { self.store.kind(&path.clean()) } else { Err(Unreadable::Outside) }
+        if !self.may_reach(path) {
+            return Err(Unreadable::Outside);
+        }
+        let path = path.clean();
+        let kind = self.store.kind(&path);
+        match self.absence(&path, &kind) {
+            Some(absence) => Err(Unreadable::NotCheckedOut(absence)),
+            None => kind,
+        }
+    }
+
+    /// Whether the checkout lacks a path, or some of a folder's own files. `found` is what is there now.
+    fn absence(&self, path: &Path, found: &Result<PathKind, Unreadable>) -> Option<Absence> {
+        if self.absent.is_empty() || *found == Ok(PathKind::File) {
+            return None;
+        }
+        let path = self.real_path(path);
+        if let Some(&absence) = path.ancestors().find_map(|above| self.absent.get(above)) {
+            return Some(absence);
+        }
+        let mut below = self.absent.range(path.clone()..).take_while(|(other, _)| other.starts_with(&path));
+        let lacking = if found.is_ok() {
+            below.find(|(file, absence)| {
+                **absence == Absence::Sparse && file.parent() == Some(&path) && Entry::new(file.into()).is_data()
+            })
+        } else {
+            below.next()
+        };
+        lacking.map(|(_, &absence)| absence)
+    }
+
+    /// The name under which the walk lists what a path leads to: links to folders are resolved. A link to a file keeps its
+    /// own name, since that is where it is applied from.
+    pub(crate) fn followed(&self, path: &Path) -> PathBuf {
+        let path = path.clean();
+        // The walk enters no link, so nothing is listed below one.
+        let is_listed = self.below(&path).first().is_some_and(|first| first.path != path || first.is_data());
+        if is_listed || !self.may_reach(&path) {
+            return path;
+        }
+        match path.parent().zip(path.file_name()) {
+            Some((folder, name)) if self.store.kind(&path) != Ok(PathKind::Folder) => self.real_path(folder).join(name),
+            _ => self.real_path(&path),
+        }
     }
 
     /// The files at or below a path that the configuration names, even those that it excludes or git ignores.
@@ -186,12 +241,20 @@ impl Project {
 
     /// The file at a path that another file names, even if the walk passed over it.
     pub(crate) fn entry(&self, path: &Path) -> Result<Arc<Entry>, Unreadable> {
-        let path = path.clean();
-        if let Ok(found) = self.entries.binary_search_by(|entry| entry.path.cmp(&path)) {
-            return Ok(Arc::clone(&self.entries[found]));
+        let listed = |path: &Path| {
+            let found = self.entries.binary_search_by(|entry| entry.path.as_path().cmp(path));
+            found.ok().map(|position| Arc::clone(&self.entries[position]))
+        };
+        if let Some(entry) = listed(&path.clean()) {
+            return Ok(entry);
         }
-        if self.kind(&path)? != PathKind::File {
+        if self.kind(path)? != PathKind::File {
             return Err(Unreadable::NotAFile);
+        }
+        // One file is one entry, through whatever linked folder it is reached.
+        let path = self.followed(path);
+        if let Some(entry) = listed(&path) {
+            return Ok(entry);
         }
         let mut referred = self.referred.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(Arc::clone(referred.entry(path).or_insert_with_key(|path| Arc::new(Entry::new(path.clone())))))
@@ -217,9 +280,23 @@ impl Project {
         if self.kind(folder) == Ok(PathKind::Folder) { self.store.list(&extent).files } else { Vec::new() }
     }
 
-    /// Whether a path that is not there is one that a checkout lacks by design.
+    /// Whether a path that is not there is one that git ignores, so that a build may make it.
     pub(crate) fn may_be_made(&self, path: &Path) -> bool {
-        walk::is_left_out(&self.extent.root, path)
+        let mut above = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.extent.root));
+        above.any(|folder| {
+            let file = self.entry(&folder.join(".gitignore"));
+            let Ok(source) = file.and_then(|entry| self.source(&entry)) else { return false };
+            let mut patterns = GitignoreBuilder::new(folder);
+            for line in source.text.lines() {
+                // Like git, pass over a line that is no pattern.
+                let _ = patterns.add_line(None, line);
+            }
+            patterns.build().is_ok_and(|patterns| {
+                [false, true]
+                    .into_iter()
+                    .any(|is_folder| patterns.matched_path_or_any_parents(path, is_folder).is_ignore())
+            })
+        })
     }
 
     /// Parses YAML or JSON, and keeps the tree for whoever asks next.

@@ -1,19 +1,21 @@
 //! The files of a git revision, read from git's objects.
 
 use std::collections::BTreeMap;
-use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::{Mutex, PoisonError};
 
-use super::git::{Git, cannot_start};
+use path_clean::PathClean;
+
+use super::objects::Objects;
 use super::store::Listing;
-use super::{Extent, PathKind, Store, Unreadable, walk};
+use super::{Absence, Extent, Git, PathKind, Store, Unreadable, walk};
 use crate::Error;
-use crate::syntax::MAX_FILE_BYTES;
 
 /// A longer chain of links is taken for a loop.
 const MAX_LINKS: usize = 8;
+
+/// git's modes for what is no regular file.
+pub(super) const LINK_MODE: &str = "120000";
+pub(super) const SUBMODULE_MODE: &str = "160000";
 
 struct Blob {
     id: String,
@@ -22,7 +24,9 @@ struct Blob {
 
 pub(crate) struct Revision {
     blobs: BTreeMap<PathBuf, Blob>,
-    reader: Mutex<ObjectReader>,
+    /// Their files are in other repositories.
+    submodules: Vec<PathBuf>,
+    objects: Objects,
 }
 
 impl Revision {
@@ -31,13 +35,33 @@ impl Revision {
         let git = Git::of(folder).map_err(|cause| Error::new(format!("`--base` needs a git repository: {cause}")))?;
         let tree = git.output(["rev-parse", "--verify", "--end-of-options", &format!("{name}^{{tree}}")]);
         let tree = tree.map_err(|_| missing(&git, name))?;
-        let items = git.items(["ls-tree", "-r", "-z", "--full-tree", String::from_utf8_lossy(&tree).trim()])?;
-        let blobs = items.iter().filter_map(|item| {
-            let (head, path) = item.split_once('\t')?;
-            let (mode, id) = head.split_once(" blob ")?;
-            Some((git.top.join(path), Blob { id: id.to_owned(), is_link: mode == "120000" }))
-        });
-        Ok(Self { blobs: blobs.collect(), reader: Mutex::new(ObjectReader::start(&git)?) })
+        Self::of_object(git, String::from_utf8_lossy(&tree).trim())
+    }
+
+    /// The tree or the commit with this id.
+    pub(super) fn of_object(git: Git, id: &str) -> Result<Self, Error> {
+        let mut blobs = BTreeMap::new();
+        let mut submodules = Vec::new();
+        for item in git.items(["ls-tree", "-r", "-z", "--full-tree", id])? {
+            let Some((head, path)) = item.split_once('\t') else { continue };
+            let path = git.top.join(path);
+            match head.split_once(" blob ") {
+                Some((mode, id)) => _ = blobs.insert(path, Blob { id: id.to_owned(), is_link: mode == LINK_MODE }),
+                None => submodules.push(path),
+            }
+        }
+        Ok(Self { blobs, submodules, objects: Objects::of(git) })
+    }
+
+    /// The path with its first link replaced by what that leads to. `None` if there is no link in it.
+    fn through_link(&self, path: &Path) -> Option<PathBuf> {
+        let (link, blob) = path.ancestors().find_map(|above| self.blobs.get_key_value(above))?;
+        if !blob.is_link {
+            return None;
+        }
+        let target = self.objects.read(&blob.id).ok()?;
+        let target = link.with_file_name(&*String::from_utf8_lossy(&target));
+        Some(target.join(path.strip_prefix(link).ok()?).clean())
     }
 }
 
@@ -52,79 +76,35 @@ fn missing(git: &Git, name: &str) -> Error {
 
 impl Store for Revision {
     fn list(&self, extent: &Extent) -> Listing {
-        let is_read =
-            |path: &Path| !path.strip_prefix(&extent.root).is_ok_and(|own| own.iter().any(walk::is_never_read));
-        let files = self.blobs.keys().filter(|path| extent.holds(path) && is_read(path));
+        let below = self.blobs.range(extent.root.clone()..).take_while(|(path, _)| path.starts_with(&extent.root));
+        let files = below.map(|(path, _)| path).filter(|path| walk::comes_by(extent, path));
         Listing { files: files.cloned().collect(), failures: Vec::new() }
     }
 
+    fn absent(&self, _: &Path) -> BTreeMap<PathBuf, Absence> {
+        self.submodules.iter().map(|folder| (folder.clone(), Absence::Submodule)).collect()
+    }
+
     fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
-        match self.blobs.range(path.to_owned()..).next() {
-            Some((next, _)) if next == path => Ok(PathKind::File),
-            Some((next, _)) if next.starts_with(path) => Ok(PathKind::Folder),
+        let path = self.real_path(path);
+        match self.blobs.range(path.clone()..).next() {
+            Some((next, blob)) if *next == path && !blob.is_link => Ok(PathKind::File),
+            Some((next, _)) if *next != path && next.starts_with(&path) => Ok(PathKind::Folder),
             _ => Err(Unreadable::Missing),
         }
     }
 
     fn read(&self, path: &Path, _: &Extent) -> Result<Vec<u8>, Unreadable> {
-        let mut path = path.to_owned();
-        for _ in 0..MAX_LINKS {
-            let blob = self.blobs.get(&path).ok_or(Unreadable::Missing)?;
-            let bytes = self.reader.lock().unwrap_or_else(PoisonError::into_inner).read(&blob.id)?;
-            if !blob.is_link {
-                return Ok(bytes);
-            }
-            path = path_clean::clean(path.with_file_name(&*String::from_utf8_lossy(&bytes)));
-        }
-        Err(Unreadable::Missing)
+        let blob = self.blobs.get(&self.real_path(path)).filter(|blob| !blob.is_link);
+        self.objects.read(&blob.ok_or(Unreadable::Missing)?.id)
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
-        path_clean::clean(path)
+        let steps = std::iter::successors(Some(path.clean()), |path| self.through_link(path));
+        steps.take(MAX_LINKS + 1).last().unwrap_or_default()
     }
 
     fn is_past(&self) -> bool {
         true
-    }
-}
-
-/// One `git cat-file` serves all files.
-struct ObjectReader {
-    process: Child,
-    requests: ChildStdin,
-    answers: BufReader<ChildStdout>,
-}
-
-impl ObjectReader {
-    fn start(git: &Git) -> Result<Self, Error> {
-        let mut command = git.command();
-        command.args(["cat-file", "--batch=%(objectsize)"]).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut process = command.stderr(Stdio::null()).spawn().map_err(cannot_start)?;
-        let (requests, answers) = process.stdin.take().zip(process.stdout.take()).expect("both are piped");
-        Ok(Self { process, requests, answers: BufReader::new(answers) })
-    }
-
-    fn read(&mut self, id: &str) -> Result<Vec<u8>, Unreadable> {
-        self.requests.write_all(format!("{id}\n").as_bytes())?;
-        let mut head = String::new();
-        self.answers.read_line(&mut head)?;
-        let size: u64 = head.trim().parse().map_err(|_| Unreadable::Io("this clone does not hold it".into()))?;
-        // A line end follows the contents.
-        let mut contents = (&mut self.answers).take(size + 1);
-        if size > MAX_FILE_BYTES {
-            io::copy(&mut contents, &mut io::sink())?;
-            return Err(Unreadable::TooLarge);
-        }
-        let mut bytes = Vec::new();
-        contents.read_to_end(&mut bytes)?;
-        bytes.pop();
-        Ok(bytes)
-    }
-}
-
-impl Drop for ObjectReader {
-    fn drop(&mut self) {
-        // It may have ended by itself.
-        drop(self.process.kill().and_then(|()| self.process.wait()));
     }
 }

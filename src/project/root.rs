@@ -88,7 +88,7 @@ fn marked_root(
     store: &dyn Store,
 ) -> Result<Option<(PathBuf, Reach)>, Error> {
     let has_config = |folder: &&Path| store.kind(&folder.join(CONFIG_NAME)) == Ok(PathKind::File);
-    let work_tree = folder.ancestors().filter(counts).find(|folder| folder.join(".git").exists());
+    let work_tree = super::work_tree(folder).filter(counts);
     for above in folder.ancestors().filter(has_config) {
         match Config::read(store, &above.join(CONFIG_NAME)) {
             Ok(config) if config.root => return Ok(Some((above.to_owned(), Reach::Bounded))),

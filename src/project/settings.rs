@@ -93,7 +93,9 @@ impl Settings {
 
     /// Refuses one of those that cannot be read, since the tree would pass unjudged.
     pub(crate) fn check_library(&self, failure: impl Fn(&Path) -> Option<super::Unreadable>) -> Result<(), Error> {
-        let failed = self.library_paths().find_map(|path| Some((path, failure(&path.value)?)));
+        // What is not checked out is listed as unchecked.
+        let is_fault = |cause: &super::Unreadable| !matches!(cause, super::Unreadable::NotCheckedOut(_));
+        let failed = self.library_paths().find_map(|path| Some((path, failure(&path.value).filter(is_fault)?)));
         failed.map_or(Ok(()), |(path, cause)| Err(error_at(&path.place, format!("this path cannot be used: {cause}"))))
     }
 

@@ -5,7 +5,8 @@ use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::{Extent, Unreadable, walk};
+use super::checkout::Indexes;
+use super::{Absence, Extent, Unreadable, walk};
 use crate::syntax::MAX_FILE_BYTES;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,9 @@ pub(crate) trait Store: Send + Sync {
     /// The files that count without being referred to.
     fn list(&self, extent: &Extent) -> Listing;
 
+    /// The submodules and the files that the repository of `root` has, and this store lacks.
+    fn absent(&self, root: &Path) -> BTreeMap<PathBuf, Absence>;
+
     fn kind(&self, path: &Path) -> Result<PathKind, Unreadable>;
 
     /// Refuses a link that leads where `extent` may not reach.
@@ -47,16 +51,21 @@ pub(crate) struct Disk {
     pub(crate) unsaved: BTreeMap<PathBuf, Vec<u8>>,
     /// The rest of the project is read only where a file refers to it.
     pub(crate) lists_only_named: bool,
+    pub(crate) indexes: Indexes,
 }
 
 impl Store for Disk {
     fn list(&self, extent: &Extent) -> Listing {
         let named = Extent { reach: super::Reach::Named, ..extent.clone() };
-        let mut listing = walk::list(if self.lists_only_named { &named } else { extent });
+        let mut listing = walk::list(if self.lists_only_named { &named } else { extent }, &self.indexes);
         listing.files.extend(self.unsaved.keys().filter(|path| extent.holds(path)).cloned());
         listing.files.sort();
         listing.files.dedup();
         listing
+    }
+
+    fn absent(&self, root: &Path) -> BTreeMap<PathBuf, Absence> {
+        self.indexes.absent(root)
     }
 
     fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
@@ -94,6 +103,8 @@ impl Store for Disk {
     }
 
     fn real_path(&self, path: &Path) -> PathBuf {
-        fs::canonicalize(path).unwrap_or_else(|_| path_clean::clean(path))
+        let existing = path.ancestors().find_map(|above| Some((fs::canonicalize(above).ok()?, above)));
+        let resolved = existing.and_then(|(real, above)| Some(real.join(path.strip_prefix(above).ok()?)));
+        path_clean::clean(resolved.as_deref().unwrap_or(path))
     }
 }

@@ -1,115 +1,201 @@
-//! The files that git tracks, as they are staged or as they were at the last commit.
+//! The files that git tracks: as they are saved, as they are staged, or as they were before the change.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::checkout::{self, Index};
+use super::objects::Objects;
+use super::revision::{LINK_MODE, SUBMODULE_MODE};
 use super::store::Listing;
-use super::{Disk, Extent, Git, PathKind, Store, Unreadable};
+use super::{Absence, Disk, Extent, Git, PathKind, Revision, Store, Unreadable, walk};
 use crate::Error;
-use crate::syntax::MAX_FILE_BYTES;
 
 /// What git says of a work tree. Paths are absolute.
 pub(crate) struct Status {
-    top: PathBuf,
-    tracked: BTreeSet<PathBuf>,
-    /// Each change from the last commit to the index, after git's letter for it.
-    staged: Vec<(String, PathBuf)>,
-    /// Likewise from the index to the work tree.
-    unstaged: Vec<(String, PathBuf)>,
+    git: Git,
+    index: Index,
+    /// From the commit before the change to the index.
+    staged: Vec<Change>,
+    /// From the index to the work tree.
+    unstaged: Vec<Change>,
+}
+
+/// One record of `git diff --raw`.
+struct Change {
+    path: PathBuf,
+    /// git's letter: `A` for added, `D` for deleted, `U` for an unresolved conflict.
+    letter: String,
+    old_mode: String,
+    old_id: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Snapshot {
     WorkTree,
     Index,
-    Head,
+    BeforeChange,
 }
 
 impl Status {
-    pub(crate) fn of(folder: &Path) -> Result<Self, Error> {
+    /// The change starts at the last commit, or where the two revisions of `range` part.
+    pub(crate) fn of(folder: &Path, range: Option<&[String; 2]>) -> Result<Self, Error> {
         let git = Git::of(folder).map_err(|cause| Error::new(format!("`--staged` needs a git repository: {cause}")))?;
-        let changes = |side: &[&str]| {
-            let items =
-                git.items([&["diff", "--name-status", "--no-renames", "--no-ext-diff", "-z"], side].concat())?;
-            Ok::<_, Error>(items.chunks_exact(2).map(|item| (item[0].clone(), git.top.join(&item[1]))).collect())
-        };
-        let tracked = git.items(["ls-files", "-z", "--recurse-submodules"])?;
-        Ok(Self {
-            tracked: tracked.iter().map(|path| git.top.join(path)).collect(),
-            staged: changes(&["--cached", "--ignore-submodules=dirty"])?,
-            unstaged: changes(&["--ignore-submodules"])?,
-            top: git.top,
-        })
+        let start = range.map(|[from, to]| match git.output(["merge-base", "--end-of-options", from, to]) {
+            Ok(fork) => String::from_utf8_lossy(&fork).trim().to_owned(),
+            // The two share no commit, at least in this clone.
+            Err(_) => from.clone(),
+        });
+        let mut since_start = vec!["--cached", "--end-of-options"];
+        since_start.extend(start.as_deref());
+        Ok(Self { index: Index::read(&git)?, staged: changes(&git, &since_start)?, unstaged: changes(&git, &[])?, git })
     }
 
-    /// What is added, changed or deleted in the index.
+    /// What the change adds, alters or deletes.
     pub(crate) fn staged(&self) -> impl Iterator<Item = &Path> {
-        self.staged.iter().map(|(_, path)| path.as_path())
+        self.staged.iter().map(|change| change.path.as_path())
     }
 
     pub(crate) fn store(&self, snapshot: Snapshot, disk: Disk) -> Tracked {
-        let (mut files, mut differing) = (self.tracked.clone(), BTreeSet::new());
-        let unstaged = self.unstaged.iter().filter(|_| snapshot != Snapshot::WorkTree);
-        for (letter, path) in unstaged.chain(self.staged.iter().filter(|_| snapshot == Snapshot::Head)) {
-            match letter.as_str() {
-                "A" => files.remove(path),
-                _ => differing.insert(path.clone()) | files.insert(path.clone()),
-            };
+        let mut store = Tracked {
+            disk,
+            top: self.git.top.clone(),
+            files: self.index.files().collect(),
+            objects: Objects::of(self.git.clone()),
+            older_files: BTreeMap::new(),
+            older_submodules: BTreeMap::new(),
+            not_checked_out: self.index.not_checked_out.iter().cloned().collect(),
+        };
+        if snapshot == Snapshot::WorkTree {
+            for deleted in self.unstaged.iter().filter(|change| change.letter == "D") {
+                store.files.remove(&deleted.path);
+            }
+            return store;
         }
         // A file with an unresolved conflict has no one text in the index.
-        let conflicts: BTreeSet<_> =
-            self.staged.iter().filter(|(letter, _)| letter == "U").map(|(_, path)| path).collect();
-        differing.retain(|path| files.contains(path) && !conflicts.contains(path) && !path.is_symlink());
-        let revision = if snapshot == Snapshot::Head { "HEAD" } else { ":0" };
-        Tracked { disk, git: Git { top: self.top.clone() }, revision, files, differing }
+        let conflicts = self.staged.iter().filter(|change| change.letter == "U");
+        let conflicts: BTreeSet<_> = conflicts.map(|change| &change.path).collect();
+        let staged = self.staged.iter().filter(|_| snapshot == Snapshot::BeforeChange);
+        for change in self.unstaged.iter().chain(staged).filter(|change| !conflicts.contains(&change.path)) {
+            store.undo(change);
+        }
+        store
     }
+}
+
+fn changes(git: &Git, sides: &[&str]) -> Result<Vec<Change>, Error> {
+    let options = ["diff", "--raw", "--no-abbrev", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty", "-z"];
+    let items = git.items(options.iter().chain(sides).chain(&["--"]))?;
+    let changes = items.chunks_exact(2).filter_map(|record| {
+        let fields: Vec<_> = record[0].trim_start_matches(':').split(' ').map(str::to_owned).collect();
+        let [old_mode, _, old_id, _, letter] = fields.try_into().ok()?;
+        Some(Change { path: git.top.join(&record[1]), letter, old_mode, old_id })
+    });
+    Ok(changes.collect())
 }
 
 /// Reads the disk wherever it has the same text, which is faster than git, and has git's filters applied.
 pub(crate) struct Tracked {
     disk: Disk,
-    git: Git,
-    revision: &'static str,
+    top: PathBuf,
     files: BTreeSet<PathBuf>,
-    differing: BTreeSet<PathBuf>,
+    objects: Objects,
+    /// The files whose text is not the disk's, with the id of their object.
+    older_files: BTreeMap<PathBuf, String>,
+    /// The submodules whose commit is not the one on disk. `None` if this clone does not have that commit.
+    older_submodules: BTreeMap<PathBuf, Option<Revision>>,
+    not_checked_out: BTreeSet<PathBuf>,
 }
 
 impl Tracked {
-    fn counts(&self, path: &Path) -> bool {
-        let holds = |path: &Path| self.files.range(path.to_owned()..).next().is_some_and(|next| next.starts_with(path));
-        !path.starts_with(&self.git.top) || holds(path) || holds(&self.disk.real_path(path))
+    fn undo(&mut self, change: &Change) {
+        let path = &change.path;
+        if self.not_checked_out.contains(path) {
+            return;
+        }
+        if change.letter == "A" {
+            // It may be a submodule, with all its files. A folder that a file has replaced is restored by later records.
+            self.forget_below(path);
+            self.older_files.remove(path);
+            self.older_submodules.remove(path);
+        } else if change.old_mode == SUBMODULE_MODE {
+            self.forget_below(path);
+            let git = Some(Git::at(path)).filter(|_| checkout::work_tree(path) == Some(path));
+            let revision = git.and_then(|git| Revision::of_object(git, &change.old_id).ok());
+            self.older_submodules.insert(path.clone(), revision);
+        } else if change.old_mode != LINK_MODE {
+            self.files.insert(path.clone());
+            self.older_files.insert(path.clone(), change.old_id.clone());
+        }
+    }
+
+    fn forget_below(&mut self, folder: &Path) {
+        let below: Vec<_> = self.at_or_below(folder).cloned().collect();
+        for file in below {
+            self.files.remove(&file);
+        }
+    }
+
+    fn at_or_below(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
+        self.files.range(path.to_owned()..).take_while(move |file| file.starts_with(path))
+    }
+
+    fn older_submodule(&self, path: &Path) -> Option<&Revision> {
+        let (folder, revision) = self.older_submodules.range(..=path.to_owned()).next_back()?;
+        revision.as_ref().filter(|_| path.starts_with(folder))
     }
 }
 
 impl Store for Tracked {
     fn list(&self, extent: &Extent) -> Listing {
-        let mut listing = self.disk.list(extent);
-        listing.files.retain(|path| self.files.contains(path));
-        listing.failures.retain(|(path, _)| self.counts(path));
-        listing.files.extend(self.differing.iter().filter(|path| extent.holds(path) && !path.exists()).cloned());
-        listing.files.sort();
-        listing.files.dedup();
-        listing
+        let mut files: Vec<_> =
+            self.at_or_below(&extent.root).filter(|file| walk::comes_by(extent, file)).cloned().collect();
+        for revision in self.older_submodules.values().flatten() {
+            files.append(&mut revision.list(extent).files);
+        }
+        files.sort();
+        files.dedup();
+        Listing { files, failures: Vec::new() }
+    }
+
+    fn absent(&self, _: &Path) -> BTreeMap<PathBuf, Absence> {
+        // The index lists a submodule that is not active under its own name, and without its files.
+        let lacks_files = |folder: &Path| {
+            self.older_submodule(folder).is_none() && self.at_or_below(folder).all(|file| file == folder)
+        };
+        let mut absent = checkout::submodules(&self.top, &lacks_files);
+        absent.extend(self.not_checked_out.iter().map(|file| (file.clone(), Absence::Sparse)));
+        absent
     }
 
     fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
-        match self.differing.range(path.to_owned()..).next() {
-            Some(next) if next == path && !path.is_dir() => Ok(PathKind::File),
-            Some(next) if next.starts_with(path) => Ok(PathKind::Folder),
-            _ if self.counts(path) => self.disk.kind(path),
-            _ => Err(Unreadable::Missing),
+        if self.older_files.contains_key(path) {
+            return Ok(PathKind::File);
+        }
+        let real = self.real_path(path);
+        if let Some(revision) = self.older_submodule(&real) {
+            return revision.kind(&real);
+        }
+        let first = self.at_or_below(&real).next();
+        let holds_submodule = || self.older_submodules.keys().any(|folder| folder.starts_with(&real));
+        match first {
+            Some(file) if *file != real => Ok(PathKind::Folder),
+            Some(_) => self.disk.kind(path),
+            None if holds_submodule() => Ok(PathKind::Folder),
+            None if real.starts_with(&self.top) && real != self.top => Err(Unreadable::Missing),
+            None => self.disk.kind(path),
         }
     }
 
     fn read(&self, path: &Path, extent: &Extent) -> Result<Vec<u8>, Unreadable> {
-        if !self.differing.contains(path) || self.disk.unsaved.contains_key(path) {
+        if self.disk.unsaved.contains_key(path) {
             return self.disk.read(path, extent);
         }
-        let name = path.strip_prefix(&self.git.top).unwrap_or(path).to_string_lossy();
-        let object = format!("{}:{}", self.revision, name.replace(std::path::MAIN_SEPARATOR, "/"));
-        match self.git.output(["cat-file", "blob", &object]) {
-            Ok(bytes) if bytes.len() as u64 > MAX_FILE_BYTES => Err(Unreadable::TooLarge),
-            read => read.map_err(|cause| Unreadable::Io(cause.to_string())),
+        if let Some(revision) = self.older_submodule(path) {
+            return revision.read(path, extent);
+        }
+        match self.older_files.get(path) {
+            Some(id) => self.objects.read(id),
+            None => self.disk.read(path, extent),
         }
     }
 

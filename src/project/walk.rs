@@ -1,25 +1,38 @@
 //! Finding a project's files on disk.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use walkdir::WalkDir;
 
+use super::checkout::Indexes;
 use super::store::Listing;
 use super::{Extent, Reach};
 
-pub(super) fn is_never_read(name: &OsStr) -> bool {
+fn is_never_read(name: &OsStr) -> bool {
     [".git", ".terraform", "node_modules"].iter().any(|never| name == *never)
 }
 
+/// Whether a walk would list this file, were there no `.gitignore`.
+pub(super) fn comes_by(extent: &Extent, file: &Path) -> bool {
+    extent.holds(file) && !file.strip_prefix(&extent.root).is_ok_and(|own| own.iter().any(is_never_read))
+}
+
+/// What the walk has passed over because of a `.gitignore`.
+struct Ignored {
+    path: PathBuf,
+    is_folder: bool,
+}
+
 /// Links to folders are not entered, so there are no loops: what they lead to is found under its own name.
-pub(super) fn list(extent: &Extent) -> Listing {
+pub(super) fn list(extent: &Extent, indexes: &Indexes) -> Listing {
     let mut listing = Listing::default();
+    let mut ignored = Vec::new();
     match extent.reach {
         Reach::Named => {}
-        Reach::Siblings => walk(&extent.root, 1, &mut listing),
-        Reach::Open | Reach::Bounded => walk(&extent.root, usize::MAX, &mut listing),
+        Reach::Siblings => walk(&extent.root, 1, &mut listing, &mut ignored),
+        Reach::Open | Reach::Bounded => walk(&extent.root, usize::MAX, &mut listing, &mut ignored),
     }
     // What is named is read even if git ignores it.
     let walked = listing.files.len();
@@ -29,15 +42,38 @@ pub(super) fn list(extent: &Extent) -> Listing {
             continue;
         }
         if named.is_dir() {
-            walk(named, usize::MAX, &mut listing);
+            walk(named, usize::MAX, &mut listing, &mut ignored);
         } else {
             listing.files.push(named.clone());
         }
     }
+    add_tracked(&ignored, extent, indexes, &mut listing);
     listing
 }
 
-fn walk(root: &Path, depth: usize, listing: &mut Listing) {
+/// A `.gitignore` has no say over a file that git tracks.
+fn add_tracked(ignored: &[Ignored], extent: &Extent, indexes: &Indexes, listing: &mut Listing) {
+    let Some(first) = ignored.first() else { return };
+    let index = match indexes.of(&extent.root) {
+        Some(Ok(index)) => index,
+        Some(Err(cause)) => {
+            let cause = format!("`.gitignore` matches it, and git does not say whether it is tracked: {cause}");
+            return listing.failures.push((first.path.clone(), cause));
+        }
+        None => return,
+    };
+    for Ignored { path, is_folder } in ignored {
+        if *is_folder {
+            let is_there = |file: &Path| file.symlink_metadata().is_ok_and(|found| !found.is_dir());
+            let tracked = index.files_below(path).into_iter();
+            listing.files.extend(tracked.filter(|file| comes_by(extent, file) && is_there(file)));
+        } else if index.tracks(path) {
+            listing.files.push(path.clone());
+        }
+    }
+}
+
+fn walk(root: &Path, depth: usize, listing: &mut Listing, ignored: &mut Vec<Ignored>) {
     // The ignore files of the folders that the walk is in, the outermost first.
     let mut ignores: Vec<Gitignore> = Vec::new();
     let mut entries = WalkDir::new(root).max_depth(depth).sort_by_file_name().into_iter();
@@ -60,9 +96,10 @@ fn walk(root: &Path, depth: usize, listing: &mut Listing) {
                 entries.skip_current_dir();
             }
             match is_ignored && is_read_though_ignored(path) {
-                true if is_folder => walk(path, usize::MAX, listing),
+                true if is_folder => walk(path, usize::MAX, listing, ignored),
                 true => listing.files.push(entry.into_path()),
-                false => {}
+                false if is_never_read => {}
+                false => ignored.push(Ignored { path: entry.into_path(), is_folder }),
             }
         } else if is_folder {
             ignores.push(ignore_file(path));
@@ -70,20 +107,6 @@ fn walk(root: &Path, depth: usize, listing: &mut Listing) {
             listing.files.push(entry.into_path());
         }
     }
-}
-
-/// Whether git ignores the path, or it is in a submodule that is not checked out.
-pub(super) fn is_left_out(root: &Path, path: &Path) -> bool {
-    let above = || path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
-    let is_ignored = |folder: &Path| {
-        [false, true]
-            .into_iter()
-            .any(|is_folder| ignore_file(folder).matched_path_or_any_parents(path, is_folder).is_ignore())
-    };
-    let modules = std::fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
-    let mut modules =
-        modules.lines().filter_map(|line| line.trim().strip_prefix("path")?.trim_start().strip_prefix('='));
-    above().any(is_ignored) || modules.any(|module| path.starts_with(root.join(module.trim())))
 }
 
 fn ignore_file(folder: &Path) -> Gitignore {
