@@ -17,6 +17,7 @@ mod pulumi;
 mod render;
 mod survey;
 mod terraform;
+mod unseen;
 
 pub(crate) use kustomize::withhold_renames;
 pub(crate) use library::Shelves;
@@ -53,5 +54,6 @@ pub(crate) fn survey(project: &Project) -> Survey<'_> {
     gitops::survey(&mut survey);
     anywhere::survey_applied(&mut survey);
     pipeline::survey(&mut survey);
+    unseen::survey(&mut survey);
     survey
 }

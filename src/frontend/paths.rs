@@ -27,12 +27,15 @@ pub(super) fn find(
             "a path that is not known",
             "check the rendered text with `ekslint check -`",
         ),
+        Err(Unreadable::NotCheckedOut(absence)) => {
+            findings.unchecked(&entry.place(), Cause::NotCheckedOut, absence.to_string(), absence.remedy());
+        }
         Err(Unreadable::Missing) if project.may_be_made(path) => {
             findings.unchecked(
                 &entry.place(),
                 Cause::NotCheckedOut,
-                "a file that git ignores, or of a submodule, is not there",
-                "make it, or check the submodule out, before ekslint runs",
+                "a file that git ignores is not there",
+                "make it before ekslint runs",
             );
         }
         Err(Unreadable::Missing) => {
@@ -42,9 +45,10 @@ pub(super) fn find(
                 .iter()
                 .take(1000)
                 .filter_map(|other| other.path.strip_prefix(folder).ok()?.iter().next()?.to_str());
-            let nearest = spelling::nearest(&name, siblings).filter(|&(_, edits)| 3 * edits <= name.len());
-            let help = nearest
-                .map_or("add it, or remove this entry".to_owned(), |(nearest, _)| format!("did you mean `{nearest}`?"));
+            let help = match spelling::meant(&name, siblings) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => "add it, or remove this entry".to_owned(),
+            };
             findings
                 .under("path-not-found")
                 .error(entry.place(), format!("`{}` does not exist: {outcome}", entry.written().unwrap_or(&name)))

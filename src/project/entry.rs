@@ -54,7 +54,7 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(path: PathBuf) -> Self {
+    pub(crate) fn new(path: PathBuf) -> Self {
         let [name, extension] =
             [path.file_name(), path.extension()].map(|part| part.and_then(OsStr::to_str).unwrap_or_default().into());
         Self { path, name, extension, text: OnceLock::new(), tree: OnceLock::new(), parsed: AtomicBool::new(false) }

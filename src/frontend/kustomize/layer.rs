@@ -3,8 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError};
 
-use path_clean::PathClean;
-
 use super::build::{Build, FAILS, MAX_COMPONENTS};
 use super::builder::Builder;
 use super::fields::FieldSpec;
@@ -68,7 +66,7 @@ impl<'a> Layer<'a> {
     fn locate(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<(PathBuf, PathKind)> {
         let is_remote =
             name.contains("://") || name.contains("?ref=") || name.starts_with("git@") || name.starts_with("git::");
-        let path = self.folder.join(name).clean();
+        let path = self.builder.project.followed(&self.folder.join(name));
         let is_host = || {
             name.split_once('/').is_some_and(|(host, _)| ["github.com", "gitlab.com", "bitbucket.org"].contains(&host))
         };
@@ -98,7 +96,7 @@ impl<'a> Layer<'a> {
             );
             return None;
         }
-        if !path.starts_with(self.folder) {
+        if !path.starts_with(self.folder) && !path.starts_with(self.builder.project.followed(self.folder)) {
             let message = format!(
                 "`{name}` is outside the kustomization's folder: {FAILS} without `--load-restrictor LoadRestrictionsNone`"
             );

@@ -165,7 +165,7 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
     listed.is_component = document.get("kind").is("Component").is_yes();
     let mut pending: Vec<_> = named_paths(document).into_iter().map(|name| (name, true)).collect();
     while let Some((name, may_name_more)) = pending.pop() {
-        let path = entry.folder().join(&name).clean();
+        let path = project.followed(&entry.folder().join(&name));
         match project.entry(&path) {
             Err(_) if is_kustomization(project, &path) => listed.folders.push(path),
             Ok(named) => {

@@ -21,9 +21,11 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         return;
     }
     let listed = scope.facts.existing_namespaces.as_ref();
-    let mut known: Vec<&str> = listed.iter().flat_map(|list| &list.value).map(String::as_str).collect();
-    known.extend(scope.neighbours.made_namespaces().take(MOST_COMPARED + 1));
-    known.retain(|_| scope.neighbours.made_namespaces().nth(MOST_COMPARED).is_none());
+    let listed_names = listed.iter().flat_map(|list| &list.value).map(String::as_str);
+    let mut known: Vec<&str> = listed_names.chain(scope.neighbours.made_namespaces()).take(MOST_COMPARED + 1).collect();
+    if known.len() > MOST_COMPARED {
+        known.clear();
+    }
     known.sort_unstable();
     for ((_, namespace), users) in groups {
         let Some((first, further)) = users.split_first() else { continue };
@@ -51,10 +53,8 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         let create = format!(
             "add a Namespace `{namespace}`, or list it under `existing-namespaces` in .ekslint.yaml if it is made elsewhere"
         );
-        match spelling::nearest(namespace, known.iter().copied())
-            .filter(|&(_, edits)| edits <= 2 && edits * 3 < namespace.len())
-        {
-            Some((nearest, _)) => finding.help(format!("did you mean `{nearest}`? If not, {create}")),
+        match spelling::meant(namespace, known.iter().copied()) {
+            Some(meant) => finding.help(format!("did you mean `{meant}`? If not, {create}")),
             None => finding.help(create),
         };
     }
