@@ -3,16 +3,20 @@
 use crate::finding::{Finding, Severity};
 use crate::spelling::is_stand_in;
 
+/// Makes an error a warning if the value at fault asks to be replaced.
+pub(super) fn soften(finding: &mut Finding) {
+    if finding.severity == Severity::Error
+        && let Some(word) = placeholder(finding).filter(|word| asks_to_be_replaced(word))
+    {
+        finding.message = format!("{}, unless `{word}` is replaced first", finding.message);
+        finding.severity = Severity::Warning;
+    }
+}
+
 /// `only_first_deploy` is for a cluster of which it is not stated whether it runs.
 pub(super) fn add(finding: &mut Finding, only_first_deploy: bool) {
     if finding.severity == Severity::Info {
         return;
-    }
-    if let Some(word) =
-        placeholder(finding).filter(|word| asks_to_be_replaced(word) && finding.severity == Severity::Error)
-    {
-        (finding.message, finding.severity) =
-            (format!("{}, unless `{word}` is replaced first", finding.message), Severity::Warning);
     }
     let hint = match placeholder(finding) {
         Some(word) => format!("If a script replaces `{word}`, list it under `placeholders` in .ekslint.yaml"),
@@ -28,7 +32,7 @@ pub(super) fn add(finding: &mut Finding, only_first_deploy: bool) {
 fn placeholder(finding: &Finding) -> Option<&str> {
     let excerpt = &finding.location.excerpt;
     let (value, after) = (&excerpt.text[excerpt.highlight.clone()], &excerpt.text[excerpt.highlight.end..]);
-    let is_marked = |word: &str| word.contains('_') || ["CHANGEME", "REPLACEME", "PLACEHOLDER", "TODO"].contains(&word);
+    let is_marked = |word: &str| word.contains('_') || ["CHANGEME", "REPLACEME", "TODO"].contains(&word);
     let word = value
         .split(|c: char| !c.is_alphanumeric() && c != '_')
         .find(|word| word.starts_with(char::is_uppercase) && is_stand_in(word) && is_marked(word))?;
@@ -37,6 +41,5 @@ fn placeholder(finding: &Finding) -> Option<&str> {
 
 /// Such a word names what is to take its place, so the fault is no proof.
 fn asks_to_be_replaced(word: &str) -> bool {
-    word.split('_')
-        .any(|part| ["PLACEHOLDER", "REPLACE", "REPLACEME", "CHANGEME", "YOUR", "REGION", "PREFIX"].contains(&part))
+    word.split('_').any(|part| ["REPLACE", "REPLACEME", "CHANGEME", "YOUR", "REGION", "PREFIX"].contains(&part))
 }

@@ -41,13 +41,19 @@ impl Verdicts {
             let before = silencers.len();
             let items = settings.ignores(path).filter(|ignore| ignore.matches(&finding));
             silencers.extend(items.filter_map(|item| item.place.span()).map(|at| (at.path().into(), at.range().start)));
-            let is_past = only_first_deploy && made_for.is_running == Some(true);
-            let severity = settings.level(&finding.rule, path).map_or(Some(finding.severity), |level| level.severity());
-            finding.severity = severity
-                .filter(|_| silencers.len() == before && !settings.excludes(path))
-                .map(|severity| if is_past { Severity::Info } else { severity })?;
+            if silencers.len() > before || settings.excludes(path) {
+                return None;
+            }
+            // A configured severity wins over all that ekslint concludes by itself.
+            let configured = settings.level(&finding.rule, path);
+            match configured {
+                Some(level) => finding.severity = level.severity()?,
+                None if only_first_deploy && made_for.is_running == Some(true) => finding.severity = Severity::Info,
+                None => super::hints::soften(&mut finding),
+            }
             finding.clusters = made_for.names.iter().map(|&name| name.to_owned()).collect();
-            super::hints::add(&mut finding, only_first_deploy && made_for.is_running.is_none());
+            let may_be_running = only_first_deploy && made_for.is_running.is_none() && configured.is_none();
+            super::hints::add(&mut finding, may_be_running);
             Some(finding)
         });
         let unchecked = drafted.unchecked.into_iter().filter(|skip| !settings.excludes(&skip.path));

@@ -66,7 +66,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         stated.entry(&root.value).or_default().push(cluster);
     }
     let mut folders: BTreeMap<_, Vec<&Entry>> = BTreeMap::new();
-    for entry in survey.unclaimed().filter(|entry| may_hold_manifests(project, entry)) {
+    for entry in survey.unclaimed().filter(|entry| manifest::may_hold_manifests(project, entry)) {
         let key = (entry.folder().as_os_str(), stated.get(entry.path.as_path()), entry.name() == STDIN_NAME);
         folders.entry(key).or_default().push(entry);
     }
@@ -79,24 +79,6 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             ..Root::new(folder, inputs, move |findings| build(project, &files, findings))
         });
     }
-}
-
-fn may_hold_manifests(project: &Project, entry: &Entry) -> bool {
-    if entry.is_data() {
-        let marks = [Mark::ApiVersion, Mark::WideApiVersion, Mark::Encrypted];
-        return entry.failure().is_some() || marks.into_iter().any(|mark| entry.has(mark));
-    }
-    // A named file may end in anything, but a script or a page that quotes a manifest is none.
-    let opens_as_manifest = |text: &str| {
-        let first = text
-            .lines()
-            .map(str::trim)
-            .find(|line| !line.is_empty() && !line.starts_with(['#']) && !line.starts_with("---"));
-        first.is_some_and(|line| ["apiVersion", "kind", "metadata", "{"].iter().any(|start| line.starts_with(start)))
-    };
-    entry.name() == STDIN_NAME
-        || (project.extent.named.binary_search(&entry.path).is_ok()
-            && project.source(entry).is_ok_and(|source| opens_as_manifest(&source.text)))
 }
 
 pub(super) fn build(project: &Project, files: &[&Entry], findings: &mut Findings) -> Applied {

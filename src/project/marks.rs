@@ -9,6 +9,7 @@ pub(crate) enum Mark {
     ApiVersion,
     /// `apiVersion` in UTF-16 with no byte order mark.
     WideApiVersion,
+    Metadata,
     IgnoreComment,
     Eksctl,
     Anywhere,
@@ -29,6 +30,7 @@ const WORDS: &[(&str, Mark)] = &[
     ("apiversion", Mark::ApiVersion),
     ("ApiVersion", Mark::ApiVersion),
     ("a\0p\0i\0V\0e\0r\0s\0i\0o\0n", Mark::WideApiVersion),
+    ("metadata", Mark::Metadata),
     ("ekslint:", Mark::IgnoreComment),
     ("eksctl.io", Mark::Eksctl),
     ("anywhere.eks.amazonaws.com", Mark::Anywhere),

@@ -5,6 +5,7 @@ use super::{Check, Rule};
 pub(super) const RULES: &[Rule] = &[
     rule!("build-fails", Check::WhileReading),
     rule!("duplicate-object", Check::WhileReading),
+    rule!("file-ending-skipped", Check::WhileReading),
     rule!("file-outside-kustomization", Check::WhileReading),
     rule!("namespace-not-specified", Check::WhileReading),
     rule!("patch-not-applicable", Check::WhileReading),

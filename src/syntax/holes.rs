@@ -12,6 +12,8 @@ const PAIRS: [(&str, &str); 8] =
     [("${", "}"), ("$(", ")"), ("{{", "}}"), ("{%", "%}"), ("%{", "}"), ("#{", "}"), ("<%", "%>"), ("((", "))")];
 /// Marks around a name in capitals, as `sed` and deployment tools use them.
 const FENCES: [&str; 4] = ["__", "%%", "@@", "%"];
+/// A word in capitals that holds this says what it is.
+const PLACEHOLDER: &str = "PLACEHOLDER";
 /// Bounds the search for a closing mark, so that many unclosed ones take linear time.
 const LONGEST_HOLE: usize = 256;
 
@@ -30,6 +32,19 @@ pub(super) fn first(text: &str, words: &[String]) -> Option<Range<usize>> {
     if text.starts_with("ENC[") {
         return Some(0..text.len());
     }
+    let marked = first_marked(text, words);
+    let before = &text[..marked.as_ref().map_or(text.len(), |hole| hole.start)];
+    placeholder_word(before).or(marked)
+}
+
+/// The first word such as `REGION_PLACEHOLDER`.
+pub(super) fn placeholder_word(text: &str) -> Option<Range<usize>> {
+    let at = if text.len() < PLACEHOLDER.len() { None } else { text.find(PLACEHOLDER) }?;
+    let is_in_word = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
+    Some(text[..at].trim_end_matches(is_in_word).len()..text.len() - text[at..].trim_start_matches(is_in_word).len())
+}
+
+fn first_marked(text: &str, words: &[String]) -> Option<Range<usize>> {
     let is_mark = |byte: u8| MARKS[usize::from(byte)];
     // Nearly every string is looked at, and nearly none has a hole.
     if words.is_empty() && !text.bytes().any(is_mark) {
@@ -66,9 +81,16 @@ fn marked_length(text: &str) -> Option<usize> {
         let name = run(1, |b| b.is_ascii_alphanumeric() || b" _-.,:/#|'()=+".contains(&b));
         return (!name.trim().is_empty() && text[1 + name.len()..].starts_with('>')).then_some(name.len() + 2);
     }
+    fenced_name(text)
+}
+
+/// The length of the `__NAME__` or `%NAME%` that `text` starts with.
+pub(super) fn fenced_name(text: &str) -> Option<usize> {
+    let text = &text[..text.floor_char_boundary(LONGEST_HOLE)];
     let fence = FENCES.into_iter().find(|fence| text.starts_with(fence))?;
     let (name, _) = text[fence.len()..].split_once(fence)?;
-    let is_name = name.len() > 2 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
+    let is_name =
+        name.len() > 2 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b"_-".contains(&b));
     is_name.then_some(name.len() + 2 * fence.len())
 }
 

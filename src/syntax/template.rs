@@ -21,12 +21,16 @@ pub(super) fn mask(text: &str) -> Option<Masked> {
     let mut masked = Masked { text: String::with_capacity(text.len()), control: None };
     let mut in_comment = false;
     let mut previous = '\n';
+    let mut is_in_indent = true;
     while let Some(character) = text[masked.text.len()..].chars().next() {
         let at = masked.text.len();
         let rest = &text[at..];
         in_comment = character != '\n' && (in_comment || (character == '#' && previous.is_whitespace()));
+        let starts_line = is_in_indent && !character.is_whitespace();
+        is_in_indent = character == '\n' || (is_in_indent && character.is_whitespace());
         previous = character;
-        let Some((open, inside, length)) = mark(rest).filter(|_| !in_comment) else {
+        let found = mark(rest).or_else(|| starts_line.then(|| lone_word(rest))?);
+        let Some((open, inside, length)) = found.filter(|_| !in_comment) else {
             masked.text.push(character);
             continue;
         };
@@ -54,6 +58,9 @@ fn mark(text: &str) -> Option<(&'static str, &str, usize)> {
     if let Some(length) = holes::braced_name(text) {
         return Some(("{", &text[1..length - 1], length));
     }
+    if let Some(length) = holes::fenced_name(text) {
+        return Some(("", &text[..length], length));
+    }
     let is_capitals =
         |name: &&str| name.len() > 2 && name.bytes().all(|b| b.is_ascii_uppercase() || b.is_ascii_digit() || b == b'_');
     let angled =
@@ -64,6 +71,15 @@ fn mark(text: &str) -> Option<(&'static str, &str, usize)> {
     let (open, close) = MARKS.into_iter().find(|(open, _)| text.starts_with(open))?;
     let (inside, _) = text[open.len()..text.floor_char_boundary(LONGEST_MARK)].split_once(close)?;
     Some((open, inside, open.len() + inside.len() + close.len()))
+}
+
+/// A line that holds only `$NAME`, `__name__` or a word with `PLACEHOLDER`, which a script replaces with whole lines.
+fn lone_word(text: &str) -> Option<(&'static str, &str, usize)> {
+    let word = text.lines().next()?.trim_end();
+    let name = word.strip_prefix('$').or_else(|| word.strip_prefix("__")?.strip_suffix("__"));
+    let is_name = |name: &str| name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_mark = name.is_some_and(is_name) || holes::placeholder_word(word) == Some(0..word.len());
+    is_mark.then_some(("", word, word.len()))
 }
 
 pub(super) fn fault(at: usize) -> Fault {

@@ -4,12 +4,12 @@ mod recognise;
 
 use std::sync::Arc;
 
-use crate::finding::{Cause, Findings, Severity};
+use crate::finding::{Cause, Draft, Findings, Severity};
 use crate::model::is_namespaced;
 use crate::project::{Entry, Mark, Project, Unreadable};
 use crate::syntax::{Dialect, Encoding, Fault, FaultKind, File, Node, Shape, Value};
 
-pub(super) use recognise::is_object;
+pub(super) use recognise::{is_object, may_hold_manifests};
 
 #[derive(Default)]
 pub(super) struct Manifests {
@@ -37,17 +37,30 @@ pub(super) fn read_if_manifests(
     if !is_readable(project, entry, findings) {
         return Manifests { objects: Vec::new(), is_incomplete: true };
     }
-    let file = project.parse_once(entry).ok().filter(recognise::holds_manifests);
-    if file.as_ref().is_some_and(|file| recognise::is_pod_template(entry.name(), file)) {
-        findings.unchecked_file(
-            &entry.path,
-            Cause::Template,
-            "a pod template that another program completes",
-            "list it under `exclude`",
-        );
+    let Some(file) = project.parse_once(entry).ok().filter(recognise::holds_manifests) else {
+        return Manifests::default();
+    };
+    if recognise::is_pod_template(project, entry, &file) {
+        let reason = "a pod template that another program completes";
+        findings.unchecked_file(&entry.path, Cause::Template, reason, "list it under `exclude`");
         return Manifests::default();
     }
-    file.map(|file| of_file(&file, dialect, findings)).unwrap_or_default()
+    if !file.faults.is_empty() && recognise::is_user_data(file.text()) {
+        let reason = "user data or a script, of which only a part is YAML";
+        findings.unchecked_file(&entry.path, Cause::Template, reason, "list it under `exclude`");
+        return Manifests::default();
+    }
+    let manifests = of_file(&file, dialect, findings);
+    if let Some((ending, first)) = recognise::meant_ending(entry).zip(manifests.objects.first()) {
+        let message =
+            format!("a file that ends in `.{}` is passed over in silence if its folder is applied", entry.extension());
+        findings
+            .under("file-ending-skipped")
+            .warning(first.node().get("kind").place(), message)
+            .label("this would never reach the cluster")
+            .help(format!("rename the file so that it ends in `.{ending}`"));
+    }
+    manifests
 }
 
 /// Whether there is text to parse. If not, it says why.
@@ -143,9 +156,9 @@ fn report_stray(document: Node<'_>, dialect: Dialect, findings: &mut Findings) {
         .collect();
     match document.shape() {
         // This much of an object is no fragment of anything else.
-        Shape::Map if let ([key], true) = (missing.as_slice(), document.get("metadata").is_set()) => findings
-            .error(document.get(key).place(), format!("this object has no `{key}` that is a string, so it is refused"))
-            .help(format!("write `{key}` at the top level, in this letter case")),
+        Shape::Map if !missing.is_empty() && is_plainly_object(document, &missing) => {
+            report_lost_key(document, missing[0], findings)
+        }
         Shape::Map if dialect == Dialect::Kustomize && !document.is_open() && document.entries().next().is_some() => {
             findings
                 .error(
@@ -178,6 +191,20 @@ fn report_stray(document: Node<'_>, dialect: Dialect, findings: &mut Findings) {
     };
 }
 
+fn is_plainly_object(document: Node<'_>, missing: &[&str]) -> bool {
+    let lost = missing.iter().filter(|key| recognise::misspelt(document, key).is_none());
+    document.get("metadata").is_set() && lost.count() < 2
+}
+
+fn report_lost_key<'f>(document: Node<'_>, key: &str, findings: &'f mut Findings) -> &'f mut Draft {
+    let message = format!("this object has no `{key}` that is a string, so it is refused");
+    let finding = findings.error(document.get(key).place(), message);
+    match recognise::misspelt(document, key) {
+        Some((written, _)) => finding.related(written.place(), "misspelt here").help(format!("write `{key}`")),
+        None => finding.help(format!("write `{key}` at the top level")),
+    }
+}
+
 /// Reports each fault of a file's text as a `syntax` finding or as unchecked.
 pub(super) fn report_faults(file: &Arc<File>, dialect: Dialect, findings: &mut Findings) {
     if file.source.encoding == Encoding::Malformed {
@@ -198,6 +225,14 @@ pub(super) fn report_faults(file: &Arc<File>, dialect: Dialect, findings: &mut F
             .label("the first of them")
             .discriminator("encoding")
             .help("save the file as UTF-8");
+    }
+    // kustomize splits the bytes at `---` before it decodes them, and then reads one document of each part.
+    if file.source.encoding == Encoding::Utf16
+        && dialect == Dialect::Kustomize
+        && let Some(second) = file.documents(dialect).nth(1)
+    {
+        let message = "the file is UTF-16, so kustomize reads only its first document, and drops the rest in silence";
+        findings.under("syntax").warning(second.place(), message).discriminator("encoding").help("save it as UTF-8");
     }
     file.faults.iter().for_each(|fault| report_fault(file, fault, findings));
 }

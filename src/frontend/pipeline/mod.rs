@@ -8,12 +8,14 @@ mod make;
 mod run;
 mod shell;
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
-use super::Survey;
-use crate::finding::Cause;
+use super::{Survey, manifest};
+use crate::finding::{Cause, Findings};
 use crate::project::{Entry, Mark};
-use crate::syntax::Dialect;
+use crate::syntax::{Dialect, FaultKind, File};
 use run::Run;
 
 fn is_workflow(entry: &Entry) -> bool {
@@ -41,6 +43,13 @@ fn is_makefile(entry: &Entry) -> bool {
     make::NAMES.contains(&entry.name())
 }
 
+/// A pipeline that does not parse never runs. How kubectl splits documents has no bearing on it.
+fn report_faults(file: &Arc<File>, findings: &mut Findings) {
+    for fault in file.faults.iter().filter(|fault| fault.kind != FaultKind::Separator) {
+        manifest::report_fault(file, fault, findings);
+    }
+}
+
 /// After the cluster definitions, since a command may name one.
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
@@ -66,7 +75,10 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             run.script_file(entry);
         } else if !is_program(entry) {
             let file = project.parse(entry).ok()?;
-            let document = file.documents(Dialect::Kustomize).last()?;
+            if source.text.contains("eksctl") {
+                report_faults(&file, &mut run.findings);
+            }
+            let Some(document) = file.documents(Dialect::Kustomize).last() else { return Some(run) };
             if is_workflow(entry) { github::read(&mut run, document) } else { gitlab::read(&mut run, document) }
         }
         Some(run)
