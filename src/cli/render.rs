@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::finding::{Findings, Severity};
 use crate::project::Disk;
 use crate::report::{Format, Report};
+use crate::syntax::Screened;
 use crate::{Error, Options, engine, frontend};
 
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let (mut findings, mut objects) = (Findings::default(), Vec::new());
     for project in engine::open(&options, |disk| Arc::new(Disk { lists_only_named: true, ..disk }))? {
         for object in frontend::render(&project, project.extent.named.iter().map(PathBuf::as_path), &mut findings) {
-            mask_secrets(objects.push_mut(object.node().to_json()));
+            objects.push(Screened::of(object.node()).to_json());
         }
     }
     let text = crate::syntax::to_yaml(&objects).map_err(Error::new)?;
@@ -31,25 +32,4 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let report = report.sorted();
     drop(report.write(Format::Concise, false, &mut std::io::stderr()));
     Ok(ExitCode::from(u8::from(report.count(Severity::Error) > 0)))
-}
-
-fn mask_secrets(object: &mut serde_json::Value) {
-    const MASK: &str = "********";
-    let is_secret = object["kind"] == "Secret";
-    for (key, value) in object.as_object_mut().into_iter().flatten().filter(|_| is_secret) {
-        match (key.as_str(), value) {
-            ("data" | "stringData", serde_json::Value::Object(data)) => {
-                // A wrong indent turns data into keys.
-                let is_data = |key: &str| key.contains(['=', '@', ' ']) || data[key].is_null();
-                *data =
-                    data.keys().map(|key| (if is_data(key) { MASK } else { key }.to_owned(), MASK.into())).collect();
-            }
-            ("data" | "stringData", other) if !other.is_null() => *other = MASK.into(),
-            ("metadata", metadata) => {
-                let copy = metadata.pointer_mut("/annotations/kubectl.kubernetes.io~1last-applied-configuration");
-                copy.into_iter().for_each(|copy| *copy = MASK.into());
-            }
-            _ => {}
-        }
-    }
 }

@@ -56,16 +56,9 @@ impl Walk<'_> {
         match (expected.bare(), shape, text) {
             _ if needs_quotes && node.place().span().is_some_and(|span| span.text().starts_with(['"', '\''])) => finding
                 .help("these quotes are gone by the time that the variable is put in: give its value quotes of its own, as in `'\"1\"'`"),
-            (_, _, Some(text)) if needs_quotes => {
-                let quoted = format!("\"{text}\"");
-                finding.help(format!("quote it: `{quoted}`")).repair(rewrite(
-                    Repair::safe("Quote it"),
-                    node,
-                    &text,
-                    quoted,
-                ))
-            }
-            _ if needs_quotes => finding.help("quote it"),
+            (_, _, text) if needs_quotes => finding
+                .help(text.map_or("quote it".to_owned(), |text| format!("quote it: `\"{text}\"`")))
+                .repair(node.scalar().and_then(|bare| Repair::safe("Quote it").quote(&node.place(), &bare))),
             (bare, Shape::Text(_), Some(text)) if reads_as(bare, &text) => {
                 let unquote = |quote| {
                     rewrite(Repair::safe("Remove the quotes"), node, &format!("{quote}{text}{quote}"), text.clone())

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::{Cause, Finding, Location, Repair, Severity, Unchecked};
-use crate::syntax::{HOLE, Place};
+use crate::syntax::{HOLE, Place, Span, redact};
 
 /// A message or a label quotes the user's values, which may be of any length.
 const LONGEST_MESSAGE: usize = 1000;
+/// A message has no room for the values of more places than this.
+const MOST_QUOTED: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Draft {
@@ -79,8 +81,9 @@ impl Findings {
     ) {
         if let Some(span) = place.span() {
             let line = span.file.source.position(span.range().start).line;
-            let reason = readable(&reason.into());
-            self.unchecked.push(Unchecked { path: span.path().to_owned(), line, cause, reason, remedy: remedy.into() });
+            let reason = readable(&reason.into(), &[span]);
+            let remedy = redact(&remedy.into(), [span]);
+            self.unchecked.push(Unchecked { path: span.path().to_owned(), line, cause, reason, remedy });
         }
     }
 
@@ -95,8 +98,8 @@ impl Findings {
             path: path.to_owned(),
             line: 1,
             cause,
-            reason: reason.into(),
-            remedy: remedy.into(),
+            reason: readable(&reason.into(), &[]),
+            remedy: redact(&remedy.into(), []),
         });
     }
 
@@ -198,24 +201,28 @@ impl Draft {
         let mut seen = std::collections::HashSet::from([(primary.path(), primary.range())]);
         let related = spans.filter(|(span, _)| seen.insert((span.path(), span.range())));
         let condition = if is_assumed { ", unless a default that this rests on is overridden" } else { "" };
+        let about: Vec<_> = places.iter().filter_map(|(place, _)| place.span()).take(MOST_QUOTED).collect();
+        let shown = |text: &str| readable(text, &about);
         Some(Finding {
             severity: if is_assumed { Severity::Warning } else { self.severity },
-            message: readable(&self.message) + condition,
-            help: self.help.as_deref().map(readable),
-            location: Location::new(primary, readable(label)),
-            related: related.map(|(span, label)| Location::new(span, readable(label))).collect(),
-            object: self.object.as_deref().map(readable),
+            message: shown(&self.message) + condition,
+            help: self.help.as_deref().map(shown),
+            location: Location::new(primary, shown(label)),
+            related: related.map(|(span, label)| Location::new(span, readable(label, &[span, primary]))).collect(),
+            object: self.object.as_deref().map(|object| readable(object, &[])),
             clusters: Default::default(),
             fingerprint: String::new(),
             field: primary.file.field_path(primary.range().start),
             rule: self.rule.into_owned(),
-            repair: self.repair,
+            repair: self.repair.map(|repair| Repair { title: shown(&repair.title), ..repair }),
             discriminator: self.discriminator,
         })
     }
 }
 
-fn readable(text: &str) -> String {
+/// Every text of a finding or a skip comes through here, so no rule need think of secrets.
+fn readable(text: &str, about: &[&Span]) -> String {
+    let text = redact(text, about.iter().copied());
     let kept = &text[..text.floor_char_boundary(LONGEST_MESSAGE)];
     kept.replace(HOLE, "…") + if kept.len() < text.len() { "…" } else { "" }
 }

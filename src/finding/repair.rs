@@ -45,6 +45,13 @@ impl Repair {
         Some(self.with(span, [(span.range(), new.into())]))
     }
 
+    /// Puts quotes around a scalar that stands alone as `bare`. The edits do not hold the value, which may be a secret.
+    pub(crate) fn quote(self, place: &Place, bare: &str) -> Option<Self> {
+        let span = place.span().filter(|span| span.text() == bare)?;
+        let Range { start, end } = span.range();
+        Some(self.with(span, [start..start, end..end].map(|at| (at, "\"".to_owned()))))
+    }
+
     /// Takes a key and its value, at the place of either, out of a YAML or JSON map.
     pub(crate) fn remove(self, place: &Place) -> Option<Self> {
         let span = place.span()?;

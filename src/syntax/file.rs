@@ -14,7 +14,7 @@ pub(crate) struct File {
     pub(super) tree: Tree,
     /// For text that was cut out of other files: the way back to them.
     pub(super) pieces: Option<Pieces>,
-    pub(super) secrets: OnceLock<super::secrets::Ranges>,
+    pub(super) secrets: OnceLock<super::secrets::Secrets>,
 }
 
 impl File {

@@ -55,6 +55,8 @@ const BLOCK: usize = 512;
 struct Index {
     line_starts: Vec<u32>,
     characters_before_block: Vec<u32>,
+    /// Characters that take two units of UTF-16.
+    wide: OnceLock<Vec<u32>>,
 }
 
 fn characters(bytes: &[u8]) -> usize {
@@ -98,6 +100,7 @@ impl Source {
             Index {
                 line_starts: std::iter::once(0).chain(breaks).collect(),
                 characters_before_block: std::iter::once(0).chain(totals).collect(),
+                wide: OnceLock::new(),
             }
         })
     }
@@ -110,6 +113,15 @@ impl Source {
         };
         let line = index.line_starts.partition_point(|&start| start as usize <= offset);
         Position { line, column: before(offset) - before(index.line_starts[line - 1] as usize) + 1 }
+    }
+
+    /// How many units of UTF-16 stand before `offset` on its line.
+    pub(crate) fn utf16_column(&self, offset: usize) -> usize {
+        let starts = || (0..).zip(self.text.bytes()).filter(|&(_, byte)| byte >= 0xF0).map(|(at, _)| at).collect();
+        let wide = self.index().wide.get_or_init(starts);
+        let before = |offset| wide.partition_point(|&at| (at as usize) < offset);
+        let position = self.position(offset);
+        position.column - 1 + before(offset) - before(self.line(position.line).start)
     }
 
     /// The bytes of a line (from 1), without its line end. Past the last line it is empty.
@@ -126,6 +138,10 @@ impl Source {
 
     pub(super) fn is_concealed(&self, range: &Range<usize>) -> bool {
         self.concealed.lock().unwrap_or_else(PoisonError::into_inner).overlaps(range)
+    }
+
+    pub(super) fn concealed_within(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        self.concealed.lock().unwrap_or_else(PoisonError::into_inner).within(range).collect()
     }
 
     /// Has every finding within the block name it and show its head. Blocks do not nest.

@@ -7,7 +7,7 @@ use super::layer::Layer;
 use super::resource::{Id, Pattern, Resource, select, text};
 use super::{json_patch, merge};
 use crate::spelling;
-use crate::syntax::{Node, Shape, Value};
+use crate::syntax::{Node, Screened, Shape, Value};
 
 const RULE: &str = "patch-not-applicable";
 
@@ -176,6 +176,9 @@ impl Build {
     fn apply_operations(&mut self, at: usize, patch: Node<'_>, entry: Node<'_>, names: &mut Names) {
         let before = &self.resources[at].value;
         let mut value = super::merge::spelled_out(before.node()).unwrap_or_else(|| before.clone());
+        if text(before.node(), "kind") == "Secret" {
+            Screened::of_secret(patch).conceal();
+        }
         for operation in patch.items() {
             match json_patch::apply(&value, operation) {
                 Ok(changed) => value = changed,

@@ -2,7 +2,7 @@
 
 use super::kinds;
 use crate::model::{Delivery, Slot};
-use crate::syntax::{HOLE, Node, Place, Truth, Value, could_be};
+use crate::syntax::{HOLE, Node, Place, Screened, Truth, Value, could_be};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Object {
@@ -49,7 +49,7 @@ impl Handling {
 impl Object {
     pub(crate) fn conceal_if_secret(&self) {
         if self.is("", "Secret") {
-            ["data", "stringData"].into_iter().for_each(|key| self.node().get(key).conceal());
+            Screened::of(self.node()).conceal();
         }
     }
 
