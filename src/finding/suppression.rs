@@ -1,4 +1,4 @@
-//! `# ekslint: ignore[rule] reason`, on a finding's line or alone above it.
+//! `# ekslint: ignore[rule] reason`, on a finding's line or alone above it. On the head of a block of HCL it covers the block.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -16,14 +16,48 @@ pub(crate) struct Directive {
 
 /// A file is searched when a finding first asks about it.
 #[derive(Default)]
-pub(crate) struct IgnoreComments(HashMap<PathBuf, HashMap<usize, Vec<Directive>>>);
+pub(crate) struct IgnoreComments(HashMap<PathBuf, OfFile>);
+
+struct OfFile {
+    directives: HashMap<usize, Vec<Directive>>,
+    /// For each line in a block that has a directive: the line of the innermost such block's head.
+    heads: HashMap<usize, usize>,
+}
 
 impl IgnoreComments {
     /// The offset of a directive that silences the rule at `span`.
     pub(crate) fn silencing(&mut self, rule: &str, span: &Span) -> Option<usize> {
-        let lines = self.0.entry(span.path().to_owned()).or_insert_with(|| directives(&span.file));
-        let on_line = lines.get(&span.file.source.position(span.range().start).line)?;
-        on_line.iter().find(|directive| directive.rule.as_deref() == Some(rule)).map(|directive| directive.range.start)
+        let OfFile { directives, heads } =
+            self.0.entry(span.path().to_owned()).or_insert_with(|| OfFile::of(&span.file));
+        let source = &span.file.source;
+        let line = source.position(span.range().start).line;
+        let around = std::iter::successors(Some(line), |line| heads.get(line).copied());
+        // The parser knows where a resource ends, however it is indented.
+        let resource = source.block_at(span.range().start).map(|block| source.position(block.head.start).line);
+        let mut reaching = around.chain(resource).filter_map(|line| directives.get(&line)).flatten();
+        reaching.find(|directive| directive.rule.as_deref() == Some(rule)).map(|directive| directive.range.start)
+    }
+}
+
+impl OfFile {
+    fn of(file: &File) -> Self {
+        let (directives, mut heads) = (directives(file), HashMap::new());
+        let ending = file.source.path.extension().unwrap_or_default();
+        if directives.is_empty() || !["tf", "tofu", "tfvars", "hcl"].iter().any(|hcl| ending == *hcl) {
+            return Self { directives, heads };
+        }
+        // The line and the indent of each head that is open.
+        let mut open: Vec<(usize, usize)> = Vec::new();
+        for (number, line) in (1..).zip(file.text().lines()) {
+            let indent = line.len() - line.trim_start().len();
+            heads.extend(open.last().map(|&(head, _)| (number, head)));
+            while line.trim_start().starts_with(['}', ']']) && open.pop_if(|(_, own)| indent <= *own).is_some() {}
+            let opens = line.matches(['{', '[']).count() > line.matches(['}', ']']).count();
+            if opens && directives.contains_key(&number) {
+                open.push((number, indent));
+            }
+        }
+        Self { directives, heads }
     }
 }
 

@@ -9,14 +9,13 @@ use serde_json::{Value, json};
 
 use super::{Server, path_of};
 use crate::finding::{Finding, Location, Severity};
-use crate::syntax::Source;
+use crate::syntax::{Source, redact};
 use crate::{Error, rules};
 
 /// The protocol counts from 0, and in UTF-16.
 pub(super) fn position(source: &Source, offset: usize) -> lsp::Position {
     let line = source.position(offset).line;
-    let before = &source.text[source.line(line).start..offset];
-    lsp::Position { line: line as u32 - 1, character: before.encode_utf16().count() as u32 }
+    lsp::Position { line: line as u32 - 1, character: source.utf16_column(offset) as u32 }
 }
 
 pub(super) fn range(source: &Source, bytes: &std::ops::Range<usize>) -> lsp::Range {
@@ -70,7 +69,7 @@ impl Server {
                 range: lsp::Range { start, end },
                 severity: Some(lsp::DiagnosticSeverity::Error),
                 source: Some("ekslint".to_owned()),
-                message: format!("{}; nothing is checked until this is mended", error.cause()).into(),
+                message: format!("{}; nothing is checked until this is mended", redact(error.cause(), [])).into(),
                 ..lsp::Diagnostic::default()
             });
         }

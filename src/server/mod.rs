@@ -2,6 +2,7 @@
 
 mod actions;
 mod diagnostics;
+mod transport;
 mod workspace;
 
 use std::collections::{BTreeMap, HashMap};
@@ -41,7 +42,7 @@ struct Server {
 /// Serves until the editor says to end. Returns whether it did so by the protocol.
 pub(crate) fn serve() -> Result<bool, Error> {
     let broken = |cause: &dyn std::fmt::Display| Error::new(format!("language server: {cause}"));
-    let (connection, threads) = Connection::stdio();
+    let (connection, writer) = transport::stdio();
     let (id, params) = connection.initialize_start().map_err(|cause| broken(&cause))?;
     let capabilities = json!({
         "positionEncoding": "utf-16",
@@ -70,8 +71,8 @@ pub(crate) fn serve() -> Result<bool, Error> {
     };
     let is_orderly = server.run();
     drop(server);
-    if is_orderly {
-        threads.join().map_err(|cause| broken(&cause))?;
+    if is_orderly && let Ok(written) = writer.join() {
+        written.map_err(|cause| broken(&cause))?;
     }
     Ok(is_orderly)
 }
@@ -189,7 +190,7 @@ impl Server {
         let errors;
         (self.findings, errors) = self.workspace.check();
         self.publish(&errors);
-        let failures: Vec<_> = errors.iter().map(ToString::to_string).collect();
+        let failures: Vec<_> = errors.iter().map(|error| crate::syntax::redact(&error.to_string(), [])).collect();
         for failure in failures.iter().filter(|failure| !self.failures.contains(failure)) {
             let params = json!({"type": 1, "message": format!("ekslint: {failure}")});
             self.send(Notification::new("window/logMessage".to_owned(), params));

@@ -183,3 +183,19 @@ vim.cmd.write()"#;
     nvim.args(["--clean", "--headless", "--cmd", runtime, "-l", "script.lua"]).assert().success();
     assert_eq!(tree.read("a.yaml"), in_time());
 }
+
+#[test]
+fn text_that_is_no_unicode_does_not_end_the_server() {
+    let tree = tree(&format!("-- a.yaml --\n{}", in_time()));
+    let mut editor = Editor::start(&tree, &[""], &Value::Null);
+    let document =
+        json!({"uri": editor.uri("a.yaml"), "languageId": "yaml", "version": 1, "text": late() + "# HERE\n"});
+    let message = json!({"method": "textDocument/didOpen", "params": {"textDocument": document}}).to_string();
+    let (before, after) = message.split_once("HERE").unwrap();
+    let faulty = [before.as_bytes(), b"\\ud83d \\ud83d\\ude00 \\\\ud83d \xE9", after.as_bytes()].concat();
+    for body in [&b"{not JSON"[..], &faulty] {
+        let head = format!("Content-Length: {}\r\n\r\n", body.len());
+        std::io::Write::write_all(editor.server.stdin.as_mut().unwrap(), &[head.as_bytes(), body].concat()).unwrap();
+    }
+    assert_eq!(editor.shows("a.yaml", 1)[0]["code"], "namespace-before-use");
+}
