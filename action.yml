@@ -29,7 +29,7 @@ runs:
         sum=$(find Cargo.toml Cargo.lock src rules -type f | sort | git hash-object --stdin-paths | git hash-object --stdin)
         echo "sum=$sum" >> "$GITHUB_OUTPUT"
     - id: cache
-      uses: actions/cache@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/ekslint
         key: ekslint-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.sum }}
@@ -39,6 +39,12 @@ runs:
       run: |
         rustup toolchain install stable --profile minimal --no-self-update
         cargo +stable install --locked --path "$GITHUB_ACTION_PATH" --root "$RUNNER_TEMP/ekslint"
+    # `actions/cache` saves only if the job passes, and a job with findings fails.
+    - if: steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/ekslint
+        key: ${{ steps.cache.outputs.cache-primary-key }}
     - name: Check
       shell: bash
       env:
@@ -50,6 +56,7 @@ runs:
         ARGS: ${{ inputs.args }}
       run: |
         words=(check --format=github "--fail-on=$FAIL_ON")
+        if [ -n "${GITHUB_STEP_SUMMARY:-}" ]; then words+=("--output=markdown=$GITHUB_STEP_SUMMARY"); fi
         if [ -n "$BASE" ]; then words+=("--base=$BASE"); fi
         if [ -n "$BASELINE" ]; then words+=("--baseline=$BASELINE"); fi
         if [ -n "$SARIF_FILE" ]; then words+=("--output=sarif=$SARIF_FILE"); fi

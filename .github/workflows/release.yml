@@ -16,7 +16,7 @@ jobs:
           - {os: windows-latest, target: x86_64-pc-windows-msvc}
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       # The wheel's binary is built against an old C library, so the archive takes the same one.
       - uses: PyO3/maturin-action@v1
         with:
@@ -32,26 +32,29 @@ jobs:
           mkdir dist pack
           cp wheels/*.whl dist
           cp README.md LICENSE-* pack
-          find "target/$TARGET/release" -maxdepth 1 \( -name ekslint -o -name ekslint.exe \) -exec cp {} pack \;
+          binary="target/$TARGET/release/ekslint"
+          if [[ $TARGET == *-windows-* ]]; then binary+=.exe; fi
+          cp "$binary" pack
           tar -czf "dist/ekslint-$TARGET.tar.gz" -C pack .
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: ${{ matrix.target }}
           path: dist
+          if-no-files-found: error
   extension:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: npm ci && npm run package
         working-directory: editors/vscode
-      - uses: actions/upload-artifact@v4
-        with: {name: extension, path: editors/vscode/*.vsix}
+      - uses: actions/upload-artifact@v6
+        with: {name: extension, path: editors/vscode/*.vsix, if-no-files-found: error}
   publish:
     needs: [build, extension]
     runs-on: ubuntu-latest
     permissions: {contents: write}
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with: {path: dist, merge-multiple: true}
       - name: Release
         env:

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 
 use clap::ValueEnum;
 
+use super::destination::Destination;
 use super::input::Input;
 use super::repair;
 use crate::finding::{Baseline, Severity};
 use crate::report::{Format, Report, counted};
-use crate::{Error, fix, progress};
+use crate::{Error, progress};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -76,18 +77,22 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     (options.select, options.ignore, options.base) = (args.select, args.ignore, args.base);
     (options.staged, options.verbose) = (args.staged.then_some(offered), args.verbose);
     options.baseline = args.baseline.as_deref().map(Baseline::read).transpose()?.map(Into::into);
+    // A wrong destination is refused before anything is repaired or written.
+    let outputs = args.output.iter().map(|(format, path)| Ok((*format, Destination::new(path)?)));
+    let outputs = outputs.collect::<Result<Vec<_>, Error>>()?;
+    let new_baseline = args.write_baseline.as_deref().map(Destination::new).transpose()?;
 
     let report = progress::shown(|| crate::check(&options))?;
     drop(report.write_overviews(&mut io::stderr()));
     let repair::Outcome { report, has_failed } = repair::run(&args.repairs, report, &options)?;
-    for (format, path) in &args.output {
+    for (format, destination) in outputs {
         let mut bytes = Vec::new();
-        let written = report.write(*format, false, &mut bytes).and_then(|()| fix::replace_file(path, &bytes));
-        written.map_err(|cause| Error::at(path, cause))?;
+        report.write(format, false, &mut bytes).map_err(|cause| Error::new(cause.to_string()))?;
+        destination.write(&bytes)?;
     }
-    if let Some(path) = &args.write_baseline {
+    if let Some((path, destination)) = args.write_baseline.as_ref().zip(new_baseline) {
         let baseline = Baseline::of(&report.findings, |file| report.name_in_repository(file));
-        fix::replace_file(path, baseline.to_json().as_bytes()).map_err(|cause| Error::at(path, cause))?;
+        destination.write(baseline.to_json().as_bytes())?;
         super::note(&format!("wrote {} to {}", counted(report.findings.len(), "finding"), path.display()));
     }
     let is_baseline_only = args.write_baseline.is_some() && args.format == Format::Human;

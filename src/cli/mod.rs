@@ -1,6 +1,7 @@
 //! The command line: arguments, subcommands and exit status.
 
 mod check;
+mod destination;
 mod explain;
 mod init;
 mod input;
@@ -16,7 +17,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::Error;
-use crate::report::printable;
+use crate::report::{Syntax, defused, printable};
+use crate::syntax::redact;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -88,5 +90,6 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Err
 
 /// A line on standard error, which may be closed.
 fn note(text: &str) {
-    let _ = writeln!(io::stderr(), "ekslint: {}", printable(text));
+    let line = format!("ekslint: {}\n", printable(&redact(text, [])));
+    let _ = io::stderr().write_all(defused(&line, Syntax::Text).as_bytes());
 }

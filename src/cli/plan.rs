@@ -4,6 +4,8 @@ use std::process::ExitCode;
 
 use super::input::Input;
 use crate::report::plan::{self, Format};
+use crate::report::{Syntax, defused};
+use crate::syntax::redact;
 use crate::{Error, engine, progress};
 
 #[derive(clap::Args)]
@@ -18,6 +20,12 @@ pub(super) struct Args {
 pub(super) fn run(args: Args) -> Result<ExitCode, Error> {
     let options = args.input.options()?;
     let clusters = progress::shown(|| engine::plan(&options))?;
-    super::print(|out| plan::write(&clusters, args.format, out))?;
+    let syntax = if matches!(args.format, Format::Json) { Syntax::Json } else { Syntax::Text };
+    super::print(|out| {
+        let mut bytes = Vec::new();
+        plan::write(&clusters, args.format, &mut bytes)?;
+        // A step may be named by an address.
+        out.write_all(defused(&redact(&String::from_utf8_lossy(&bytes), []), syntax).as_bytes())
+    })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,20 +2,26 @@
 
 use std::io::{self, Write};
 
-use super::{Report, printable};
+use super::{Report, clipped, printable};
 use crate::finding::Severity;
+
+/// Of each level, a step shows only its first ten (actions/toolkit, `docs/problem-matchers.md`).
+const MOST_SHOWN: usize = 10;
+/// The runner cuts a message off there.
+const LONGEST_MESSAGE: usize = 4096;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for finding in &report.findings {
         let (start, end) = (finding.location.start, finding.location.end);
         let command = if finding.severity == Severity::Info { "notice" } else { finding.severity.as_str() };
         // GitHub takes columns only for a place on one line.
-        let extent = match start.line == end.line {
-            true => format!("col={},endColumn={}", start.column, end.column),
-            false => format!("endLine={}", end.line),
+        let extent = if start.line == end.line {
+            format!("col={},endColumn={}", start.column, end.column)
+        } else {
+            format!("endLine={}", end.line)
         };
         let file = report.name_in_repository(&finding.location.path);
-        let text = data(&report.describe(finding));
+        let text = data(&clipped(&report.describe(finding), LONGEST_MESSAGE));
         let title = property(&format!("ekslint {}", finding.rule));
         writeln!(out, "::{command} file={},line={},{extent},title={title}::{text}", property(&file), start.line)?;
     }
@@ -23,6 +29,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let file = property(&report.name_in_repository(&skip.path));
         let text = data(&format!("{}\nhelp: {}", skip.reason, skip.remedy));
         writeln!(out, "::notice file={file},line={},title=ekslint unchecked::{text}", skip.line)?;
+    }
+    let notices = report.count(Severity::Info) + report.unchecked.len();
+    if notices.max(report.count(Severity::Error)).max(report.count(Severity::Warning)) > MOST_SHOWN {
+        writeln!(out, "ekslint: {}. GitHub annotates only the first {MOST_SHOWN} of each kind.", report.totals())?;
     }
     Ok(())
 }

@@ -6,8 +6,10 @@ mod gitlab;
 mod human;
 mod json;
 mod junit;
+mod markdown;
 mod overview;
 pub(crate) mod plan;
+mod runner;
 mod sarif;
 
 use std::borrow::Cow;
@@ -16,6 +18,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 pub(crate) use overview::Overview;
+pub(crate) use runner::{Syntax, defused, is_runner_command};
 
 use crate::finding::{Finding, Severity, Unchecked, is_unprintable};
 
@@ -35,6 +38,8 @@ pub(crate) enum Format {
     Gitlab,
     /// JUnit XML
     Junit,
+    /// Tables in Markdown, for a job's summary
+    Markdown,
 }
 
 /// What a report that stands alone says of a rule.
@@ -122,6 +127,18 @@ impl Report {
     }
 
     pub(crate) fn write(&self, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+        let syntax = match format {
+            Format::Human | Format::Concise => Syntax::Text,
+            Format::Json | Format::Sarif | Format::Gitlab => Syntax::Json,
+            Format::Junit | Format::Markdown => Syntax::Markup,
+            Format::Github => Syntax::Commands,
+        };
+        let mut bytes = Vec::new();
+        self.write_plainly(format, colour, &mut bytes)?;
+        out.write_all(defused(&String::from_utf8_lossy(&bytes), syntax).as_bytes())
+    }
+
+    fn write_plainly(&self, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
         match format {
             Format::Human => human::write(self, colour, out),
             Format::Concise => concise::write(self, out),
@@ -130,6 +147,7 @@ impl Report {
             Format::Github => github::write(self, out),
             Format::Gitlab => writeln!(out, "{:#}", gitlab::render(self)),
             Format::Junit => junit::write(self, out),
+            Format::Markdown => markdown::write(self, out),
         }
     }
 
@@ -139,6 +157,20 @@ impl Report {
 
     pub(crate) fn name_in_repository(&self, path: &Path) -> String {
         relative(path, &self.repository)
+    }
+
+    /// "2 errors, 0 warnings, 1 info, 3 unchecked"
+    fn totals(&self) -> String {
+        let counts = [Severity::Error, Severity::Warning, Severity::Info]
+            .map(|severity| counted(self.count(severity), severity.as_str()));
+        format!("{}, {} unchecked", counts.join(", "), self.unchecked.len())
+    }
+
+    /// For a format that may have no room for all.
+    fn gravest_first(&self) -> Vec<&Finding> {
+        let mut findings: Vec<_> = self.findings.iter().collect();
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
+        findings
     }
 
     /// A finding in plain lines, for formats that have one place and one text.
@@ -163,6 +195,14 @@ pub(crate) fn printable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars().map(|c| if is_unprintable(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// `text`, or its start and `…`, in at most so many bytes.
+fn clipped(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes - '…'.len_utf8())]).into()
 }
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {

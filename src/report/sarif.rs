@@ -5,10 +5,23 @@ use std::path::Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{Report, RuleHelp};
+use super::{Report, RuleHelp, clipped, counted};
 use crate::finding::{Finding, Location, Severity};
 
+// GitHub rejects a file that is past its limits ("SARIF support for code scanning").
+const MOST_RESULTS: usize = 25_000;
+/// It shows the first 100 locations of a result.
+const MOST_RELATED: usize = 99;
+/// Each link repeats a label in the result's message.
+const LONGEST_LINK: usize = 200;
+
 pub(super) fn render(report: &Report) -> Value {
+    let fits = report.findings.len() <= MOST_RESULTS;
+    let findings = if fits { report.findings.iter().collect() } else { report.gravest_first() };
+    let cut = (!fits).then(|| {
+        let text = format!("only the gravest {MOST_RESULTS} findings are listed, of {}", report.totals());
+        json!({"level": "warning", "message": message(&text)})
+    });
     let skips = report.unchecked.iter().map(|skip| {
         json!({
             "level": "note",
@@ -26,8 +39,8 @@ pub(super) fn render(report: &Report) -> Value {
                 "rules": report.rules.iter().map(|(name, help)| rule(name, help)).collect::<Value>(),
             }},
             "columnKind": "unicodeCodePoints",
-            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": skips.collect::<Value>()}],
-            "results": report.findings.iter().map(|finding| result(report, finding)).collect::<Value>(),
+            "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": cut.into_iter().chain(skips).collect::<Value>()}],
+            "results": findings.into_iter().take(MOST_RESULTS).map(|finding| result(report, finding)).collect::<Value>(),
         }],
     })
 }
@@ -44,16 +57,19 @@ fn rule(name: &str, help: &RuleHelp) -> Value {
 }
 
 fn result(report: &Report, finding: &Finding) -> Value {
-    let related = (1..).zip(&finding.related).map(|(id, at)| {
+    let (shown, rest) = finding.related.split_at(finding.related.len().min(MOST_RELATED));
+    let related = (1..).zip(shown).map(|(id, at)| {
         let mut related = location(report, at);
         related["id"] = id.into();
         related["message"] = message(&at.label);
         related
     });
     // GitHub shows a related place only where the message links to it.
-    let links = (1..).zip(&finding.related).map(|(id, at)| {
-        format!("\n[{}]({id})", escaped(if at.label.is_empty() { "related place" } else { &at.label }))
+    let links = (1..).zip(shown).map(|(id, at)| {
+        let label = if at.label.is_empty() { "related place" } else { &at.label };
+        format!("\n[{}]({id})", escaped(&clipped(label, LONGEST_LINK)))
     });
+    let links = links.chain((!rest.is_empty()).then(|| format!("\nand {}", counted(rest.len(), "more place"))));
     json!({
         "ruleId": finding.rule,
         "ruleIndex": report.rules.keys().position(|name| *name == finding.rule),
@@ -61,7 +77,11 @@ fn result(report: &Report, finding: &Finding) -> Value {
         "message": {"text": escaped(&finding.message_with_help()) + &links.collect::<String>()},
         "locations": [location(report, &finding.location)],
         "relatedLocations": related.collect::<Value>(),
-        "partialFingerprints": {"ekslint/v1": finding.fingerprint},
+        "partialFingerprints": {
+            "ekslint/v1": finding.fingerprint,
+            // This is the only one by which GitHub knows an alert again.
+            "primaryLocationLineHash": format!("{}:1", finding.fingerprint),
+        },
     })
 }
 

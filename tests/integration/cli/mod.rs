@@ -3,3 +3,4 @@
 mod adoption;
 mod command_line;
 mod demo;
+mod destinations;
