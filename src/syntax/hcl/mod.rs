@@ -1,12 +1,13 @@
 //! HCL: bodies, expressions and templates, each part with its place.
 
+mod heredoc;
 mod read;
 mod references;
 
 use std::sync::Arc;
 
 pub(crate) use hcl_edit::expr::{BinaryOperator, UnaryOperator};
-pub(crate) use read::{Strings, body, json_expression, template};
+pub(crate) use read::{Strings, body, encoding_fault, json_expression, template};
 
 use super::Place;
 

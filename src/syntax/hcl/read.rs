@@ -5,15 +5,33 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use hcl_edit::expr::{Expression, ObjectKey, TraversalOperator};
-use hcl_edit::template::{Directive, Element, Strip, Template};
+use hcl_edit::template::{Directive, Element, HeredocTemplate, Strip, Template};
 use hcl_edit::{Span, parser, structure};
 
-use super::{Attribute, Block, Body, Expr, For, Form, Loop, Part, Step};
-use crate::syntax::{Fault, FaultKind, File, Node, Place, Shape, template as marks};
+use super::{Attribute, Block, Body, Expr, For, Form, Loop, Part, Step, heredoc};
+use crate::syntax::{Encoding, Fault, FaultKind, File, Node, Place, Shape, template as marks};
 
 pub(crate) fn body(file: &Arc<File>) -> Result<Body, Fault> {
     let parsed = parse(file.text(), parser::parse_body)?;
     Ok(Reader::File(file).body(&parsed))
+}
+
+/// HCL takes only UTF-8, though it does not look at the bytes of a comment. The text can be read all the same.
+pub(crate) fn encoding_fault(file: &File) -> Option<Fault> {
+    let (at, problem) = match file.source.encoding {
+        Encoding::Utf16 => (0, "the file is UTF-16"),
+        Encoding::Malformed => {
+            parse(file.text(), parser::parse_body).ok()?;
+            // These braces are as long as the character that they replace, and parse only in a comment.
+            let marked = file.text().replace(char::REPLACEMENT_CHARACTER, "${}");
+            let stop = parse(&marked, parser::parse_body).err()?.range.end;
+            let before = &file.text()[..file.text().ceil_char_boundary(stop)];
+            (before.rfind(char::REPLACEMENT_CHARACTER).unwrap_or(before.len()), "a string has bytes that are not UTF-8")
+        }
+        Encoding::Utf8 | Encoding::Utf8WithBom => return None,
+    };
+    let message = format!("{problem}, which Terraform refuses: `Invalid character encoding`");
+    Some(Fault::malformed(at..at, message).help("save the file as UTF-8"))
 }
 
 /// A whole file as a template.
@@ -136,7 +154,7 @@ impl Reader<'_> {
             Expression::Number(number) => Form::Number(number.as_f64().unwrap_or_default()),
             Expression::String(text) => Form::Text(text.as_str().into()),
             Expression::StringTemplate(template) => Form::Template(self.parts(template, false, false)),
-            Expression::HeredocTemplate(heredoc) => Form::Template(self.parts(&heredoc.template, false, false)),
+            Expression::HeredocTemplate(heredoc) => Form::Template(self.heredoc(heredoc, expression.span())),
             Expression::Array(items) => Form::List(items.iter().map(expr).collect()),
             Expression::Object(entries) => {
                 Form::Object(entries.iter().map(|(key, value)| (self.key(key), expr(value.expr()))).collect())
@@ -201,6 +219,26 @@ impl Reader<'_> {
             TraversalOperator::FullSplat(_) => Step::Splat,
             TraversalOperator::AttrSplat(_) => Step::AttributeSplat,
         }
+    }
+
+    /// The parser strips the indentation of `<<-` only outside directives, so that is undone and done again here.
+    fn heredoc(self, parsed: &HeredocTemplate, span: Option<Range<usize>>) -> Vec<Part> {
+        let Self::File(file) = self else { return self.parts(&parsed.template, false, false) };
+        let written = |span: Option<Range<usize>>| file.text().get(span?);
+        if !written(span).is_some_and(|text| text.starts_with("<<-")) {
+            return self.parts(&parsed.template, false, false);
+        }
+        let mut template = parsed.template.clone();
+        for element in template.iter_mut() {
+            if let Element::Literal(literal) = element
+                && let Some(text) = written(literal.span())
+            {
+                **literal = text.replace("$${", "${").replace("%%{", "%{");
+            }
+        }
+        let mut parts = self.parts(&template, false, false);
+        heredoc::strip_indent(&mut parts);
+        parts
     }
 
     /// The flags say whether a `~` of the directive around the template strips its start and its end.

@@ -1,8 +1,10 @@
 //! The functions on lists, sets and maps.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Data, Failure, Keys, MAX_STEPS, Outcome, Val, convert};
+use super::convert::cast;
+use super::{Data, Failure, Keys, MAX_STEPS, Outcome, Type, Val};
 use crate::syntax::{HOLE, Place, Truth};
 
 /// Terraform's own limit.
@@ -30,10 +32,40 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
             Data::list(arguments.iter().flat_map(spread).map(mark).collect())
         }
         ("flatten", [list]) => Data::list(flatten(list)),
-        ("tomap", [map]) => return Some(Ok(map.clone())),
-        ("tolist", [list]) if list.keys().is_none() => Data::list(convert::unified(spread(list))),
-        ("toset", [list]) if list.keys().is_none() => convert::set(spread(list)),
-        ("setunion", _) => convert::set(arguments.iter().flat_map(spread).collect()),
+        // These have converted their arguments already.
+        ("tomap", [map]) if map.keys().is_some() => return Some(Ok(map.clone())),
+        ("tolist" | "toset", [list]) if matches!(list.data, Data::List(_)) => return Some(Ok(list.clone())),
+        ("setunion", [first, ..]) => return Some(Ok(set_like(first, arguments.iter().flat_map(spread), place))),
+        ("setintersection" | "setsubtract", [first, others @ ..]) => {
+            let others = others.iter().map(texts).collect::<Option<Vec<_>>>()?;
+            let is_kept = |item: &Val| {
+                let is_in = |other: &HashSet<_>| item.str().is_some_and(|text| other.contains(&text));
+                others.iter().all(|other| is_in(other) == (name == "setintersection"))
+            };
+            texts(first)?;
+            return Some(Ok(set_like(first, spread(first).into_iter().filter(is_kept), place)));
+        }
+        ("index", [list, value]) if !list.is_set() => {
+            let mut answers = whole(list)?.iter().map(|item| item.equals(value)).enumerate();
+            match answers.find(|(_, is_equal)| !is_equal.is_no()) {
+                Some((at, is_equal)) => is_equal.is_yes().then_some(Data::Number(at as f64))?,
+                None => return invalid,
+            }
+        }
+        ("chunklist", [list, size]) => {
+            let size = usize::try_from(size.int()?).ok().filter(|&size| size > 0)?;
+            Data::list(
+                whole(list)?
+                    .chunks(size)
+                    .map(|chunk| list.with(Data::list(chunk.to_vec())).of_type(Type::of(list)))
+                    .collect(),
+            )
+        }
+        ("sum", [list]) => {
+            let numbers = whole(list)?.iter().map(Val::int).collect::<Option<Vec<_>>>()?;
+            Data::Number(numbers.into_iter().reduce(i64::saturating_add)? as f64)
+        }
+        ("abs", [number]) => Data::Number(number.number()?.abs()),
         ("setproduct", [_, _, ..]) => product(arguments, place)?,
         ("compact", [list]) => Data::list(spread(list).into_iter().filter_map(compacted).collect()),
         ("distinct", [list]) => {
@@ -115,6 +147,17 @@ pub(super) fn whole(list: &Val) -> Option<&[Val]> {
     }
 }
 
+/// The items of a set of known strings or numbers.
+fn texts(set: &Val) -> Option<HashSet<Cow<'_, str>>> {
+    whole(set)?.iter().map(Val::str).collect()
+}
+
+/// A set of the same type as `model`.
+fn set_like(model: &Val, items: impl Iterator<Item = Val>, place: &Place) -> Val {
+    let wanted = Some(Type::of(model)).filter(|own| matches!(own, Type::Set(_)));
+    cast(&Data::list(items.collect()).at(place), &wanted.unwrap_or_else(|| Type::set(Type::Unknown)))
+}
+
 /// A list's items, or a gap for a list that is unknown.
 fn spread(list: &Val) -> Vec<Val> {
     if let Data::List(list) = &list.data { list.items.clone() } else { vec![list.with(Data::Gap)] }
@@ -136,7 +179,7 @@ fn product(factors: &[Val], place: &Place) -> Option<Data> {
         let longer = |row: &Vec<Val>, item: &Val| row.iter().chain([item]).cloned().collect();
         rows = rows.iter().flat_map(|row| items.iter().map(move |item| longer(row, item))).collect();
     }
-    let is_set = factors.iter().any(|factor| matches!(&factor.data, Data::List(list) if list.is_set));
+    let is_set = factors.iter().any(Val::is_set);
     Some(Data::sequence(rows.into_iter().map(|row| Data::list(row).at(place)).collect(), is_set))
 }
 

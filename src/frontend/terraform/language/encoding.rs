@@ -2,22 +2,32 @@
 
 use std::collections::BTreeMap;
 
-use super::{Data, Keys, Outcome, Text, Val};
+use serde::de::IgnoredAny;
+
+use super::{Data, Failure, Keys, MAX_VALUE_DEPTH, Outcome, Text, Val};
 use crate::syntax::{Dialect, HOLE, Node, Place, Shape};
 
 /// `None` if it is none of these functions, or its result is unknown.
 pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outcome> {
     let [value] = arguments else { return None };
+    // The text shows whether a value is a string, so one that may or may not be is unknown.
+    let settled = || value.map_parts(&|part| if part.may_be_string() { part.with(Data::Unknown) } else { part });
     let data = match name {
         "jsonencode" => {
+            let value = &settled();
             let text = if value.is_known() { escaped(&json(value).to_string()) } else { HOLE.to_string() };
             Data::Text(Text::encoding(value, &text))
         }
-        "yamlencode" | "provider::kubernetes::manifest_encode" => Data::Text(Text::encoding(value, &HOLE.to_string())),
-        "yamldecode" | "jsondecode" | "provider::kubernetes::manifest_decode" => {
-            return decoded(value).map(Ok);
+        "yamlencode" | "provider::kubernetes::manifest_encode" => {
+            Data::Text(Text::encoding(&settled(), &HOLE.to_string()))
         }
-        "provider::kubernetes::manifest_decode_multi" => Data::list(decode(value)?),
+        "jsondecode" if value.str().is_some_and(|text| serde_json::from_str::<IgnoredAny>(&text).is_err()) => {
+            // The parser here gives up on deep nesting, which Terraform's takes.
+            return decoded(value).filter(|read| read.size().depth < MAX_VALUE_DEPTH).map(|_| Err(Failure::Invalid));
+        }
+        "yamldecode" | "jsondecode" => return only(decode(value, of_plain_scalar)?).map(Ok),
+        "provider::kubernetes::manifest_decode" => return decoded(value).map(Ok),
+        "provider::kubernetes::manifest_decode_multi" => Data::list(decode(value, |_| None)?),
         _ => return None,
     };
     Some(Ok(data.at(place)))
@@ -45,18 +55,51 @@ fn escaped(json: &str) -> String {
 
 /// The only document in a string.
 pub(crate) fn decoded(value: &Val) -> Option<Val> {
-    <[Val; 1]>::try_from(decode(value)?).ok().map(|[only]| only)
+    only(decode(value, |_| None)?)
+}
+
+fn only(documents: Vec<Val>) -> Option<Val> {
+    <[Val; 1]>::try_from(documents).ok().map(|[only]| only)
+}
+
+/// What a reader makes of a scalar, where that is not what kubectl makes of it.
+type Reading = fn(Node<'_>) -> Option<Data>;
+
+/// `yamldecode` has no octal or binary numbers and no `_` in one, and rewrites a date (go-cty-yaml, `resolve.go`).
+fn of_plain_scalar(node: Node<'_>) -> Option<Data> {
+    let written = node.written()?;
+    match node.literal_shape() {
+        Shape::Int(_) | Shape::Float(_) if written.contains(['_', 'b']) && !written.starts_with("0x") => {
+            Some(Data::text(written))
+        }
+        Shape::Int(_) => written.parse().ok().map(Data::Number),
+        Shape::Text(text) if node.place().span().is_some_and(|span| span.text() == text) => {
+            let (date, time) = text.split_at_checked("2001-01-01".len())?;
+            date.parse::<jiff::civil::Date>().ok()?;
+            match time.chars().next() {
+                None => Some(Data::text(&format!("{date}T00:00:00Z"))),
+                Some('T' | 't' | ' ') => Some(Data::Unknown),
+                Some(_) => None,
+            }
+        }
+        _ => None,
+    }
 }
 
 /// The documents in a string. `None` if they are not known.
-fn decode(value: &Val) -> Option<Vec<Val>> {
+fn decode(value: &Val, reading: Reading) -> Option<Vec<Val>> {
     let Data::Text(text) = &value.data else { return None };
     if let Some(encoded) = text.encoded() {
-        return Some(vec![encoded.clone()]);
+        return Some(vec![encoded.map_parts(&as_decoded)]);
     }
     let file = text.parse(&value.place);
     (file.faults.is_empty() && !text.has_unknown_lines())
-        .then(|| file.documents(Dialect::Kubectl).map(|document| Val::of_node(document, 0)).collect())
+        .then(|| file.documents(Dialect::Kubectl).map(|document| Val::read(document, 0, reading)).collect())
+}
+
+/// Text holds no types, so every list comes back as a tuple and every map as an object.
+fn as_decoded(part: Val) -> Val {
+    part.with(if part.is_set() { Data::list(part.items().to_vec()) } else { part.data.clone() })
 }
 
 /// Splits YAML at its `---` lines, and leaves out the documents that are empty.
@@ -78,9 +121,14 @@ pub(super) fn documents(value: &Val) -> Data {
 impl Val {
     /// From parsed YAML or JSON. `depth` is how deep the node is already.
     pub(crate) fn of_node(node: Node<'_>, depth: usize) -> Self {
-        let inner = |node| Self::of_node(node, depth + 1);
+        Self::read(node, depth, |_| None)
+    }
+
+    fn read(node: Node<'_>, depth: usize, reading: Reading) -> Self {
+        let inner = |node| Self::read(node, depth + 1, reading);
         let data = match node.literal_shape() {
-            _ if depth >= super::MAX_VALUE_DEPTH => Data::Unknown,
+            _ if depth >= MAX_VALUE_DEPTH => Data::Unknown,
+            _ if let Some(data) = reading(node) => data,
             Shape::Absent | Shape::Null => Data::Null,
             Shape::Unknown => Data::Unknown,
             Shape::Bool(value) => Data::Bool(value),

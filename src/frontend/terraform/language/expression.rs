@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Data, Failure, Keys, Limit, MAX_NESTING, MAX_STEPS, MAX_VALUE_DEPTH, Names, Outcome, Text, Val};
+use super::convert::{cast, common_type};
+use super::{Data, Failure, Keys, Limit, MAX_NESTING, MAX_STEPS, MAX_VALUE_DEPTH, Names, Outcome, Text, Type, Val};
 use crate::syntax::hcl::{BinaryOperator, Expr, For, Form, Loop, Step, UnaryOperator};
 use crate::syntax::{HOLE, Place, Truth};
 
@@ -148,7 +149,9 @@ impl<'a> Scope<'a> {
         self.spend(value.each().len(), place)?;
         let follow =
             |item: &Val| if item.is_gap() { Ok(item.clone()) } else { self.follow(item.clone(), steps, place) };
-        Ok(Data::list(value.each().iter().map(follow).collect::<Outcome<_>>()?).at(place))
+        let made = Data::list(value.each().iter().map(follow).collect::<Outcome<_>>()?).at(place);
+        // That of a list is a list, and that of a tuple a tuple.
+        Ok(if value.given_type.is_some() { made.of_type(Type::Unknown) } else { made })
     }
 
     pub(super) fn condition(&mut self, expr: &Expr) -> Outcome<Truth> {
@@ -182,8 +185,13 @@ impl<'a> Scope<'a> {
             return Ok(Data::truth(if operator == Op::Eq { equal } else { !equal }));
         }
         let Some((a, b)) = self.number(left)?.zip(self.number(right)?) else { return Ok(Data::Unknown) };
-        // Terraform's numbers are exact far beyond these.
-        let number = |value: f64| if value.abs() < 9e15 { Data::Number(value + 0.0) } else { Data::Unknown };
+        // Terraform rounds fractions far later than here, which may put a result on the other side of a whole number.
+        let is_exact = |value: f64| (value * 1024.0).fract() == 0.0;
+        let is_sure = |value: f64| (is_exact(a) && is_exact(b)) || (value - value.round()).abs() > 1e-9;
+        // It also writes a negative zero as `-0`.
+        let is_sure = |value: f64| is_sure(value) && value.to_bits() != (-0.0_f64).to_bits();
+        let number =
+            |value: f64| if value.abs() < 9e15 && is_sure(value) { Data::Number(value) } else { Data::Unknown };
         Ok(match operator {
             Op::Less => Data::Bool(a < b),
             Op::LessEq => Data::Bool(a <= b),
@@ -204,13 +212,20 @@ impl<'a> Scope<'a> {
             Truth::Unknown => return Ok(Data::Unknown.at(place)),
         };
         let value = self.evaluate(taken)?;
-        // The two results are given one type.
-        Ok(match (&value.data, &other.form) {
-            (Data::Bool(_) | Data::Number(_), Form::Text(_)) => {
-                value.with(Data::text(&value.masked().unwrap_or_default()))
-            }
-            _ => value,
-        })
+        // A stand-in says what a module makes, not how, so its arms need not be of one type.
+        if self.stands_for.is_some() {
+            return Ok(value);
+        }
+        if value.is_unknown() {
+            return Ok(cast(&value, &Type::Unknown));
+        }
+        // Both results are given one type. A failure in the arm that is not taken is none of the whole.
+        let other = match self.evaluate(other) {
+            Err(Failure::Invalid) => return Ok(cast(&value, &Type::of_failed(other))),
+            outcome => outcome?,
+        };
+        self.spend(value.size().parts + other.size().parts, place)?;
+        Ok(cast(&value, &common_type(&[value.clone(), other]).ok_or(Failure::Invalid)?))
     }
 
     /// Runs `work` for each pair of a loop, with its names bound. `false` stands for any number of unknown pairs.

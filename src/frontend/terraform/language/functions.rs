@@ -4,7 +4,8 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 
-use super::{Data, Failure, Outcome, Scope, Val, collections, convert, encoding, strings};
+use super::convert::cast;
+use super::{Data, Failure, Outcome, Scope, Type, Val, collections, encoding, signatures, strings};
 use crate::syntax::Place;
 use crate::syntax::hcl::Expr;
 
@@ -40,9 +41,14 @@ impl Scope<'_> {
         match (name, arguments.as_slice()) {
             ("lookup", [map, key, default @ ..]) if !map.is_null() => {
                 return match (self.index(map, key), default) {
-                    (Err(Failure::Invalid), [default]) => Ok(default.clone()),
+                    (Err(Failure::Invalid), [default]) => signatures::default_of(map, default).ok_or(Failure::Invalid),
                     (outcome, _) => outcome,
                 };
+            }
+            ("fileexists", [path]) => {
+                let is_there = path.str().is_some_and(|path| self.names.file(Path::new(&*path)).is_some());
+                // A file that is not in the tree may be made before the run.
+                return Ok(if is_there { Data::Bool(true) } else { Data::Unknown }.at(place));
             }
             ("file", [path]) => return self.read(path, None, place),
             ("templatefile", [path, variables]) => return self.read(path, Some(variables), place),
@@ -51,13 +57,15 @@ impl Scope<'_> {
             ("documents", [text]) if self.stands_for.is_some() => return Ok(encoding::documents(text).at(place)),
             ("join", [_, list])
                 if let [only] = list.items()
-                    && !only.is_gap() =>
+                    && !only.is_gap()
+                    && only.masked().is_some() =>
             {
-                return Ok(only.clone());
+                return Ok(cast(only, &Type::String));
             }
             ("replace", [_, old, _]) if old.str().is_some_and(|old| old.len() > 1 && old.starts_with('/')) => {
                 self.spend(PATTERN_STEPS, place)?;
             }
+            ("regex" | "regexall", _) => self.spend(PATTERN_STEPS, place)?,
             // A path stays relative, as `path.cwd` does, so that no finding depends on where the tree lies.
             ("sensitive" | "nonsensitive" | "abspath", [value]) => return Ok(value.clone()),
             _ => {}
@@ -65,6 +73,7 @@ impl Scope<'_> {
         let is_shallow = SHALLOW.contains(&name);
         let cost = arguments.iter().map(|argument| if is_shallow { 1 } else { argument.size().parts });
         self.spend(cost.sum(), place)?;
+        let arguments = self.converted(name, arguments, place)?;
         let value = collections::call(name, &arguments, place)
             .or_else(|| encoding::call(name, &arguments, place))
             .or_else(|| strings::call(name, &arguments, place))
@@ -78,7 +87,18 @@ impl Scope<'_> {
             })?;
         let made = if is_shallow { value.items().len() + value.entries().count() } else { value.size().parts };
         self.spend(made, place)?;
-        Ok(value)
+        Ok(signatures::typed(name, &arguments, value))
+    }
+
+    fn converted(&mut self, name: &str, arguments: Vec<Val>, place: &Place) -> Outcome<Vec<Val>> {
+        if matches!(name, "coalesce" | "concat") {
+            // A stand-in joins what a module takes in several spellings.
+            if self.stands_for.is_some() {
+                return Ok(arguments);
+            }
+            self.spend(arguments.iter().map(|argument| argument.size().parts).sum::<usize>() / 4, place)?;
+        }
+        signatures::converted(name, arguments).ok_or(Failure::Invalid)
     }
 
     fn attempt(&mut self, only_asks: bool, written: &[Expr], place: &Place) -> Outcome {
@@ -114,6 +134,6 @@ impl Scope<'_> {
         self.spend(PATTERN_STEPS + files.len(), place)?;
         let Ok(glob) = GlobSet::new([glob]) else { return unknown };
         let found = files.iter().filter(|file| glob.is_match(file)).map(|file| Data::text(file).at(place));
-        Ok(convert::set(found.collect()).at(place))
+        Ok(cast(&Data::list(found.collect()).at(place), &Type::set(Type::String)))
     }
 }

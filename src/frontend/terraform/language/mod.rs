@@ -5,9 +5,11 @@ mod convert;
 mod encoding;
 mod expression;
 mod functions;
+mod signatures;
 mod strings;
 mod template;
 mod text;
+mod types;
 mod val;
 mod value;
 
@@ -18,6 +20,7 @@ pub(super) use convert::convert;
 pub(super) use encoding::decoded;
 pub(super) use expression::Scope;
 pub(super) use text::Text;
+pub(super) use types::Type;
 pub(super) use val::{Data, Keys, ResourceId, Val};
 
 use crate::syntax::hcl::Step;

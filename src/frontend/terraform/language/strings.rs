@@ -1,13 +1,14 @@
 //! The functions on strings and address ranges.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use ipnet::Ipv4Net;
-use regex::RegexBuilder;
+use regex::{Captures, Regex, RegexBuilder};
 
 use super::collections::whole;
 use super::text::TextBuilder;
-use super::{Data, Failure, MAX_STEPS, Outcome, Text, Val};
+use super::{Data, Failure, Keys, MAX_STEPS, Outcome, Text, Val};
 use crate::syntax::{HOLE, Place};
 
 /// `None` if it is none of these functions, or its result is unknown.
@@ -21,6 +22,17 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
         ("tonumber", [value]) => return Some(Ok(value.with(Data::Number(value.number()?)))),
         ("tobool", [value]) => return Some(Ok(value.with(Data::truth(value.truth())))),
         ("format", [pattern, values @ ..]) => format(&pattern.str()?, values, place)?,
+        ("formatlist", [pattern, values @ ..]) => format_each(&pattern.str()?, values, place)?,
+        ("regex" | "regexall", [pattern, text]) => {
+            let text = text.str()?;
+            let pattern = compile(&pattern.str()?, &text)?;
+            fits(text.len().saturating_mul(32 * pattern.captures_len())).then_some(())?;
+            let mut matches = pattern.captures_iter(&text).map(|found| captured(&pattern, &found, place));
+            if name == "regex" {
+                return Some(matches.next().ok_or(Failure::Invalid));
+            }
+            Data::list(matches.collect())
+        }
         ("join", [separator, list]) => join(separator, whole(list)?)?,
         ("split", [separator, Val { data: Data::Text(text), .. }]) => split(&separator.str()?, text, place)?,
         ("indent", [spaces, text]) => {
@@ -57,15 +69,25 @@ fn on_known(name: &str, arguments: &[&str]) -> Option<Data> {
         ("upper", [text]) if text.is_ascii() => Data::text(&text.to_uppercase()),
         ("trimprefix", [text, prefix]) => Data::text(text.strip_prefix(prefix).unwrap_or(text)),
         ("trimsuffix", [text, suffix]) => Data::text(text.strip_suffix(suffix).unwrap_or(text)),
+        ("trim", [text, characters]) => Data::text(text.trim_matches(|character| characters.contains(character))),
+        ("title", [text]) if text.is_ascii() => {
+            let words = text.split_inclusive(|character: char| !character.is_alphanumeric() && character != '_');
+            Data::text(&words.map(|word| word[..1].to_uppercase() + &word[1..]).collect::<String>())
+        }
         ("startswith", [text, prefix]) => Data::Bool(text.starts_with(prefix)),
         ("endswith", [text, suffix]) => Data::Bool(text.ends_with(suffix)),
         ("strcontains", [text, part]) => Data::Bool(text.contains(part)),
-        ("basename", [path]) => Data::text(std::path::Path::new(path).file_name()?.to_str()?),
-        ("dirname", [path]) => Data::text(path.rsplit_once('/').map_or(".", |(folder, _)| folder)),
+        ("basename", [path]) => {
+            Data::text(path.trim_end_matches('/').rsplit('/').next().filter(|name| !name.is_empty())?)
+        }
+        ("dirname", [path]) => {
+            let folder = path_clean::clean(&path[..path.rfind('/').map_or(0, |at| at + 1)]);
+            Data::text(&folder.to_str()?.replace('\\', "/"))
+        }
         ("replace", [text, old, new]) if fits(text.len().saturating_mul(new.len()) / old.len().max(1)) => {
             match old.strip_prefix('/').and_then(|old| old.strip_suffix('/')) {
                 Some(pattern) if fits(text.len() * new.len()) => {
-                    Data::text(&RegexBuilder::new(pattern).size_limit(1 << 18).build().ok()?.replace_all(text, *new))
+                    Data::text(&compile(pattern, text)?.replace_all(text, *new))
                 }
                 Some(_) => return None,
                 None => Data::text(&text.replace(old, new)),
@@ -77,6 +99,47 @@ fn on_known(name: &str, arguments: &[&str]) -> Option<Data> {
         }
         _ => return None,
     })
+}
+
+/// In Go, `\w`, `\d`, `\s` and `\b` know only ASCII, so they are not followed on other text.
+fn compile(pattern: &str, text: &str) -> Option<Regex> {
+    let has_class =
+        pattern.split('\\').skip(1).any(|after| after.starts_with(['w', 'W', 'd', 'D', 's', 'S', 'b', 'B']));
+    if has_class && !text.is_ascii() {
+        return None;
+    }
+    // Unicode's classes are too large for the limit.
+    let built = |is_unicode| RegexBuilder::new(pattern).unicode(is_unicode).size_limit(1 << 18).build().ok();
+    built(false).filter(|_| text.is_ascii()).or_else(|| built(true))
+}
+
+/// The whole match, or a list of its groups, or a map of them if they have names.
+fn captured(pattern: &Regex, found: &Captures<'_>, place: &Place) -> Val {
+    let group = |at| found.get(at).map_or(Data::Null, |group| Data::text(group.as_str())).at(place);
+    let named = pattern.capture_names().enumerate().filter_map(|(at, name)| Some((name?.to_owned(), group(at))));
+    let named: BTreeMap<_, _> = named.collect();
+    match found.len() {
+        1 => group(0),
+        count if named.is_empty() => Data::list((1..count).map(group).collect()).at(place),
+        _ => Data::map(named, Keys::Closed).at(place),
+    }
+}
+
+/// `format` for each item of the lists among the values, which must be of one length.
+fn format_each(pattern: &str, values: &[Val], place: &Place) -> Option<Data> {
+    let mut count = None;
+    for list in values.iter().filter(|value| value.is_unknown() || matches!(value.data, Data::List(_))) {
+        let length = whole(list)?.len();
+        (*count.get_or_insert(length) == length).then_some(())?;
+    }
+    let count = count.unwrap_or(1);
+    let repeated = values.iter().filter_map(Val::masked).map(|text| text.len() + 32).sum::<usize>() + pattern.len();
+    fits(count.saturating_mul(repeated)).then_some(())?;
+    let row = |at: usize| {
+        let row: Vec<_> = values.iter().map(|value| value.items().get(at).unwrap_or(value).clone()).collect();
+        Some(format(pattern, &row, place)?.at(place))
+    };
+    Some(Data::list((0..count).map(row).collect::<Option<_>>()?))
 }
 
 /// Whether a string of so many bytes is worth building.
@@ -119,7 +182,9 @@ fn format(pattern: &str, values: &[Val], place: &Place) -> Option<Data> {
         let width = verb.strip_prefix('0').and_then(|verb| verb.strip_suffix('d')?.parse::<u8>().ok()).map(usize::from);
         let filled = match (verb, width.zip(value.int())) {
             _ if verb.contains('[') => return None,
-            ("%" | "s" | "d" | "v", _) => value,
+            ("d", _) if value.is_known() && value.int().is_none() => return None,
+            ("d", _) => &value.with(value.int().map_or(Data::Unknown, |number| Data::text(&number.to_string()))),
+            ("%" | "s" | "v", _) => value,
             (_, Some((width, number))) => &value.with(Data::text(&format!("{number:0width$}"))),
             _ => &value.with(Data::Unknown),
         };

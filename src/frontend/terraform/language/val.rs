@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{Failure, Outcome, Text};
+use super::{Failure, Outcome, Text, Type};
 use crate::syntax::{Fact, HOLE, Place, Truth, could_be};
 
 /// One instance of a resource or a data source.
@@ -21,6 +21,8 @@ pub(crate) struct Val {
     pub(crate) used: Option<Place>,
     /// The resource that it is an attribute of. That ties resources together even where an id is unknown.
     pub(crate) origin: Option<ResourceId>,
+    /// Its type, where the data do not show it. Without one, a list is a tuple and a map is an object.
+    pub(crate) given_type: Option<Arc<Type>>,
 }
 
 #[derive(Clone, Debug)]
@@ -79,9 +81,15 @@ impl Size {
     }
 }
 
+/// Terraform's numbers have 512 bits. One of up to 15 digits is written the same way there and here.
+fn is_short(number: f64) -> bool {
+    (number.fract() == 0.0 && number.abs() < 9e15)
+        || number.to_string().bytes().filter(u8::is_ascii_digit).count() <= 15
+}
+
 impl Data {
     pub(crate) fn at(self, place: &Place) -> Val {
-        Val { data: self, place: place.clone(), used: None, origin: None }
+        Val { data: self, place: place.clone(), used: None, origin: None, given_type: None }
     }
 
     pub(crate) fn text(text: &str) -> Self {
@@ -121,7 +129,21 @@ impl Val {
     /// Other data, from the same place.
     #[must_use]
     pub(crate) fn with(&self, data: Data) -> Self {
-        Self { data, place: self.place.clone(), used: self.used.clone(), origin: self.origin }
+        Self { data, place: self.place.clone(), used: self.used.clone(), origin: self.origin, given_type: None }
+    }
+
+    #[must_use]
+    pub(super) fn of_type(self, given: Type) -> Self {
+        Self { given_type: Some(Arc::new(given)), ..self }
+    }
+
+    /// A number or a boolean that Terraform has made a string of, if something unknown beside it is one.
+    pub(super) fn may_be_string(&self) -> bool {
+        matches!(self.data, Data::Number(_) | Data::Bool(_)) && self.given_type.as_deref() == Some(&Type::Unknown)
+    }
+
+    pub(super) fn is_set(&self) -> bool {
+        matches!(&self.data, Data::List(list) if list.is_set)
     }
 
     pub(crate) fn is_null(&self) -> bool {
@@ -141,6 +163,7 @@ impl Val {
     pub(crate) fn is_known(&self) -> bool {
         match &self.data {
             Data::Text(text) => !text.as_str().contains(HOLE),
+            Data::Number(value) => is_short(*value),
             Data::List(list) => list.items.iter().all(Self::is_known),
             Data::Map(map) => map.keys == Keys::Closed && map.entries.values().all(Self::is_known),
             _ => !self.is_unknown(),
@@ -152,8 +175,8 @@ impl Val {
         match &self.data {
             Data::Text(text) => Some(text.as_str().into()),
             Data::Bool(value) => Some(value.to_string().into()),
-            Data::Number(value) => Some(value.to_string().into()),
-            Data::Unknown | Data::Gap => Some(HOLE.to_string().into()),
+            Data::Number(value) if is_short(*value) => Some(value.to_string().into()),
+            Data::Number(_) | Data::Unknown | Data::Gap => Some(HOLE.to_string().into()),
             _ => None,
         }
     }
@@ -294,9 +317,11 @@ impl Val {
         match (&self.data, &other.data) {
             (Data::Resource(_) | Data::Module(_), Data::Null) => Truth::No,
             _ if self.is_unknown() || other.is_unknown() => Truth::Unknown,
+            _ if (self.may_be_string() || other.may_be_string()) && self.masked() == other.masked() => Truth::Unknown,
             (Data::Null, Data::Null) => Truth::Yes,
             (Data::Bool(a), Data::Bool(b)) => (a == b).into(),
-            (Data::Number(a), Data::Number(b)) => (a == b).into(),
+            (Data::Number(a), Data::Number(b)) if is_short(*a) && is_short(*b) => (a == b).into(),
+            (Data::Number(_), Data::Number(_)) => Truth::Unknown,
             (Data::Text(a), Data::Text(b)) => match (self.is_known(), other.is_known()) {
                 (_, true) => could_be(a.as_str(), b.as_str()),
                 (true, false) => could_be(b.as_str(), a.as_str()),

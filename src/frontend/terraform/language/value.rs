@@ -46,7 +46,7 @@ impl Val {
 
     /// The same value with each part of it changed, the innermost first.
     pub(crate) fn map_parts(&self, change: &impl Fn(Self) -> Self) -> Self {
-        change(self.with(match &self.data {
+        let data = match &self.data {
             Data::List(list) => {
                 Data::sequence(list.items.iter().map(|item| item.map_parts(change)).collect(), list.is_set)
             }
@@ -55,7 +55,8 @@ impl Val {
                 map.keys,
             ),
             other => other.clone(),
-        }))
+        };
+        change(Self { given_type: self.given_type.clone(), ..self.with(data) })
     }
 
     /// One that is commonly overridden from outside the tree.

@@ -9,7 +9,7 @@ use crate::finding::Findings;
 use crate::frontend::manifest;
 use crate::project::{Entry, Mark, Project};
 use crate::syntax::hcl::{self, Block, Body, Expr};
-use crate::syntax::{self, Dialect, File};
+use crate::syntax::{self, Dialect, Encoding, File};
 
 /// A file that has one of these and does not parse is not shown.
 const SECRET_WORDS: [&str; 6] =
@@ -42,11 +42,18 @@ pub(super) fn parse(
     let source = project.source(entry).ok().filter(|_| !entry.has(Mark::Encrypted))?;
     if entry.extension() == "json" {
         let file = project.parse(entry).ok()?;
+        if matches!(source.encoding, Encoding::Utf16 | Encoding::Utf8WithBom) {
+            let message = "the file has a byte order mark, which Terraform refuses in JSON: `Invalid start of value`";
+            findings.under("syntax").error(file.place(0..0), message).help("save it as UTF-8 with no byte order mark");
+        }
         manifest::report_faults(&file, Dialect::Kubectl, findings);
         return file.documents(Dialect::Kubectl).next().filter(|_| file.faults.is_empty()).map(of_json);
     }
     project.count_parsed(entry, 0);
     let file = File::unparsed(source);
+    if let Some(fault) = hcl::encoding_fault(&file) {
+        manifest::report_fault(&file, &fault, findings);
+    }
     let report = |fault: syntax::Fault| {
         let text = file.text().to_ascii_lowercase();
         if SECRET_WORDS.iter().any(|word| text.contains(word)) || entry.extension() == "tfvars" {

@@ -17,7 +17,7 @@ fn with_variable(more: &str) -> Tree {
 }
 
 /// Each is what `terraform console` gives.
-const KNOWN: [(&str, &str); 19] = [
+const KNOWN: &[(&str, &str)] = &[
     (r#""a-${1 + 2 * 3}""#, "a-7"),
     (r#"2 > 1 && !false ? "yes" : "no""#, "yes"),
     (r#"format("%s-%02d", "a", 3)"#, "a-03"),
@@ -37,11 +37,28 @@ const KNOWN: [(&str, &str); 19] = [
     ("trimspace(<<-EOT\n      text\n    EOT\n    )", "text"),
     (r#"{ a = "first", a = "last" }.a"#, "last"),
     (r#"{ "a" = "first", "a" = "second", "a" = "last" }["a"]"#, "last"),
+    // A number or a boolean beside a string becomes a string.
+    (r#"jsonencode(join(",", [443]))"#, r#""443""#),
+    (r#"jsonencode(true ? { port = 6379, host = "x" } : {})"#, r#"{"host":"x","port":"6379"}"#),
+    (r#"jsonencode(true ? { port = 6379, host = "x" } : null)"#, r#"{"host":"x","port":6379}"#),
+    (r#"jsonencode(true ? { port = 1, host = "x" } : { port = 2, host = "y" })"#, r#"{"host":"x","port":1}"#),
+    (r#"jsonencode(tomap({ a = true, b = "x" }))"#, r#"{"a":"true","b":"x"}"#),
+    (r#"jsonencode([coalesce(1, "a"), distinct([2, "b"]), compact([3])])"#, r#"["1",["2","b"],["3"]]"#),
+    (r#"jsonencode([concat([1], ["a"]), concat(tolist([1]), split(",", "a"))])"#, r#"[[1,"a"],["1","a"]]"#),
+    (r#"jsonencode([lookup({ a = "x" }, "b", 1), lookup(tomap({ a = "x" }), "b", 1)])"#, r#"[1,"1"]"#),
+    (r#"jsonencode(yamldecode("[010, 1_000, on, 2001-01-01]"))"#, r#"[10,"1_000",true,"2001-01-01T00:00:00Z"]"#),
+    (r#"try(jsondecode("a: b").a, "refused")"#, "refused"),
+    (r#"regex("^(?P<first>\\w+)-", "eu-west-1").first"#, "eu"),
+    ("jsonencode(<<-EOT\n    a\n    %{ if true }\n      b\n    %{ endif }\n  EOT\n)", r#""a\n\n  b\n\n""#),
+    (
+        "replace(jsonencode(<<-EOT\n    a\n    %{ if true }\n  b $${c}\n    %{ endif }\n  EOT\n), \"$\", \"\")",
+        r#""  a\n  \nb {c}\n  \n""#,
+    ),
 ];
 
 #[test]
 fn expressions_have_the_values_that_terraform_gives_them() {
-    for (expression, expected) in KNOWN {
+    for (expression, expected) in KNOWN.iter().copied() {
         assert_eq!(
             namespaces(&tree(&format!("-- main.tf --\n{}", config_map(expression, "")))),
             [expected],
@@ -53,12 +70,13 @@ fn expressions_have_the_values_that_terraform_gives_them() {
 #[test]
 #[ignore = "needs terraform"]
 fn terraform_agrees_with_those_values() {
-    for (expression, expected) in KNOWN {
+    for (expression, expected) in KNOWN.iter().copied() {
         let tree = tree(&format!("-- main.tf --\nlocals {{\n  value = {expression}\n}}"));
         let mut console = assert_cmd::Command::new("terraform");
         console.current_dir(tree.root()).env("CHECKPOINT_DISABLE", "1").arg("console").write_stdin("local.value");
         let printed = String::from_utf8(console.output().unwrap().stdout).unwrap();
-        assert_eq!(printed.trim().lines().last(), Some(format!("{expected:?}").as_str()), "{expression}");
+        let value: String = serde_json::from_str(&printed.trim().lines().last().unwrap()).unwrap();
+        assert_eq!(value, expected, "{expression}");
     }
 }
 
@@ -71,6 +89,28 @@ fn what_is_unknown_causes_nothing_and_spoils_nothing() {
     }
     let beside = config_map(r#"yamldecode(yamlencode({ a = var.unset, b = "known" })).b"#, "");
     assert_eq!(namespaces(&tree(&format!("-- main.tf --\n{beside}"))), ["known"]);
+}
+
+#[test]
+fn a_number_beside_something_unknown_may_be_a_string() {
+    let found = |expression| namespaces(&tree(&format!("-- main.tf --\n{}", config_map(expression, ""))));
+    assert_eq!(found("jsonencode(true ? { a = 1, b = data.x.y.z } : {})"), NONE);
+    assert_eq!(found("jsonencode(coalesce(1, data.x.y.z))"), NONE);
+    assert_eq!(found(r#""n${coalesce(1, data.x.y.z) + 1}""#), ["n2"]);
+}
+
+#[test]
+fn a_file_in_an_encoding_that_terraform_refuses_is_a_fault() {
+    let text = config_map("\"default\"", "");
+    let tree = tree("");
+    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(tree.write("main.tf", utf16).found("syntax"), ["error main.tf:1"]);
+    assert_eq!(tree.write("main.tf", format!("\u{feff}{text}")).found("syntax"), NONE);
+    assert_eq!(tree.write("main.tf", [text.as_bytes(), b"# caf\xe9\n"].concat()).found("syntax"), NONE);
+    let in_string = [text.as_bytes(), b"# caf\xe9\nlocals { a = \"caf\xe9\" }\n"].concat();
+    assert_eq!(tree.write("main.tf", in_string).found("syntax"), ["error main.tf:9"]);
+    tree.write("main.tf", text).write("more.tf.json", "\u{feff}{}");
+    assert_eq!(tree.found("syntax"), ["error more.tf.json:1"]);
 }
 
 #[test]
