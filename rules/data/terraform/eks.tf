@@ -5,6 +5,7 @@
 locals {
   create  = given(var.create, var.create_eks, true)
   remote  = given(var.remote_network_config, var.cluster_remote_network_config)
+  compute = given(var.compute_config, var.cluster_compute_config)
   entries = local.create ? given(var.access_entries, {}) : {}
   groups = local.create ? {
     for key, group in given(var.eks_managed_node_groups, var.node_groups, {}) :
@@ -20,9 +21,13 @@ resource "aws_eks_cluster" "this" {
   name                  = given(var.name, var.cluster_name)
   version               = given(var.kubernetes_version, var.cluster_version)
   region                = var.region
-  compute_config        = given(var.compute_config, var.cluster_compute_config)
+  compute_config        = local.compute
+  storage_config        = { block_storage = local.compute }
+  outpost_config        = given(var.outpost_config)
   upgrade_policy        = given(var.upgrade_policy, var.cluster_upgrade_policy)
   remote_network_config = local.remote
+
+  bootstrap_self_managed_addons = var.version >= 21000000 ? false : given(var.bootstrap_self_managed_addons, !given(local.compute.enabled, false))
 
   vpc_config {
     subnet_ids              = concat(given(var.control_plane_subnet_ids, []), given(var.subnet_ids, var.subnets, []))
@@ -35,6 +40,8 @@ resource "aws_eks_cluster" "this" {
   kubernetes_network_config {
     ip_family         = given(var.ip_family, var.cluster_ip_family)
     service_ipv4_cidr = given(var.service_ipv4_cidr, var.cluster_service_ipv4_cidr)
+
+    elastic_load_balancing = local.compute
   }
 
   access_config {
@@ -45,8 +52,7 @@ resource "aws_eks_cluster" "this" {
 resource "aws_eks_node_group" "this" {
   for_each     = { for key, group in local.groups : key => group if given(group.create, true) }
   cluster_name = aws_eks_cluster.this[0].name
-  # The real name gets a unique suffix by default, so the key is what tells groups apart.
-  node_group_name = each.key
+  node_group_name = given(each.value.use_name_prefix, true) ? null : given(each.value.name, each.key)
   version         = given(each.value.kubernetes_version, each.value.cluster_version)
   instance_types  = given(each.value.instance_types)
   capacity_type   = given(each.value.capacity_type)
@@ -61,6 +67,8 @@ resource "aws_eks_node_group" "this" {
   )
 
   ekslint = {
+    # The real name gets a unique suffix by default, so the key is what tells groups apart.
+    key = each.key
     hop_limit = var.version >= 19000000 && given(each.value.use_custom_launch_template, true) && given(each.value.create_launch_template, true) ? given(
       each.value.metadata_options.http_put_response_hop_limit, var.version >= 21000000 ? 1 : null,
       given(each.value.metadata_options) == null ? 2 : computed.limit,

@@ -2,7 +2,7 @@
 
 use super::{facts, masked, text};
 use crate::model::eksctl::{ClusterConfig, is_blank, is_given, is_on};
-use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Identities, RoleMapping, RoleTrust};
+use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Arn, Identities, RoleMapping, RoleTrust};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Value};
 
 /// The service account in kube-system for which EKS recommends an association, by add-on.
@@ -132,9 +132,30 @@ pub(super) fn addon(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Addon>
     Some(Addon {
         name: text(addon.get("name"))?,
         version: text(addon.get("version")),
+        configuration_text: Some(values.to_value()),
         configuration: (!is_blank(values)).then(|| parsed().unwrap_or_else(|| Value::unknown(values.place()))),
         // With OIDC on, eksctl makes a role with the recommended policies for an add-on that names none.
         has_credentials: ADDON_ROLES.iter().any(|key| !is_blank(addon.get(key)))
             || switches.into_iter().any(|switch| !is_on(switch).is_no()),
     })
+}
+
+/// What is written under the keys that take ARNs, at any depth.
+pub(super) fn arns(node: Node<'_>) -> Vec<Fact<String>> {
+    const FREE_FORM: [&str; 7] =
+        ["tags", "labels", "annotations", "attachPolicy", "permissionPolicy", "settings", "flags"];
+    /// eksctl itself parses these, so the field checker reports one that is no ARN.
+    const TYPED: [&str; 5] = ["principalARN", "policyARN", "keyARN", "nodeRoleARN", "controlPlaneOutpostARN"];
+    let mut found: Vec<_> = node.items().flat_map(arns).collect();
+    for (key, value) in node.entries() {
+        let key = key.written().unwrap_or_default();
+        let takes_arns = ["ARN", "ARNs", "Arn", "arn", "ermissionsBoundary"].iter().any(|end| key.ends_with(end));
+        if takes_arns && key != "noDuplicateARNs" {
+            let texts = value.items().chain([value]).filter_map(text);
+            found.extend(texts.filter(|text| !TYPED.contains(&key) || Arn::parse(&text.value).is_some()));
+        } else if !FREE_FORM.contains(&key) {
+            found.extend(arns(value));
+        }
+    }
+    found
 }

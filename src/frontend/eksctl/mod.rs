@@ -11,7 +11,7 @@ use crate::finding::{Cause, Findings};
 use crate::model::eksctl::{ClusterConfig, is_blank, is_on};
 use crate::model::{Applier, Cluster, Definition, FargateProfile, FargateSelector, Tags};
 use crate::project::{Entry, Mark};
-use crate::syntax::{Dialect, Fact, Node};
+use crate::syntax::{Dialect, Fact, Node, Value};
 
 static EKSCTL: Applier = kubectl::cluster_tool("eksctl");
 
@@ -75,6 +75,8 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
     let has_unknown = |list: Node<'_>| list.is_unknown() || list.items().any(Node::is_unknown);
     let (auto_mode, family) = (config.at("autoModeConfig.enabled"), config.at("kubernetesNetworkConfig.ipFamily"));
     let written = |path| (!config.at(path).is_absent()).then(|| config.at(path).to_value());
+    let version = config.at("metadata.version");
+    let is_chosen = matches!(version.str(), Some("auto" | "latest" | "default"));
     let tags = Vec::from_iter(written("metadata.tags"));
     Cluster {
         name: text(config.at("metadata.name")),
@@ -82,10 +84,15 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
         definition: Definition::Eksctl(config.0.to_value()),
         inputs: vec![entry.path.clone()],
         lends_to: vec![entry.folder().to_owned()],
+        is_made_here: true,
         region: config.at("metadata.region").fact(),
-        version: config.at("metadata.version").fact(),
+        written_region: text(config.at("metadata.region")),
+        version: version.fact(),
+        written_version: Some(if is_chosen { Value::null(version.place()) } else { version.to_value() }),
         support_type: text(config.at("upgradePolicy.supportType")),
         zones: network::zones(config),
+        local_zones: facts(config.at("localZones")),
+        subnets: network::subnets(config),
         network: network::read(config),
         ipv6: match family.is_absent() {
             true => Some(Fact::by_default(false)),
@@ -93,10 +100,11 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
         },
         endpoint: network::endpoint(config),
         secrets_key: text(config.at("secretsEncryption.keyARN")),
+        arns: identities::arns(config.0),
         log_types: log_types(config),
         tags: Tags { subnets: tags.clone(), security_groups: tags },
         fargate: selectors.collect(),
-        fargate_profiles: profiles.map(fargate_profile).collect(),
+        fargate_profiles: profiles.map(|profile| fargate_profile(config, profile)).collect(),
         node_groups: config.groups().map(node_groups::read).collect(),
         has_unknown_nodes: ["nodeGroups", "managedNodeGroups", "fargateProfiles"]
             .map(|key| config.at(key))
@@ -114,12 +122,14 @@ fn cluster(config: ClusterConfig<'_>, entry: &Entry) -> Cluster {
     }
 }
 
-fn fargate_profile(profile: Node<'_>) -> FargateProfile {
+fn fargate_profile(config: ClusterConfig<'_>, profile: Node<'_>) -> FargateProfile {
     let (name, selectors) = (profile.get("name"), profile.get("selectors"));
     let place = if name.is_set() { name.place() } else { profile.place() };
     let list = if selectors.is_missing() { place } else { selectors.key_place() };
     FargateProfile {
         name: text(name),
+        place: config.at("fargateProfiles").key_place(),
+        subnets: network::listed(config, profile.get("subnets")),
         selectors: (!selectors.is_unknown()).then(|| Fact::new(selectors.items().len(), list)),
     }
 }

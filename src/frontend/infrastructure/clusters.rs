@@ -126,6 +126,8 @@ impl Deployment {
             });
             let vpcs: BTreeSet<_> = vpcs.collect();
             cluster.network.ranges.extend(vpcs.into_iter().filter_map(|vpc| ranges.get(vpc)).flatten().cloned());
+            let blocks = cluster.network.ranges.iter().filter(|range| range.role == RangeRole::Vpc);
+            cluster.network.new_vpc = blocks.map(|block| (block.clone(), 28)).collect();
             let position = clusters.push(self, cluster, resource);
             clusters.by_target.insert(Target::Resource(at), position);
             names.entry(&resource.target).or_default().push(position);

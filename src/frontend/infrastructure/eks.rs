@@ -5,8 +5,8 @@ use std::path::Path;
 use super::Properties;
 use crate::finding::{Cause, Findings};
 use crate::model::{
-    AccessEntry, AccessPolicy, AccountRole, Addon, Cluster, ClusterNetwork, EndpointAccess, FargateProfile,
-    FargateSelector, Identities, NodeGroup, Range, RangeRole,
+    AccessEntry, AccessPolicy, AccountRole, Addon, AutoModeParts, Cluster, ClusterNetwork, EndpointAccess,
+    FargateProfile, FargateSelector, Identities, NodeGroup, Range, RangeRole, Subnet, Subnets,
 };
 use crate::project::{Project, StatedCluster};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Shape, Truth, Value};
@@ -48,19 +48,36 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
         let networks = networks.items().chain(networks.0.entries().next().map(|_| networks));
         ranges.extend(networks.flat_map(|network| network.at("cidrs").facts()).map(|net| Range::new(role, net)));
     }
+    let remote = resource.at("remoteNetworkConfig.remoteNodeNetworks");
+    let role = resource.at("computeConfig.nodeRoleArn");
     let (auto_mode, pools) = (resource.at("computeConfig.enabled"), resource.at("computeConfig.nodePools").0);
     let has_own_nodes = auto_mode.switch(false).is_none_or(|on| on.value);
     let logs = resource.at("logging.clusterLogging.enabledTypes").items().filter_map(|log| log.at("type").fact());
     Cluster {
         name: resource.at("name").fact(),
         place: head,
+        is_made_here: true,
+        written_region: resource.at("region").fact(),
         version: resource.at("version").fact(),
+        written_version: Some(resource.at("version").0.to_value()),
+        subnets: if resource.at("outpostConfig").is_unset() {
+            subnets(vpc.at("subnetIds"))
+        } else {
+            Subnets::default()
+        },
+        arns: arns(resource),
         support_type: resource.at("upgradePolicy.supportType").fact(),
-        network: ClusterNetwork { ranges, ..ClusterNetwork::default() },
+        network: ClusterNetwork {
+            ranges,
+            written_services: kubernetes.at("serviceIpv4Cidr").value(),
+            remote: (!remote.is_unset() && !remote.0.is_unknown()).then(|| remote.0.key_place()),
+            ..ClusterNetwork::default()
+        },
         ipv6: kubernetes.at("ipFamily").fact_or::<String>("ipv4").map(|family| family.map(|family| family == "ipv6")),
         endpoint: EndpointAccess {
             public: vpc.at("endpointPublicAccess").switch(true),
             private: vpc.at("endpointPrivateAccess").switch(false),
+            is_public_only_at_creation: false,
             public_ranges: vpc.at("publicAccessCidrs").value(),
         },
         secrets_key: resource.at("encryptionConfig.provider.keyArn").fact(),
@@ -69,6 +86,15 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
             Fact::new(auto_mode.switch(false).map_or(Truth::Unknown, |on| on.value.into()), auto_mode.0.place())
         }),
         built_in_pools: (pools.shape() == Shape::List).then(|| pools.to_value()),
+        auto_mode_parts: AutoModeParts {
+            block_storage: resource.at("storageConfig.blockStorage.enabled").switch(false),
+            load_balancing: kubernetes.at("elasticLoadBalancing.enabled").switch(false),
+            role_without_pools: (!role.is_unset() && role.0.shape() != Shape::Unknown && Properties(pools).is_unset())
+                .then(|| role.0.place()),
+        },
+        default_addons: Some(resource.at("bootstrapSelfManagedAddons"))
+            .filter(|it| !it.is_unset())
+            .and_then(|it| it.switch(true)),
         identities: Identities {
             node_roles: Vec::from_iter(has_own_nodes.then(|| node_role(resource.at("computeConfig")))),
             authentication_mode: resource.at("accessConfig.authenticationMode").fact_or("CONFIG_MAP"),
@@ -78,19 +104,32 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
     }
 }
 
+/// Only an id that is known counts, since an unknown item may stand for several.
+fn subnets(ids: Properties<'_>) -> Subnets {
+    let known: Vec<_> =
+        ids.facts::<String>().into_iter().map(|id| Subnet { place: id.place, ..Subnet::default() }).collect();
+    Subnets { place: ids.0.place(), is_complete: known.len() == ids.0.items().len(), known, ..Subnets::default() }
+}
+
+fn arns(resource: Properties<'_>) -> Vec<Fact<String>> {
+    const KEYS: [&str; 5] = ["roleArn", "podExecutionRoleArn", "serviceAccountRoleArn", "principalArn", "policyArn"];
+    KEYS.iter().filter_map(|key| resource.at(key).fact()).collect()
+}
+
 /// A part that is only `possible` leaves the cluster open to more than is known.
 pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, head: Place, possible: bool) {
     if part == Part::Addon {
         let made = ADDON_NAMESPACES.iter().filter(|(name, _)| resource.at("addonName").0.str() == Some(name));
         cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
     }
+    cluster.arns.extend(arns(resource).into_iter().filter(|_| !possible));
     if part == Part::NodeGroup {
         cluster.identities.node_roles.push(node_role(resource));
     }
     match part {
         Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
         Part::NodeGroup => cluster.node_groups.push(node_group(resource, head)),
-        Part::FargateProfile => add_fargate_profile(cluster, resource),
+        Part::FargateProfile => add_fargate_profile(cluster, resource, head),
         Part::Addon => match addon(resource).filter(|_| !possible) {
             Some(addon) => cluster.addons.push(addon),
             None => cluster.has_unknown_addons = true,
@@ -120,7 +159,8 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
         ami_type.clone().filter(|kind| !has_template && kind.value.starts_with("AL2023_")).map(|kind| kind.map(|_| 1));
     let size = |key| group.at("scalingConfig").at(key).fact();
     NodeGroup {
-        name: group.at("nodeGroupName").fact(),
+        name: group.at("nodeGroupName").fact().or_else(|| group.at("ekslint.key").fact()),
+        has_name_suffix: group.at("nodeGroupName").is_unset(),
         place: head,
         managed: true,
         has_unknown_types: instance_types.is_empty() || instance_types.len() < types.0.items().len(),
@@ -136,6 +176,7 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
         max_unavailable_percent: group.at("updateConfig.maxUnavailablePercentage").fact(),
         labels: group.at("labels").value(),
         taints: taints(group.at("taints|taint")),
+        api_effects: group.at("taints|taint").items().filter_map(|taint| taint.at("effect").value()).collect(),
         spot: group.at("capacityType").fact_or::<String>("ON_DEMAND").map(|capacity| capacity.value == "SPOT"),
         role: group.at("nodeRole|nodeRoleArn").fact(),
         ..NodeGroup::default()
@@ -161,7 +202,7 @@ fn taints(list: Properties<'_>) -> Option<Value> {
     Some(Value::list(list.items().map(taint).collect(), list.0.place()))
 }
 
-fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>) {
+fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, place: Place) {
     let (name, selectors) = (profile.at("fargateProfileName").fact::<String>(), profile.at("selectors|selector"));
     cluster.fargate.extend(
         selectors.items().filter_map(|selector| {
@@ -171,7 +212,7 @@ fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>) {
     let is_known = !selectors.0.is_unknown() && !selectors.0.items().any(Node::is_unknown);
     cluster.has_unknown_nodes |= !is_known;
     let selectors = is_known.then(|| Fact::new(selectors.0.items().len(), selectors.0.key_place()));
-    cluster.fargate_profiles.push(FargateProfile { name, selectors });
+    cluster.fargate_profiles.push(FargateProfile { name, place, selectors, ..FargateProfile::default() });
 }
 
 fn addon(addon: Properties<'_>) -> Option<Addon> {
@@ -180,6 +221,7 @@ fn addon(addon: Properties<'_>) -> Option<Addon> {
     Some(Addon {
         name: addon.at("addonName").fact()?,
         version: addon.at("addonVersion").fact(),
+        configuration_text: values.value(),
         configuration: match values.0.entries().next() {
             // What a function would encode is kept as it is.
             Some(_) => values.value(),

@@ -11,7 +11,7 @@ pub(super) const CLUSTER: &str = "aws:eks/cluster:Cluster";
 pub(super) const COMPONENT: &str = "eks:index:Cluster";
 
 /// The inputs of the component, and where the cluster that it makes has them.
-const PASSED_ON: [(&str, &[&str]); 9] = [
+const PASSED_ON: [(&str, &[&str]); 11] = [
     ("name", &["name"]),
     ("version", &["version"]),
     ("kubernetesServiceIpAddressRange", &["kubernetesNetworkConfig", "serviceIpv4Cidr"]),
@@ -21,6 +21,8 @@ const PASSED_ON: [(&str, &[&str]); 9] = [
     ("publicAccessCidrs", &["vpcConfig", "publicAccessCidrs"]),
     ("authenticationMode", &["accessConfig", "authenticationMode"]),
     ("autoMode", &["computeConfig"]),
+    ("autoMode", &["storageConfig", "blockStorage"]),
+    ("autoMode", &["kubernetesNetworkConfig", "elasticLoadBalancing"]),
 ];
 
 /// With `is_expanded`, components are left to the resources that they have made.

@@ -4,7 +4,9 @@ use std::path::PathBuf;
 
 use super::anywhere::Anywhere;
 use super::eksctl::ClusterConfig;
-use crate::model::{ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Region, Version};
+use crate::model::{
+    ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Region, Subnets, Version,
+};
 use crate::syntax::{Fact, Place, Truth, Value};
 
 /// The definition in its tool's own spelling, for the checks that are about that spelling.
@@ -31,17 +33,28 @@ pub(crate) struct Cluster {
     pub(crate) lends_to: Vec<PathBuf>,
     /// The item of the configuration's `clusters` that it was evaluated for.
     pub(crate) stated: Option<String>,
+    /// The definition creates it. Otherwise it has only parts of a cluster that is made elsewhere.
+    pub(crate) is_made_here: bool,
     pub(crate) region: Option<Fact<Region>>,
+    /// The same as text, which may be no region.
+    pub(crate) written_region: Option<Fact<String>>,
     pub(crate) version: Option<Fact<Version>>,
+    /// The same as it is written. Null leaves the choice to the tool or to EKS.
+    pub(crate) written_version: Option<Value>,
     /// `STANDARD` or `EXTENDED`.
     pub(crate) support_type: Option<Fact<String>>,
     /// The zones of the control plane's subnets. Empty unless each of them is known.
     pub(crate) zones: Vec<Fact<String>>,
+    pub(crate) local_zones: Vec<Fact<String>>,
+    /// Those of the control plane.
+    pub(crate) subnets: Subnets,
     pub(crate) network: ClusterNetwork,
     pub(crate) ipv6: Option<Fact<bool>>,
     pub(crate) endpoint: EndpointAccess,
     /// The ARN of the key that encrypts Secrets.
     pub(crate) secrets_key: Option<Fact<String>>,
+    /// What is given where the ARN of a role, a policy or a key belongs.
+    pub(crate) arns: Vec<Fact<String>>,
     /// The control plane's logs, by the API's names.
     pub(crate) log_types: Vec<Fact<String>>,
     pub(crate) tags: Tags,
@@ -54,6 +67,9 @@ pub(crate) struct Cluster {
     pub(crate) auto_mode: Option<Fact<Truth>>,
     /// A list of the names of Auto Mode's built-in pools. With `None` it may have them all.
     pub(crate) built_in_pools: Option<Value>,
+    pub(crate) auto_mode_parts: AutoModeParts,
+    /// Whether a new cluster comes with the VPC CNI, kube-proxy and CoreDNS.
+    pub(crate) default_addons: Option<Fact<bool>>,
     /// Those that the definition lists, without the ones that come by default.
     pub(crate) addons: Vec<Addon>,
     /// There may be add-ons that could not be read.
@@ -76,11 +92,22 @@ pub(crate) struct Tags {
     pub(crate) security_groups: Vec<Value>,
 }
 
+/// What goes with Auto Mode's compute, where the tool leaves it to the user.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AutoModeParts {
+    pub(crate) block_storage: Option<Fact<bool>>,
+    pub(crate) load_balancing: Option<Fact<bool>>,
+    /// The role of the built-in pools' nodes, if that is given and the pools are not.
+    pub(crate) role_without_pools: Option<Place>,
+}
+
 /// Who can reach the API server, after the tool's defaults.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct EndpointAccess {
     pub(crate) public: Option<Fact<bool>>,
     pub(crate) private: Option<Fact<bool>>,
+    /// Public access is on by a default that only the command which creates the cluster fills in.
+    pub(crate) is_public_only_at_creation: bool,
     /// A list of the ranges that may reach the public endpoint, as text.
     pub(crate) public_ranges: Option<Value>,
 }
@@ -90,6 +117,8 @@ pub(crate) struct EndpointAccess {
 pub(crate) struct Addon {
     pub(crate) name: Fact<String>,
     pub(crate) version: Option<Fact<String>>,
+    /// Its configuration values, where they are given as text.
+    pub(crate) configuration_text: Option<Value>,
     /// Its configuration values, parsed.
     pub(crate) configuration: Option<Value>,
     /// It has a role or a pod identity association of its own.

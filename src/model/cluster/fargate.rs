@@ -2,6 +2,7 @@
 
 use wildmatch::WildMatch;
 
+use super::Subnets;
 use crate::model::{COMPUTE_TYPE, Workload};
 use crate::syntax::{Fact, HOLE, Node, Place, Truth};
 
@@ -9,6 +10,9 @@ use crate::syntax::{Fact, HOLE, Node, Place, Truth};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FargateProfile {
     pub(crate) name: Option<Fact<String>>,
+    /// Its head, or that of the list of all profiles.
+    pub(crate) place: Place,
+    pub(crate) subnets: Subnets,
     /// How many selectors it has, if that is known.
     pub(crate) selectors: Option<Fact<usize>>,
 }

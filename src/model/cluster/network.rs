@@ -6,7 +6,7 @@ use std::net::{IpAddr, Ipv4Addr};
 use ipnet::{IpNet, Ipv4Net};
 
 use crate::model::{AddressRange, Defined};
-use crate::syntax::{Fact, Place};
+use crate::syntax::{Fact, Place, Value};
 
 /// A network that the configuration states.
 #[derive(Clone, Debug)]
@@ -133,6 +133,12 @@ impl Address {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ClusterNetwork {
     pub(crate) ranges: Vec<Range>,
+    /// The service range as it is written, which may be no range.
+    pub(crate) written_services: Option<Value>,
+    /// The blocks of a VPC that is made with the cluster, each with the longest prefix that it may have.
+    pub(crate) new_vpc: Vec<(Range, u8)>,
+    /// Where it is given the networks of hybrid nodes.
+    pub(crate) remote: Option<Place>,
     pub(crate) addresses: Vec<Address>,
     /// Ranges that the definition itself hands out to machines.
     pub(crate) pools: Vec<Fact<AddressRange>>,

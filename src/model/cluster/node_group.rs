@@ -7,6 +7,8 @@ use crate::syntax::{Fact, Place, Value};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct NodeGroup {
     pub(crate) name: Option<Fact<String>>,
+    /// The real name gets a unique suffix, so `name` only tells the group from others.
+    pub(crate) has_name_suffix: bool,
     pub(crate) place: Place,
     pub(crate) managed: bool,
     pub(crate) instance_types: Vec<Fact<String>>,
@@ -30,6 +32,8 @@ pub(crate) struct NodeGroup {
     pub(crate) labels: Option<Value>,
     /// A list of maps with `key`, `value` and `effect`, in Kubernetes' spelling.
     pub(crate) taints: Option<Value>,
+    /// The effects of its taints as they are written, where they go to the EKS API in its own spelling.
+    pub(crate) api_effects: Vec<Value>,
     pub(crate) zones: Vec<Fact<String>>,
     pub(crate) spot: Option<bool>,
     /// The ARN or the name of the nodes' role, unless the tool makes one up.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::model::{Cluster, Controller, NodePool, Nodes, RangeRole, Scope, Workload};
+use crate::model::{Cluster, Controller, NodePool, Nodes, Scope, Workload};
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
 const BUILT_IN_POOLS: [&str; 2] = ["general-purpose", "system"];
@@ -192,8 +192,7 @@ impl<'a> Nodes<'a> {
 impl Cluster {
     /// Hybrid nodes join from a remote network, with no node group.
     pub(crate) fn is_hybrid(&self) -> bool {
-        self.network.ranges.iter().any(|range| range.role == RangeRole::RemoteNodes)
-            || self.eksctl().is_some_and(|config| !config.at("remoteNetworkConfig").is_absent())
+        self.network.remote.is_some()
     }
 
     fn may_have_built_in_pool(&self, name: &str) -> bool {

@@ -18,9 +18,9 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         let fault = "the API server would have neither public nor private access";
         faults.between(&public.place, &private.place, fault, "turn private access on");
     }
-    // Only `create cluster` fills in the public side.
-    let is_alone = cluster.eksctl().is_some() && public.is_some_and(|public| public.value && public.is_default());
-    if let Some(private) = no_private.filter(|private| is_alone && !private.is_default()) {
+    if let Some(private) =
+        no_private.filter(|private| cluster.endpoint.is_public_only_at_creation && !private.is_default())
+    {
         let outcome = Outcome::warning("every eksctl command but `create cluster` refuses it");
         faults.by(outcome).at(
             &private.place,

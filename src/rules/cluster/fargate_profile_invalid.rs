@@ -1,7 +1,5 @@
 //! A Fargate profile that EKS does not take, or that leaves CoreDNS nowhere to run.
 
-use std::collections::HashSet;
-
 use super::{EKS, if_new};
 use crate::finding::Findings;
 use crate::model::Defined;
@@ -17,19 +15,21 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
             let help = "give each profile one to five; `*` in a namespace covers several";
             faults.at(&count.place, format!("the Fargate profile has {} selectors", count.value), help);
         }
+        for (subnet, route) in profile.subnets.known.iter().filter_map(|it| Some((it, it.public_route()?))) {
+            faults.between(
+                &subnet.place,
+                route,
+                "a Fargate profile cannot use a public subnet",
+                "list private subnets only",
+            );
+        }
     }
-    let Some(config) = cluster.eksctl() else { return };
-    let public: HashSet<_> =
-        config.subnets().filter(|subnet| !subnet.private).filter_map(|subnet| subnet.get("id").str()).collect();
-    let subnets = config.at("fargateProfiles").items().flat_map(|profile| profile.get("subnets").items());
-    for subnet in subnets.filter(|subnet| subnet.str().is_some_and(|id| public.contains(id))) {
-        faults.at(&subnet.place(), "a Fargate profile cannot use a public subnet", "list private subnets only");
-    }
+    let Some(first) = cluster.fargate_profiles.first() else { return };
     let has_nodes = !cluster.node_groups.is_empty() || cluster.has_unknown_nodes || !cluster.in_auto_mode().is_no();
     let runs_dns = cluster.fargate.iter().any(|selector| !selector.covers_namespace(Some("kube-system")).is_no());
-    if !has_nodes && !runs_dns && !cluster.fargate.is_empty() && !cluster.may_be_part() {
-        let outcome = if_new(defined, Outcome::warning("CoreDNS has nowhere to run, if this file creates the cluster"));
+    if !has_nodes && !cluster.is_hybrid() && !runs_dns && !cluster.fargate.is_empty() && !cluster.may_be_part() {
+        let outcome = if_new(defined, Outcome::warning("CoreDNS has nowhere to run, unless nodes are added elsewhere"));
         let fault = "there are no nodes, and no profile selects `kube-system`";
-        faults.by(outcome).at(&config.at("fargateProfiles").key_place(), fault, "add a selector for `kube-system`");
+        faults.by(outcome).at(&first.place, fault, "add a selector for `kube-system`");
     }
 }

@@ -1,8 +1,8 @@
 //! A node group's image does not exist for its version or its machines.
 
-use super::REFUSED;
+use super::{MAY_BE_NEW, REFUSED};
 use crate::finding::Findings;
-use crate::model::{Accelerator, Architecture, Cluster, Defined, ImageFamily, NodeGroup, Os};
+use crate::model::{Accelerator, Architecture, Cluster, Defined, ImageFamily, NodeGroup, Os, rows};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
 use crate::syntax::Fact;
@@ -10,6 +10,7 @@ use crate::syntax::Fact;
 pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, REFUSED);
     for group in &defined.cluster.node_groups {
+        group.ami_type.iter().for_each(|name| check_ami_type(name, faults));
         check_architectures(group, faults);
         match (group.family(), &group.image_family) {
             (Some(family), _) => {
@@ -20,6 +21,17 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
             (None, None) => {}
         }
     }
+}
+
+fn check_ami_type(name: &Fact<String>, faults: &mut Faults<'_>) {
+    let known = rows(include_str!("../../../rules/data/ami-types.txt")).flatten();
+    let Some((nearest, edits)) = spelling::nearest(&name.value, known).filter(|(known, _)| *known != name.value) else {
+        return;
+    };
+    // The API minds the letter case. A name that differs in more than that may be new.
+    let outcome = if edits == 0 { REFUSED } else { MAY_BE_NEW };
+    let fault = format!("`{}` is no AMI type", name.value);
+    faults.by(outcome).at(&name.place, fault, format!("the nearest is `{nearest}`"));
 }
 
 fn check_name(name: &Fact<String>, faults: &mut Faults<'_>) {
@@ -33,11 +45,7 @@ fn check_name(name: &Fact<String>, faults: &mut Faults<'_>) {
     // A name that differs in its year may be a newer release.
     let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
     let is_slip = edits <= 2 && digits(nearest) == digits(&lower);
-    let outcome = if is_retired || is_slip {
-        REFUSED
-    } else {
-        Outcome::warning("it is refused unless it is newer than ekslint's tables")
-    };
+    let outcome = if is_retired || is_slip { REFUSED } else { MAY_BE_NEW };
     faults.by(outcome).at(
         &name.place,
         format!("`{}` is no image family", name.value),
@@ -62,7 +70,7 @@ fn check_version(cluster: &Cluster, group: &NodeGroup, family: &Fact<&ImageFamil
         ),
     };
     let Some(version) = group.version.as_ref().or(cluster.version.as_ref()) else {
-        let is_left_open = cluster.eksctl().is_some_and(|config| !config.at("metadata.version").is_unknown());
+        let is_left_open = cluster.written_version.as_ref().is_some_and(|written| !written.node().is_unknown());
         if *os == Os::AmazonLinux2 && is_left_open {
             let outcome =
                 Outcome::warning("it is refused from Kubernetes 1.33 on, and a new cluster gets a later version");

@@ -27,6 +27,9 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
                 }
             }
         }
+        for effect in &group.api_effects {
+            faults.among(effect.node(), "`effect`", "NO_SCHEDULE PREFER_NO_SCHEDULE NO_EXECUTE");
+        }
         for taint in group.taints.iter().flat_map(|taints| taints.node().items()) {
             faults.require(taint, "key effect", "a taint");
             faults.form(taint.get("key"), "the taint's key", LABEL_KEY);

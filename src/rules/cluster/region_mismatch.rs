@@ -1,12 +1,11 @@
 //! The region is none, or a zone, a key or an ARN is another region's.
 
-use super::{EKS, REFUSED, if_new};
+use super::{EKS, MAY_BE_NEW, REFUSED, if_new};
 use crate::finding::Findings;
-use crate::model::eksctl::is_blank;
 use crate::model::{Arn, Defined, Region};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
-use crate::syntax::{Fact, Node};
+use crate::syntax::Fact;
 
 pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
     let (cluster, faults) = (defined.cluster, &mut Faults::new(findings, REFUSED));
@@ -17,15 +16,13 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         )
     };
     let Some(region) = &cluster.region else {
-        let written = cluster.eksctl().and_then(|config| config.at("metadata.region").fact::<String>());
-        if let Some(name) = written.filter(|name| !name.value.is_empty()) {
+        if let Some(name) = &cluster.written_region {
             faults.at(&name.place, format!("`{}` is no AWS region", name.value), nearest(&name.value));
         }
         return;
     };
     if region.value.addon_account().is_none() {
-        let outcome = Outcome::warning("it is refused unless it is newer than ekslint's tables");
-        faults.by(outcome).at(
+        faults.by(MAY_BE_NEW).at(
             &region.place,
             format!("EKS has no region {}", region.value),
             nearest(region.value.as_str()),
@@ -33,22 +30,19 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         return;
     }
     let groups = cluster.node_groups.iter().flat_map(|group| &group.zones);
-    cluster.zones.iter().chain(groups).for_each(|zone| check_zone(zone, region, faults));
+    cluster.zones.iter().chain(&cluster.local_zones).chain(groups).for_each(|zone| check_zone(zone, region, faults));
     if let Some((key, arn)) = cluster.secrets_key.as_ref().and_then(|key| Some((key, Arn::parse(&key.value)?)))
         && arn.region.parse::<Region>().is_ok_and(|other| other != region.value)
     {
         let fault = format!("the key for Secrets is in {}, and the cluster is in {}", arn.region, region.value);
         faults.by(if_new(defined, EKS)).between(&key.place, &region.place, fault, "use a key of the cluster's region");
     }
-    if let Some(config) = cluster.eksctl() {
-        config.at("localZones").items().filter_map(Node::fact).for_each(|zone| check_zone(&zone, region, faults));
-        for (subnet, zone) in config.subnets().filter_map(|subnet| Some((subnet, subnet.zone().fact()?))) {
-            let by_id =
-                Outcome::warning("eksctl goes by the subnet's `id`, and fails if that is the other region's too");
-            check_zone(&zone, region, &mut faults.by(if is_blank(subnet.get("id")) { REFUSED } else { by_id }));
-        }
-        check_arns(config.0, region, &mut faults.by(Outcome::warning("AWS refuses it unless it is replaced first")));
+    for (subnet, zone) in cluster.subnets.known.iter().filter_map(|subnet| Some((subnet, subnet.zone.as_ref()?))) {
+        let by_id = Outcome::warning("the subnet is found by its `id`, which fails if that is the other region's too");
+        check_zone(zone, region, &mut faults.by(if subnet.is_found_by_id { by_id } else { REFUSED }));
     }
+    let faults = &mut faults.by(Outcome::warning("AWS refuses it unless it is replaced first"));
+    cluster.arns.iter().for_each(|arn| check_arn(arn, region, faults));
 }
 
 fn check_zone(zone: &Fact<String>, region: &Fact<Region>, faults: &mut Faults<'_>) {
@@ -61,38 +55,18 @@ fn check_zone(zone: &Fact<String>, region: &Fact<Region>, faults: &mut Faults<'_
     }
 }
 
-fn check_arns(node: Node<'_>, region: &Fact<Region>, faults: &mut Faults<'_>) {
-    node.items().for_each(|item| check_arns(item, region, faults));
-    for (key, value) in node.entries() {
-        let key = key.written().unwrap_or_default();
-        if !["ARN", "ARNs", "Arn", "arn", "ermissionsBoundary"].iter().any(|end| key.ends_with(end)) {
-            let is_free_form = matches!(
-                key,
-                "tags" | "labels" | "annotations" | "attachPolicy" | "permissionPolicy" | "settings" | "flags"
-            );
-            (!is_free_form).then(|| check_arns(value, region, faults));
-            continue;
+fn check_arn(text: &Fact<String>, region: &Fact<Region>, faults: &mut Faults<'_>) {
+    let partition = region.value.partition().name;
+    match Arn::parse(&text.value) {
+        None => {
+            let help = "an ARN has five colons or more: `arn:aws:iam::ACCOUNT:policy/NAME`";
+            faults.at(&text.place, format!("`{}` is no ARN", text.value), help);
         }
-        // The field checker has these, which eksctl itself parses.
-        let is_typed =
-            matches!(key, "principalARN" | "policyARN" | "keyARN" | "nodeRoleARN" | "controlPlaneOutpostARN");
-        let texts = value.items().chain([value]).filter_map(Node::fact::<String>);
-        for text in texts.filter(|text| !text.value.is_empty() && key != "noDuplicateARNs") {
-            let partition = region.value.partition().name;
-            match Arn::parse(&text.value) {
-                None if !is_typed => {
-                    let help = "an ARN has five colons or more: `arn:aws:iam::ACCOUNT:policy/NAME`";
-                    faults.at(&text.place, format!("`{}` is no ARN", text.value), help);
-                }
-                Some(arn) if arn.partition != partition => {
-                    let fault = format!(
-                        "the ARN is of partition `{}`, and {} is in `{partition}`",
-                        arn.partition, region.value
-                    );
-                    faults.between(&text.place, &region.place, fault, format!("start it with `arn:{partition}:`"));
-                }
-                _ => {}
-            }
+        Some(arn) if arn.partition != partition => {
+            let fault =
+                format!("the ARN is of partition `{}`, and {} is in `{partition}`", arn.partition, region.value);
+            faults.between(&text.place, &region.place, fault, format!("start it with `arn:{partition}:`"));
         }
+        Some(_) => {}
     }
 }

@@ -27,10 +27,7 @@ fn newest(table: &[Support]) -> Version {
 }
 
 fn check_eks(cluster: &Cluster, faults: &mut Faults<'_>) {
-    let written = cluster.eksctl().map(|config| config.at("metadata.version"));
-    if let Some(written) = written.filter(|written| !matches!(written.str(), Some("auto" | "latest" | "default"))) {
-        faults.form(written, "version", MINOR);
-    }
+    cluster.written_version.iter().for_each(|written| faults.form(written.node(), "version", MINOR));
     let Some(version) = &cluster.version else { return };
     let (table, today) = (Support::on_eks(), today());
     let current =

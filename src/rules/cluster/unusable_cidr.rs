@@ -47,11 +47,9 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
             );
         }
     }
-    if let Some(config) = cluster.eksctl() {
-        faults.form(config.at("kubernetesNetworkConfig.serviceIPv4CIDR"), "the service range", CIDR);
-        if let Some(net) = config.at("vpc.cidr").fact().filter(|_| config.has_subnets().is_no()) {
-            sized(&mut faults.by(if_new(defined, REFUSED)), &Range::new(RangeRole::Vpc, net), 16, 24);
-        }
+    cluster.network.written_services.iter().for_each(|range| faults.form(range.node(), "the service range", CIDR));
+    for (block, narrowest) in &cluster.network.new_vpc {
+        sized(&mut faults.by(if_new(defined, REFUSED)), block, 16, *narrowest);
     }
     if let Some(spec) = cluster.anywhere().map(Anywhere::spec) {
         for path in ["clusterNetwork.pods.cidrBlocks", "clusterNetwork.services.cidrBlocks"] {

@@ -1,38 +1,11 @@
 //! An add-on, a capability or Karpenter cannot be installed as it is written.
 
-use serde::de::IgnoredAny;
-
 use super::{ClusterConfig, Defined, Faults, MAY_BE_NEW, on_creation};
 use crate::model::eksctl::{is_on, is_used};
 use crate::model::names::LETTER_FIRST_LABEL;
-use crate::syntax::{Dialect, FaultKind, Shape};
 
 pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &mut Faults<'_>) {
     for addon in config.at("addons").items() {
-        let values = addon.get("configurationValues");
-        if let Some(file) = values.embedded().filter(|_| !values.is_unknown()) {
-            if let Some(fault) = file.faults.iter().find(|fault| fault.kind == FaultKind::Malformed) {
-                let help = fault.help.unwrap_or("mend it");
-                faults.at(
-                    &file.place(fault.range.clone()),
-                    format!("`configurationValues` does not parse ({})", fault.message),
-                    help,
-                );
-            } else if file.documents(Dialect::Kubectl).any(|document| document.shape() != Shape::Map) {
-                faults.field(
-                    addon,
-                    "configurationValues",
-                    "is no map",
-                    "write a JSON object or a YAML map in the string",
-                );
-            } else if values.str().is_some_and(|text| serde_json::from_str::<IgnoredAny>(text).is_err()) {
-                // YAML is read strictly, and JSON is passed on as it is.
-                for (first, second) in file.repeated_keys() {
-                    let fault = format!("`configurationValues` sets `{}` twice", second.written().unwrap_or_default());
-                    faults.between(&second.place(), &first.place(), fault, "join the two");
-                }
-            }
-        }
         faults.form(addon.at("namespaceConfig.namespace"), "the namespace", LETTER_FIRST_LABEL);
         let policy = addon.get("resolveConflicts").str().map(str::to_lowercase);
         if policy.is_some_and(|policy| !matches!(policy.as_str(), "none" | "overwrite" | "preserve")) {
@@ -77,7 +50,13 @@ fn check_karpenter(config: ClusterConfig<'_>, faults: &mut Faults<'_>) {
         faults.field(config.0, "karpenter", "needs an OIDC provider", "set `iam.withOIDC: true`");
     }
     let version = config.at("karpenter.version").str().filter(|version| !version.is_empty());
-    if version.is_some_and(|version| super::release(version).is_none_or(|release| release < (0, 20))) {
+    if version.is_some_and(|version| release(version).is_none_or(|release| release < (0, 20))) {
         faults.field(config.0, "karpenter.version", "is no release from 0.20.0 on", "write one such as `1.6.0`");
     }
+}
+
+/// The major and the minor number of a version such as `v1.6.0`.
+fn release(version: &str) -> Option<(u64, u64)> {
+    let mut numbers = version.trim_start_matches('v').split(['.', '-']).map(str::parse);
+    Some((numbers.next()?.ok()?, numbers.next().unwrap_or(Ok(0)).ok()?))
 }

@@ -1,8 +1,8 @@
 //! Settings that Auto Mode, or the lack of it, does not allow.
 
-use super::{ClusterConfig, Defined, Faults, MAY_BE_NEW, on_creation};
+use super::{ClusterConfig, Defined, Faults, on_creation};
 use crate::model::eksctl::is_blank;
-use crate::syntax::{Node, Truth};
+use crate::syntax::Truth;
 
 const ROLES: &str = "nodeRoleARN permissionsBoundaryARN";
 
@@ -14,8 +14,6 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         Truth::Unknown => return,
         Truth::Yes => {}
     }
-    faults.unique(pools.items().filter_map(Node::fact), "node pool");
-    pools.items().for_each(|pool| faults.by(MAY_BE_NEW).among(pool, "a node pool", "general-purpose system"));
     if pools.is_set() && is_blank(pools) {
         faults.forbid(auto, ROLES, pools, "with no node pools");
     }

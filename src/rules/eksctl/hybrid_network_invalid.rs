@@ -8,21 +8,13 @@ pub(super) fn check(config: ClusterConfig<'_>, _: &Defined<'_>, faults: &mut Fau
     if !is_used(remote) {
         return;
     }
-    let conflicts = [
-        (config.is_ipv6().is_yes(), "kubernetesNetworkConfig.ipFamily", "with IPv6"),
-        (
-            config.at("accessConfig.authenticationMode").is("CONFIG_MAP").is_yes(),
-            "accessConfig.authenticationMode",
-            "with `CONFIG_MAP`",
-        ),
-        (
-            config.is_on_outpost() && is_blank(config.at("outpost.etcdInstanceType")),
-            "outpost",
+    if config.is_on_outpost() && is_blank(config.at("outpost.etcdInstanceType")) {
+        faults.forbid(
+            config.0,
+            "remoteNetworkConfig",
+            config.at("outpost"),
             "on an Outpost with no `etcdInstanceType`",
-        ),
-    ];
-    if let Some((_, cause, with)) = conflicts.into_iter().find(|(holds, ..)| *holds) {
-        faults.forbid(config.0, "remoteNetworkConfig", config.at(cause), with);
+        );
     }
     for key in ["remoteNodeNetworks", "remotePodNetworks"].into_iter().filter(|key| remote.get(key).items().len() > 1) {
         faults.field(remote, key, "has several items", "put all ranges in the `cidrs` of one item");

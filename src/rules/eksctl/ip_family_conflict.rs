@@ -1,7 +1,6 @@
 //! Settings that belong to the other IP family.
 
-use super::{ClusterConfig, Defined, EKSCTL, Faults, if_new, on_creation};
-use crate::model::Version;
+use super::{ClusterConfig, Defined, Faults, on_creation};
 use crate::model::eksctl::{is_blank, is_on};
 use crate::syntax::Truth;
 
@@ -23,15 +22,6 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
         Truth::Yes => {}
     }
     faults.forbid(config.0, "nodeGroups", family, "with IPv6, which only managed node groups support");
-    let new = &mut faults.by(if_new(defined, EKSCTL));
-    new.forbid(config.0, "kubernetesNetworkConfig.serviceIPv4CIDR", family, "with IPv6");
-    let cni = defined.cluster.addon("vpc-cni").and_then(|addon| addon.version.as_ref());
-    if let Some(old) = cni.filter(|version| super::release(&version.value).is_some_and(|release| release < (1, 10))) {
-        new.between(&old.place, &family.place(), "IPv6 needs vpc-cni 1.10 or later", "take a newer version");
-    }
-    if let Some(old) = defined.cluster.version.as_ref().filter(|version| version.value < Version(21)) {
-        new.between(&old.place, &family.place(), "IPv6 needs Kubernetes 1.21 or later", "take a newer version");
-    }
 
     let faults = &mut faults.by(on_creation(defined));
     faults.forbid(config.0, "vpc.nat vpc.autoAllocateIPv6 localZones", family, "with IPv6");

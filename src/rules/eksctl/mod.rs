@@ -15,12 +15,14 @@ mod volume_invalid;
 mod vpc_settings_conflict;
 mod workload_identity_invalid;
 
-use super::cluster::{EKS, if_new};
+pub(super) use super::cluster::MAY_BE_NEW;
+use super::cluster::{EKS, REFUSED, if_new};
 use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
 use crate::model::Defined;
 use crate::model::eksctl::ClusterConfig;
 use crate::syntax::Place;
+pub(super) use too_few_zones::check_subnet_lists;
 
 macro_rules! config {
     ($module:ident) => {
@@ -30,27 +32,34 @@ macro_rules! config {
             }
         })
     };
+    // After the checks of the same name that hold for every tool.
+    (shared $module:ident) => {
+        Check::Cluster(|defined, findings| {
+            super::cluster::$module::check(defined, &mut Faults::new(findings, REFUSED));
+            if let Some(config) = defined.cluster.eksctl() {
+                $module::check(config, defined, &mut Faults::new(findings, EKSCTL));
+            }
+        })
+    };
 }
 
 pub(super) const RULES: &[Rule] = &[
-    rule!("addon-invalid", config!(addon_invalid)),
-    rule!("auto-mode-conflict", config!(auto_mode_conflict)),
+    rule!("addon-invalid", config!(shared addon_invalid)),
+    rule!("auto-mode-conflict", config!(shared auto_mode_conflict)),
     rule!("cluster-access-invalid", config!(cluster_access_invalid)),
-    rule!("hybrid-network-invalid", config!(hybrid_network_invalid)),
-    rule!("ip-family-conflict", config!(ip_family_conflict)),
+    rule!("hybrid-network-invalid", config!(shared hybrid_network_invalid)),
+    rule!("ip-family-conflict", config!(shared ip_family_conflict)),
     rule!("node-bootstrap-conflict", config!(node_bootstrap_conflict)),
     rule!("node-group-conflict", config!(node_group_conflict)),
     rule!("node-subnet-mismatch", config!(node_subnet_mismatch)),
     rule!("outpost-conflict", config!(outpost_conflict)),
     rule!("private-cluster-conflict", config!(private_cluster_conflict)),
-    rule!("too-few-zones", config!(too_few_zones)),
     rule!("volume-invalid", config!(volume_invalid)),
     rule!("vpc-settings-conflict", config!(vpc_settings_conflict)),
     rule!("workload-identity-invalid", config!(workload_identity_invalid)),
 ];
 
 pub(super) const EKSCTL: Outcome<'_> = Outcome::error("eksctl refuses it");
-pub(super) const MAY_BE_NEW: Outcome<'_> = Outcome::warning("AWS refuses it, unless it is newer than ekslint's tables");
 
 /// For what `create cluster` refuses, and another command takes.
 pub(super) fn on_creation<'a>(defined: &Defined<'a>) -> Option<Outcome<'a>> {
@@ -67,10 +76,4 @@ fn creation(command: Option<&Place>) -> Outcome<'_> {
         Some(_) => Outcome { command, ..Outcome::error("`eksctl create cluster` fails on it") },
         None => Outcome::warning("it fails if this file is given to `eksctl create cluster`"),
     }
-}
-
-/// The major and the minor number of a version such as `v1.18.3-eksbuild.1`.
-fn release(version: &str) -> Option<(u64, u64)> {
-    let mut numbers = version.trim_start_matches('v').split(['.', '-']).map(str::parse);
-    Some((numbers.next()?.ok()?, numbers.next().unwrap_or(Ok(0)).ok()?))
 }

@@ -1,36 +1,25 @@
-//! The control plane needs subnets in two zones.
+//! eksctl wants two subnets in each of the lists that it is given.
 
 use std::collections::HashSet;
 
-use super::{ClusterConfig, Defined, Faults, on_creation};
-use crate::model::Region;
+use super::{Defined, EKSCTL, Faults, on_creation};
 use crate::model::eksctl::{is_blank, is_on};
-use crate::syntax::Node;
 
 const HELP: &str = "list at least two, in different zones";
 
-/// Whether all are known, and are one and the same.
-fn is_single<'a>(zones: impl Iterator<Item = Option<&'a str>>) -> bool {
-    zones.collect::<Option<HashSet<_>>>().is_some_and(|zones| zones.len() == 1)
-}
-
-pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &mut Faults<'_>) {
+/// Says whether a list has only one subnet.
+pub(in crate::rules) fn check_subnet_lists(defined: &Defined<'_>, faults: &mut Faults<'_>) -> bool {
+    let Some(config) = defined.cluster.eksctl() else { return false };
+    let faults = &mut faults.by(EKSCTL);
     faults.exclusive(config.at("vpc"), "controlPlaneOnPrivateSubnets", "controlPlaneSubnetIDs");
     if config.is_on_outpost() {
-        return;
-    }
-    if is_single(config.at("availabilityZones").items().map(Node::str)) {
-        faults.field(
-            config.0,
-            "availabilityZones",
-            "has only one zone",
-            "list at least two; a node group can still keep to one",
-        );
+        return false;
     }
     let private = || config.subnets().filter(|subnet| subnet.private);
+    let zones: Option<HashSet<_>> = private().map(|subnet| subnet.zone().str()).collect();
     if is_on(config.at("vpc.controlPlaneOnPrivateSubnets")).is_yes()
         && config.has_subnets().is_yes()
-        && (private().count() < 2 || is_single(private().map(|subnet| subnet.zone().str())))
+        && (private().count() < 2 || zones.is_some_and(|zones| zones.len() == 1))
     {
         faults.field(config.0, "vpc.controlPlaneOnPrivateSubnets", "needs private subnets in two zones", HELP);
     }
@@ -43,8 +32,5 @@ pub(super) fn check(config: ClusterConfig<'_>, defined: &Defined<'_>, faults: &m
             is_reported = true;
         }
     }
-    let zones = config.subnets().map(|subnet| subnet.zone().str().filter(|zone| Region::of_zone(zone).is_some()));
-    if !is_reported && is_single(zones) {
-        faults.field(config.0, "vpc.subnets", "are all in one zone", HELP);
-    }
+    is_reported
 }

@@ -17,6 +17,17 @@ const EKS_CLUSTER: Form = Form {
     what: "a name for a cluster",
     help: "use at most 100 letters, digits and hyphens, and start with a letter or a digit",
 };
+const NODE_GROUP: Form = Form {
+    fits: |name| name.len() <= 63 && is_made_of(name, "-_") && !name.starts_with(['-', '_']),
+    what: "a name for a node group",
+    help: "use at most 63 letters, digits and hyphens, and start with a letter or a digit",
+};
+/// eksctl gives each node the label `alpha.eksctl.io/cluster-name`.
+const FOR_LABEL: Form = Form {
+    fits: |name| name.len() <= 63,
+    what: "short enough for the label that eksctl gives the nodes",
+    help: "use at most 63 characters",
+};
 /// It becomes part of a stack's name.
 const FOR_STACK: Form = Form {
     fits: |name| is_made_of(name, "-"),
@@ -37,8 +48,15 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
     let name = name.unwrap_or_else(|| Value::null(cluster.place.clone()));
     let Some(anywhere) = cluster.anywhere() else {
         faults.by(if_new(defined, EKS)).form(name.node(), "the name", EKS_CLUSTER);
+        for group in cluster.node_groups.iter().filter(|group| group.managed && !group.has_name_suffix) {
+            let name = group.name.as_ref().map(|name| Value::text(name.value.as_str(), name.place.clone()));
+            name.iter().for_each(|name| faults.form(name.node(), "the node group's name", NODE_GROUP));
+        }
         if let Some(config) = cluster.eksctl() {
             faults.by(on_creation(defined)).form(name.node(), "the name", FOR_STACK);
+            if !cluster.node_groups.is_empty() {
+                faults.form(name.node(), "the name", FOR_LABEL);
+            }
             config.groups().for_each(|group| faults.form(group.at("name"), "the node group's name", FOR_STACK));
         }
         return;

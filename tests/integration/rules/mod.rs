@@ -1,6 +1,7 @@
 //! The rules, by subject.
 
 mod accuracy;
+mod aws;
 mod definitions;
 mod disruption;
 mod images;

@@ -7,7 +7,7 @@ use crate::frontend::infrastructure::{Payload, Target};
 use crate::frontend::terraform::language::{Data, ResourceId, Val};
 use crate::frontend::terraform::program::{Program, Resource};
 use crate::model::Region;
-use crate::syntax::{Fact, HOLE, Value};
+use crate::syntax::{Fact, HOLE, Place, Value};
 
 pub(super) struct Links<'a> {
     pub(super) program: &'a Program,
@@ -19,8 +19,12 @@ pub(super) struct Links<'a> {
 }
 
 pub(super) fn region(program: &Program, resource: &Resource) -> Option<Fact<Region>> {
+    written_region(program, resource)?.fact()
+}
+
+fn written_region(program: &Program, resource: &Resource) -> Option<Val> {
     let own = resource.values.get("region");
-    if own.is_null() { program.provider(resource)?.values.get("region").fact() } else { own.fact() }
+    Some(if own.is_null() { program.provider(resource)?.values.get("region") } else { own })
 }
 
 /// Its arguments as a tree. What `jsonencode` makes keeps its structure.
@@ -78,7 +82,20 @@ impl<'a> Links<'a> {
             "aws_eks_cluster" => {
                 let (config, subnets) = (values.block("vpc_config"), values.at("vpc_config.subnet_ids"));
                 let within = subnets.each().iter().filter_map(|id| self.source(id, "aws_subnet")).chain(vpc(&config));
-                return (Payload::Cluster(properties(resource), within.collect()), by_name(&values.get("name")));
+                // The provider sends this default itself.
+                let addons = values.get("bootstrap_self_managed_addons");
+                let addons = if addons.is_null() {
+                    Value::bool(true, Place::default())
+                } else {
+                    addons.to_value(&resource.head)
+                };
+                let cluster = properties(resource)
+                    .with(&["bootstrap_self_managed_addons"], Some(addons).filter(|_| !resource.exists))
+                    .with(
+                        &["region"],
+                        written_region(self.program, resource).map(|region| region.to_value(&resource.head)),
+                    );
+                return (Payload::Cluster(cluster, within.collect()), by_name(&values.get("name")));
             }
             "aws_eks_node_group" => {
                 let limit = self.hop_limit(values).map(|limit| limit.to_value(&resource.head));
