@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use crate::model::{AddressRange, Facts, Region, Version};
+use crate::project::Substitute;
 use crate::syntax::{Fact, MAX_FILE_BYTES, Place};
 use crate::{Error, Options};
 
@@ -22,6 +23,9 @@ pub(super) struct Input {
     /// Judge for this cluster only
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
+    /// Take what is at addresses that start with PREFIX from PLACE, a folder or another address; repeatable
+    #[arg(long, value_name = "PREFIX=PLACE")]
+    source: Vec<String>,
     /// Standard input stands in for this file
     #[arg(long, value_name = "PATH")]
     stdin_filename: Option<PathBuf>,
@@ -57,6 +61,9 @@ impl Input {
                 .map_err(|cause| Error::new(format!("standard input: {cause}")))?;
             options.stdin = Some((bytes, self.stdin_filename));
         }
+        let working_dir = options.working_dir()?;
+        let sources = self.source.iter().map(|text| Substitute::from_flag(text, &working_dir));
+        options.sources = sources.collect::<Result<_, _>>().map_err(Error::new)?;
         let namespaces = Some(self.existing_namespace).filter(|names| !names.is_empty());
         options.facts = Facts {
             region: self.region.map(|region| Fact::new(region, Place::flag("--region"))),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::Error;
 use crate::finding::Baseline;
 use crate::model::Facts;
-use crate::project::{Disk, PathKind, STDIN_NAME, Store};
+use crate::project::{Disk, PathKind, STDIN_NAME, Store, Substitute};
 
 /// The paths to check, and what the flags of `ekslint check` would say.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub struct Options {
     /// The git revision that the change is judged against.
     pub(crate) base: Option<String>,
     pub(crate) facts: Facts,
+    #[allow(dead_code)]
+    pub(crate) sources: Vec<Substitute>,
     /// For `--staged`, with the files that pre-commit offers.
     pub(crate) staged: Option<Vec<PathBuf>>,
     pub(crate) baseline: Option<Arc<Baseline>>,

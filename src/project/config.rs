@@ -8,7 +8,7 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use path_clean::PathClean;
 use wildmatch::WildMatch;
 
-use super::{Extent, Reach, Store, schema};
+use super::{Extent, Reach, Store, Substitute, schema};
 use crate::finding::{Finding, Level};
 use crate::model::{Facts, FargateSelector, Network, Template};
 use crate::syntax::{Dialect, Encoding, Fact, FaultKind, File, Node, Place, Position, Source, Value};
@@ -21,6 +21,7 @@ pub(super) struct Config {
     pub(super) root: bool,
     pub(super) facts: Facts,
     pub(super) clusters: Vec<StatedCluster>,
+    pub(super) sources: Vec<Substitute>,
     pub(super) placeholders: Option<Arc<[String]>>,
     pub(super) rules: BTreeMap<String, Fact<Level>>,
     pub(super) ignores: Vec<Ignore>,
@@ -126,11 +127,16 @@ impl Config {
             let place = node.get("rules").get(&name).key_place();
             (name, Fact::new(level, place))
         };
+        let source = |(prefix, target): (String, String)| {
+            let place = node.get("sources").get(&prefix).key_place();
+            Substitute::new(&prefix, &target, folder).map_err(|cause| error_at(&place, cause))
+        };
         Ok(Self {
             path: path.to_owned(),
             root: document.root == Some(true),
             facts: facts(document.take_facts(), node, folder),
             clusters: clusters.unwrap_or_default(),
+            sources: document.sources.into_iter().flatten().map(source).collect::<Result<_, _>>()?,
             placeholders: document.placeholders.map(Arc::from),
             rules: document.rules.into_iter().flatten().map(rule).collect(),
             ignores,

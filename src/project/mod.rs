@@ -5,13 +5,16 @@ mod config;
 mod entry;
 mod git;
 mod marks;
+mod mounts;
 mod objects;
 mod renderer;
+mod resolver;
 mod revision;
 mod root;
 mod schema;
 mod settings;
 mod store;
+mod substitute;
 mod tracked;
 mod walk;
 
@@ -30,10 +33,13 @@ pub(crate) use entry::{Entry, Unreadable};
 pub(crate) use git::Git;
 pub(crate) use marks::Mark;
 pub(crate) use renderer::{Job, NotRendered, Renderer, Timing};
+#[allow(unused_imports)]
+pub(crate) use resolver::{Located, Need, Provenance, Unavailable};
 pub(crate) use revision::Revision;
 pub(crate) use root::{Extent, Reach};
 pub(crate) use settings::Settings;
 pub(crate) use store::{Disk, PathKind, Store};
+pub(crate) use substitute::Substitute;
 pub(crate) use tracked::{Snapshot, Status};
 
 use crate::syntax::{Dialect, File, Source};
@@ -56,6 +62,8 @@ pub(crate) struct Project {
     pub(crate) excluded: Vec<PathBuf>,
     /// Files that the walk passed over and another file refers to.
     referred: Mutex<BTreeMap<PathBuf, Arc<Entry>>>,
+    mounts: mounts::Mounts,
+    resolver: resolver::Resolver,
     /// Whether every tree is kept for the next run, as an editor wants it.
     pub(crate) keeps_trees: bool,
     pub(crate) renderer: Arc<Renderer>,
@@ -91,7 +99,8 @@ impl Project {
                 *entry = Arc::new(Entry::new(path.clone()));
             }
         }
-        let mut project = Self { extent, store, referred: Mutex::default(), ..self };
+        self.forget_references();
+        let mut project = Self { extent, store, ..self };
         if let Some(mut settings) = settings {
             let listing = project.store.list(&project.extent);
             settings.discover(&*project.store, &project.extent, &listing.files)?;
@@ -120,6 +129,8 @@ impl Project {
             settings,
             store,
             referred: Mutex::default(),
+            mounts: mounts::Mounts::default(),
+            resolver: resolver::Resolver::default(),
             keeps_trees: false,
             renderer: Arc::default(),
             parsed_files: AtomicUsize::new(0),
@@ -155,7 +166,7 @@ impl Project {
 
     /// The files that the walk found in `folder` and below it, sorted by path.
     pub(crate) fn below(&self, folder: &Path) -> &[Arc<Entry>] {
-        &self.entries[self.positions(folder)]
+        self.mounted_below(folder).unwrap_or_else(|| &self.entries[self.positions(folder)])
     }
 
     /// Where among `entries` a file is, or all below a folder.
@@ -171,12 +182,14 @@ impl Project {
 
     /// Whether a path that a file names may be followed.
     pub(crate) fn may_reach(&self, path: &Path) -> bool {
-        self.extent.may_reach(&path.clean()) && self.extent.may_reach(&self.store.real_path(path))
+        let clean = path.clean();
+        let (store, extent) = self.store_at(&clean);
+        extent.may_reach(&clean) && extent.may_reach(&store.real_path(path))
     }
 
     /// The path with its links resolved.
     pub(crate) fn real_path(&self, path: &Path) -> PathBuf {
-        self.store.real_path(path)
+        self.store_at(path).0.real_path(path)
     }
 
     /// What is at a path that a file names, even if the walk passed over it.
@@ -185,7 +198,7 @@ impl Project {
             return Err(Unreadable::Outside);
         }
         let path = path.clean();
-        let kind = self.store.kind(&path);
+        let kind = self.store_at(&path).0.kind(&path);
         match self.absence(&path, &kind) {
             Some(absence) => Err(Unreadable::NotCheckedOut(absence)),
             None => kind,
@@ -222,7 +235,9 @@ impl Project {
             return path;
         }
         match path.parent().zip(path.file_name()) {
-            Some((folder, name)) if self.store.kind(&path) != Ok(PathKind::Folder) => self.real_path(folder).join(name),
+            Some((folder, name)) if self.store_at(&path).0.kind(&path) != Ok(PathKind::Folder) => {
+                self.real_path(folder).join(name)
+            }
             _ => self.real_path(&path),
         }
     }
@@ -232,7 +247,7 @@ impl Project {
         let paths = match self.kind(path) {
             Ok(PathKind::Folder) => {
                 let extent = Extent { root: path.to_owned(), reach: Reach::Bounded, named: vec![path.to_owned()] };
-                self.store.list(&extent).files
+                self.store_at(path).0.list(&extent).files
             }
             _ => vec![path.to_owned()],
         };
@@ -256,13 +271,18 @@ impl Project {
         if let Some(entry) = listed(&path) {
             return Ok(entry);
         }
+        Ok(self.referred_entry(path))
+    }
+
+    fn referred_entry(&self, path: PathBuf) -> Arc<Entry> {
         let mut referred = self.referred.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Arc::clone(referred.entry(path).or_insert_with_key(|path| Arc::new(Entry::new(path.clone())))))
+        Arc::clone(referred.entry(path).or_insert_with_key(|path| Arc::new(Entry::new(path.clone()))))
     }
 
     pub(crate) fn source(&self, entry: &Entry) -> Result<Arc<Source>, Unreadable> {
         entry.source(|| {
-            let bytes = self.store.read(&entry.path, &self.extent)?;
+            let (store, extent) = self.store_at(&entry.path);
+            let bytes = store.read(&entry.path, extent)?;
             let mut source = Source::decode(&entry.path, &bytes, self.settings.placeholders(&entry.path));
             source.is_past = self.store.is_past();
             Ok(source)
@@ -271,13 +291,15 @@ impl Project {
 
     /// A file as it is saved, for one that may not be text.
     pub(crate) fn bytes(&self, path: &Path) -> Result<Vec<u8>, Unreadable> {
-        self.store.read(&self.entry(path)?.path, &self.extent)
+        let entry = self.entry(path)?;
+        let (store, extent) = self.store_at(&entry.path);
+        store.read(&entry.path, extent)
     }
 
     /// The files in a folder that another file refers to, and below it.
     pub(crate) fn even_if_ignored(&self, folder: &Path) -> Vec<PathBuf> {
         let extent = Extent { root: folder.to_owned(), reach: Reach::Bounded, named: Vec::new() };
-        if self.kind(folder) == Ok(PathKind::Folder) { self.store.list(&extent).files } else { Vec::new() }
+        if self.kind(folder) == Ok(PathKind::Folder) { self.store_at(folder).0.list(&extent).files } else { Vec::new() }
     }
 
     /// Whether a path that is not there is one that git ignores, so that a build may make it.
@@ -318,7 +340,7 @@ impl Project {
 
     /// Counts a file for the summary. A front end with a parser of its own calls this itself.
     pub(crate) fn count_parsed(&self, entry: &Entry, documents: usize) {
-        if entry.first_parse() {
+        if entry.first_parse() && self.mounts.holding(&entry.path).is_none() {
             self.parsed_files.fetch_add(1, Ordering::Relaxed);
             self.parsed_documents.fetch_add(documents, Ordering::Relaxed);
         }

@@ -98,6 +98,7 @@ pub(super) struct Facts {
 with_facts!(Document {
     root: Option<bool>,
     clusters: Option<Vec<Cluster>>,
+    sources: Option<BTreeMap<String, String>>,
     placeholders: Option<Vec<String>>,
     rules: Option<BTreeMap<String, Level>>,
     ignore: Option<Vec<Ignore>>,

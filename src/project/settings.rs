@@ -5,14 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::config::{Config, Ignore, error_at};
-use super::{CONFIG_NAME, Extent, StatedCluster, Store};
+use super::{CONFIG_NAME, Extent, StatedCluster, Store, Substitute};
 use crate::Error;
 use crate::finding::Level;
 use crate::model::Facts;
+use crate::source::Address;
 use crate::syntax::{Fact, Place};
 
 pub(crate) struct Settings {
     flags: Facts,
+    /// Those of `--source`.
+    pub(crate) sources: Vec<Substitute>,
     /// The file given with `--config`, which stands in for all others.
     chosen: Option<Config>,
     by_folder: BTreeMap<PathBuf, Config>,
@@ -21,7 +24,7 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) fn new(flags: Facts, chosen: Option<&Path>, store: &dyn Store) -> Result<Self, Error> {
         let chosen = chosen.map(|path| Config::read(store, path)).transpose()?;
-        Ok(Self { flags, chosen, by_folder: BTreeMap::new() })
+        Ok(Self { flags, sources: Vec::new(), chosen, by_folder: BTreeMap::new() })
     }
 
     pub(super) fn discover(&mut self, store: &dyn Store, extent: &Extent, files: &[PathBuf]) -> Result<(), Error> {
@@ -97,6 +100,20 @@ impl Settings {
         let is_fault = |cause: &super::Unreadable| !matches!(cause, super::Unreadable::NotCheckedOut(_));
         let failed = self.library_paths().find_map(|path| Some((path, failure(&path.value).filter(is_fault)?)));
         failed.map_or(Ok(()), |(path, cause)| Err(error_at(&path.place, format!("this path cannot be used: {cause}"))))
+    }
+
+    /// The entry of `sources` for an address that the file at `from` names, and the rest of the address. The longest prefix
+    /// wins; among equals a flag does, and then the nearest file. What is fetched has the configuration of `root`.
+    pub(super) fn substitute<'a>(
+        &'a self,
+        address: &'a Address,
+        from: &'a Path,
+        root: &'a Path,
+    ) -> Option<(&'a Substitute, &'a str)> {
+        let files = self.chain(if from.starts_with(root) { from } else { root });
+        let all = self.sources.iter().rev().chain(files.flat_map(|config| &config.sources));
+        let fitting = all.filter_map(|substitute| Some((substitute, address.below(&substitute.prefix)?)));
+        fitting.min_by_key(|(_, rest)| rest.len())
     }
 
     pub(crate) fn placeholders(&self, path: &Path) -> Arc<[String]> {
