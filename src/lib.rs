@@ -23,6 +23,7 @@ mod server;
 mod source;
 mod spelling;
 mod syntax;
+mod template;
 
 pub use cli::main;
 pub use engine::{Options, check};

@@ -28,7 +28,7 @@ pub(crate) use file::File;
 pub(crate) use holes::{HOLE, could_be};
 pub(crate) use node::{Node, Shape};
 pub(crate) use place::{Fact, Place, Span};
-pub(crate) use scalar::Dialect;
+pub(crate) use scalar::{Dialect, resolve as plain_shape};
 pub(crate) use secrets::{MASK, Screened, redact};
 pub(crate) use source::{Block, Encoding, Position, Source};
 pub(crate) use stitched::Stitched;

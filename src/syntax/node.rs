@@ -383,7 +383,8 @@ impl<'a> Node<'a> {
         (file.tree.raw(index).flags & KEYED != 0).then(|| Self::parsed(file, index - 1, dialect))
     }
 
-    pub(super) fn range(self) -> Option<Range<usize>> {
+    /// Its bytes in the text that it was parsed from.
+    pub(crate) fn range(self) -> Option<Range<usize>> {
         let Repr::Parsed { file, index, .. } = self.here()? else { return None };
         Some(file.tree.resolved(index).range())
     }

@@ -13,7 +13,7 @@ pub(crate) enum Dialect {
     AnywhereCli,
 }
 
-pub(super) fn resolve(text: &str, dialect: Dialect) -> Shape<'_> {
+pub(crate) fn resolve(text: &str, dialect: Dialect) -> Shape<'_> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Shape::Null,
         "true" | "True" | "TRUE" => Shape::Bool(true),

@@ -1,13 +1,14 @@
 //! Text that is cut out of strings in other files, with the way back to them.
 
+use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{File, Place, Source};
+use super::{File, Place, Source, Span};
 
 #[derive(Debug)]
-struct Piece {
+pub(super) struct Piece {
     /// Where it begins in the stitched text.
     at: usize,
     place: Place,
@@ -15,13 +16,27 @@ struct Piece {
     runs: Vec<(u32, u32)>,
 }
 
-#[derive(Debug, Default)]
-pub(super) struct Pieces(Vec<Piece>);
+/// The way from bytes of the stitched text back to the real files.
+pub(super) enum Pieces {
+    Listed(Vec<Piece>),
+    /// Whoever made the text keeps the way.
+    Located(Box<dyn Fn(Range<usize>) -> Place + Send + Sync>),
+}
+
+impl fmt::Debug for Pieces {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Pieces")
+    }
+}
 
 impl Pieces {
     pub(super) fn place(&self, range: Range<usize>) -> Place {
-        let pieces = self.0.partition_point(|piece| piece.at <= range.start);
-        let Some(piece) = self.0[..pieces].last() else { return Place::default() };
+        let pieces = match self {
+            Self::Listed(pieces) => pieces,
+            Self::Located(locate) => return locate(range),
+        };
+        let before = pieces.partition_point(|piece| piece.at <= range.start);
+        let Some(piece) = pieces[..before].last() else { return Place::default() };
         let outer = |offset: usize| {
             let runs = piece.runs.partition_point(|run| run.0 as usize <= offset);
             let &(inner, outer) = piece.runs[..runs].last()?;
@@ -38,7 +53,7 @@ impl Pieces {
 #[derive(Debug, Default)]
 pub(crate) struct Stitched {
     text: String,
-    pieces: Pieces,
+    pieces: Vec<Piece>,
 }
 
 impl Stitched {
@@ -54,13 +69,13 @@ impl Stitched {
 
     fn push_aligned(&mut self, text: &str, place: Place, is_scalar: bool) {
         let runs = place.span().map(|span| align(text, self.text.len(), span.text(), span.range().start, is_scalar));
-        self.pieces.0.push(Piece { at: self.text.len(), place, runs: runs.unwrap_or_default() });
+        self.pieces.push(Piece { at: self.text.len(), place, runs: runs.unwrap_or_default() });
         self.text.push_str(text);
     }
 
     /// Appends text that the expression at `place` yields. Anything in it has that whole place.
     pub(crate) fn push_computed(&mut self, text: &str, place: Place) {
-        self.pieces.0.push(Piece { at: self.text.len(), place, runs: Vec::new() });
+        self.pieces.push(Piece { at: self.text.len(), place, runs: Vec::new() });
         self.text.push_str(text);
     }
 
@@ -75,12 +90,26 @@ impl Stitched {
         File::unparsed_pieces(source, Some(pieces))
     }
 
-    fn into_source(self) -> (Arc<Source>, Pieces) {
-        let outer = self.pieces.0.iter().find_map(|piece| piece.place.span()).map(|span| &span.file.source);
-        let path = outer.map_or(Path::new(""), |source| &source.path);
-        let placeholders = outer.map(|source| Arc::clone(&source.placeholders)).unwrap_or_default();
-        (Arc::new(Source::new(path, self.text, placeholders)), self.pieces)
+    /// Parses text whose maker can give the place of any bytes of it. `near` is in the file that it is named after.
+    pub(crate) fn parse_located(
+        text: String,
+        near: &Place,
+        locate: impl Fn(Range<usize>) -> Place + Send + Sync + 'static,
+    ) -> Arc<File> {
+        File::parse_pieces(source_near(text, near.span()), Some(Pieces::Located(Box::new(locate))))
     }
+
+    fn into_source(self) -> (Arc<Source>, Pieces) {
+        let source = source_near(self.text, self.pieces.iter().find_map(|piece| piece.place.span()));
+        (source, Pieces::Listed(self.pieces))
+    }
+}
+
+fn source_near(text: String, outer: Option<&Span>) -> Arc<Source> {
+    let outer = outer.map(|span| &span.file.source);
+    let path = outer.map_or(Path::new(""), |source| &source.path);
+    let placeholders = outer.map(|source| Arc::clone(&source.placeholders)).unwrap_or_default();
+    Arc::new(Source::new(path, text, placeholders))
 }
 
 /// Finds each visible byte of `text` in `written`, in order. Gives no runs if one is missing.
