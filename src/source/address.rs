@@ -123,6 +123,11 @@ impl Address {
         matches!(self.scheme(), "http" | "https")
     }
 
+    /// `oci+http://` is this program's own spelling, for a registry that has no TLS.
+    pub(crate) fn is_oci(&self) -> bool {
+        matches!(self.scheme(), "oci" | "oci+http")
+    }
+
     /// The last part of its path: the name of a chart, a repository or a file.
     pub(crate) fn name(&self) -> &str {
         self.key.rsplit('/').next().unwrap_or_default()
@@ -149,6 +154,13 @@ impl Address {
     pub(crate) fn below(&self, prefix: &Self) -> Option<&str> {
         let rest = self.key.strip_prefix(&prefix.key)?;
         if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+    }
+
+    /// What another program has said of this address, without the parts that may be secrets.
+    pub(super) fn without_secrets(&self, text: &str) -> String {
+        let names = self.user.iter().flat_map(|user| user.split(':')).filter(|_| self.is_http());
+        let secrets = names.chain(self.query.as_deref()).filter(|secret| !secret.is_empty());
+        secrets.fold(text.to_owned(), |text, secret| text.replace(secret, "********"))
     }
 
     /// The address in full, to be dialled and never printed.

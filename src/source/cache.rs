@@ -59,6 +59,11 @@ impl Cache {
         record.digest.chars().all(|digit| digit.is_ascii_hexdigit()).then_some(record)
     }
 
+    /// The record, if its archive is there and undamaged.
+    pub(crate) fn intact_record(&self, remote: &Remote) -> Option<Record> {
+        self.record(remote).filter(|record| self.archive(record).is_some())
+    }
+
     pub(crate) fn archive_path(&self, record: &Record) -> PathBuf {
         self.folder.join("archives").join(format!("{}.tgz", record.digest))
     }

@@ -7,11 +7,13 @@
 mod address;
 pub(crate) mod archive;
 mod cache;
+mod fetch;
 mod reference;
 mod spellings;
 mod version;
 
 pub(crate) use address::Address;
 pub(crate) use cache::{Cache, Record};
+pub(crate) use fetch::{Failure, Fetched, Fetcher};
 pub(crate) use reference::{Kind, Reference, Remote, Wanted};
 pub(crate) use version::{Range, SemVer};

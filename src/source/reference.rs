@@ -73,12 +73,19 @@ impl Wanted {
             Self::Version(text) | Self::Named(text) => text,
         }
     }
+}
 
-    /// Whether it will mean the same tomorrow: a whole version, a commit or a digest.
+impl Remote {
+    /// Whether it will mean the same tomorrow: it has a whole version, a commit or a digest, if only in its URL.
     pub(crate) fn is_pinned(&self) -> bool {
-        let text = self.text();
-        let is_commit = matches!(text.len(), 40 | 64) && text.chars().all(|digit| digit.is_ascii_hexdigit());
-        is_commit || text.starts_with("sha256:") || SemVer::is_exact(text)
+        let is_fixed = |text: &str| {
+            let is_commit = matches!(text.len(), 40 | 64) && text.chars().all(|digit| digit.is_ascii_hexdigit());
+            is_commit || text.starts_with("sha256:") || SemVer::is_exact(text.trim_start_matches("refs/tags/"))
+        };
+        match self.kind {
+            Kind::File | Kind::Archive => self.address.path().trim_end_matches(".tgz").split(['/', '-']).any(is_fixed),
+            _ => is_fixed(self.wanted.text()),
+        }
     }
 }
 

@@ -14,10 +14,10 @@ impl Reference {
         if chart.contains("://") {
             let (address, named) = split_oci_tag(chart);
             let address = Address::parse(address)?;
-            return match address.scheme() {
-                "oci" => Self::new(Kind::Chart, address, named.unwrap_or_else(|| Wanted::version(version)), ""),
-                _ => Self::new(Kind::Archive, Address::parse(chart)?, Wanted::Newest, ""),
-            };
+            if address.is_oci() {
+                return Self::new(Kind::Chart, address, named.unwrap_or_else(|| Wanted::version(version)), "");
+            }
+            return Self::new(Kind::Archive, Address::parse(chart)?, Wanted::Newest, "");
         }
         if repository.is_empty() {
             return Some(Self::Local(folder.join(chart).clean()));
@@ -44,7 +44,7 @@ impl Reference {
         let address = Address::parse(repository)?;
         let is_range = SemVer::parse(revision).is_none() && Range::parse(revision).is_some();
         let wanted = if is_range { Wanted::Version(revision.to_owned()) } else { Wanted::named(revision) };
-        Self::new(if address.scheme() == "oci" { Kind::Artifact } else { Kind::Git }, address, wanted, path)
+        Self::new(if address.is_oci() { Kind::Artifact } else { Kind::Git }, address, wanted, path)
     }
 
     /// One file at an HTTP address: a values file, or the schema that a `$ref` names.
@@ -99,6 +99,10 @@ impl Reference {
             if is_git || address.scheme() == "ssh" {
                 return Self::new(Kind::Git, address, revision, inner);
             }
+            // Terraform reads these two itself, and sends the rest on.
+            let is_sent =
+                |pair: &&str| !pair.is_empty() && !pair.starts_with("archive=") && !pair.starts_with("checksum=");
+            let query = query.split('&').filter(is_sent).collect::<Vec<_>>().join("&");
             let whole = if query.is_empty() { address } else { Address::parse(&format!("{package}?{query}"))? };
             return Self::new(Kind::Archive, whole, Wanted::Newest, inner);
         }
