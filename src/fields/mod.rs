@@ -38,9 +38,14 @@ pub(crate) struct Reading<'a> {
 /// Reports all that is wrong with the fields of an object. The findings are named after its `kind` and `metadata.name`.
 pub(crate) fn check(object: Node<'_>, expected: &Type, reading: Reading<'_>, findings: &mut Findings) {
     let before = findings.drafts.len();
-    walk::Walk { reading, findings }.value(object, expected, &walk::Trail::ROOT);
+    check_unnamed(object, expected, reading, findings);
     for draft in &mut findings.drafts[before..] {
         let identity = object.get("kind").written().zip(object.at("metadata.name").written());
         draft.object(identity.map(|(kind, name)| format!("{kind}/{name}")));
     }
+}
+
+/// The same for a file that is no object, though it may have a `kind` and a name.
+pub(crate) fn check_unnamed(value: Node<'_>, expected: &Type, reading: Reading<'_>, findings: &mut Findings) {
+    walk::Walk { reading, findings }.value(value, expected, &walk::Trail::ROOT);
 }

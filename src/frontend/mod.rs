@@ -1,8 +1,10 @@
 //! The front ends: each knows one tool, and lowers its files into the model.
 
 mod anywhere;
+mod argo;
 mod cloudformation;
 mod eksctl;
+mod flux;
 mod gitops;
 mod helm;
 mod helmfile;
@@ -18,6 +20,7 @@ mod render;
 mod survey;
 mod terraform;
 mod unseen;
+mod walk;
 
 pub(crate) use kustomize::withhold_renames;
 pub(crate) use library::Shelves;

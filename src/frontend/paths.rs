@@ -1,9 +1,8 @@
 //! Following a path that a file names.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use path_clean::PathClean;
 
 use crate::finding::{Cause, Findings};
 use crate::project::{PathKind, Project, Unreadable};
@@ -64,23 +63,18 @@ pub(super) fn find(
     None
 }
 
-/// The root of the repository within which `path` is a folder, for an object that is written at `from`. Nothing offline
-/// proves that a URL is this tree, so it is taken to be if the folder is here.
-pub(super) fn repository_with(project: &Project, from: &Path, path: &str) -> Option<PathBuf> {
-    let above: Vec<_> =
-        from.ancestors().skip(1).take_while(|folder| folder.starts_with(&project.extent.root)).collect();
-    let holds = |root: &&Path| project.kind(&root.join(path.trim_start_matches('/')).clean()) == Ok(PathKind::Folder);
-    above.into_iter().rev().find(holds).map(Path::to_owned)
-}
-
 /// A tool's own list of the files that it leaves out, in git's notation.
 pub(super) struct IgnoreFile(Gitignore);
 
 impl IgnoreFile {
     pub(super) fn read(project: &Project, folder: &Path, name: &str) -> Option<Self> {
         let source = project.entry(&folder.join(name)).and_then(|entry| project.source(&entry)).ok()?;
+        Self::of(folder, &source.text)
+    }
+
+    pub(super) fn of(folder: &Path, text: &str) -> Option<Self> {
         let mut patterns = GitignoreBuilder::new(folder);
-        source.text.lines().for_each(|line| _ = patterns.add_line(None, line.trim()));
+        text.lines().for_each(|line| _ = patterns.add_line(None, line.trim()));
         patterns.build().ok().map(Self)
     }
 

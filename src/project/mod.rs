@@ -34,7 +34,7 @@ pub(crate) use git::Git;
 pub(crate) use marks::Mark;
 pub(crate) use renderer::{Job, NotRendered, Renderer, Timing};
 #[allow(unused_imports)]
-pub(crate) use resolver::{Located, Need, Provenance, Unavailable};
+pub(crate) use resolver::{Likeness, Located, Need, Provenance, Unavailable};
 pub(crate) use revision::Revision;
 pub(crate) use root::{Extent, Reach};
 pub(crate) use settings::Settings;

@@ -38,6 +38,15 @@ pub(crate) enum Provenance {
     Cache,
 }
 
+/// What the tree's files say of whether an address is the tree's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Likeness {
+    Shown,
+    Unknown,
+    /// They show another address to be its own.
+    Excluded,
+}
+
 /// Why the files of a reference are not to be had.
 #[derive(Clone, Debug)]
 pub(crate) enum Unavailable {
@@ -177,24 +186,44 @@ impl Project {
     ///
     /// If the path is here, this tree also stands for its other revisions and for a repository of the same name, such as
     /// the one that it is a fork of. A tree with no remotes has only the path to go by.
-    pub(crate) fn resolve_applied(&self, reference: &Reference, from: &Path) -> Result<Located, Unavailable> {
-        self.guess_applied(reference, from).map_or_else(|| self.resolve(reference, from), Ok)
+    pub(crate) fn resolve_applied(
+        &self,
+        reference: &Reference,
+        from: &Path,
+        likeness: Likeness,
+    ) -> Result<Located, Unavailable> {
+        self.guess_applied(reference, from, likeness).map_or_else(|| self.resolve(reference, from), Ok)
     }
 
-    fn guess_applied(&self, reference: &Reference, from: &Path) -> Option<Located> {
+    fn guess_applied(&self, reference: &Reference, from: &Path, likeness: Likeness) -> Option<Located> {
         let Reference::Remote(remote, inner) = reference else { return None };
         let is_stated = self.settings.substitute(&remote.address, from, &self.extent.root).is_some();
         let own_top = self.own_top(remote);
         if is_stated || (own_top.is_some() && is_main_line(&remote.wanted)) {
             return None;
         }
+        self.stand_in(&remote.address, inner, from, likeness)
+    }
+
+    /// The folder of this tree that stands for `inner` in some revision of the repository at `address`.
+    pub(crate) fn stand_in(&self, address: &Address, inner: &Path, from: &Path, likeness: Likeness) -> Option<Located> {
         let located = self.guess(inner, from)?;
-        let name = remote.address.name();
+        let name = address.name();
         let remotes = self.work_tree().map_or(&[][..], |tree| &tree.remotes);
-        let is_namesake =
-            remotes.iter().any(|own| own.name().eq_ignore_ascii_case(name)) || located.top.ends_with(name);
-        // Any repository has a top folder, so that path shows nothing.
-        (is_namesake || (remotes.is_empty() && !inner.as_os_str().is_empty())).then_some(located)
+        // The project's own folder may be called anything.
+        let is_namesake = remotes.iter().any(|own| own.name().eq_ignore_ascii_case(name))
+            || (located.top != self.extent.root && located.top.ends_with(name));
+        let is_this_tree = match likeness {
+            Likeness::Shown => true,
+            // Any repository has a top folder, so that path shows nothing.
+            Likeness::Unknown => is_namesake || (remotes.is_empty() && !inner.as_os_str().is_empty()),
+            Likeness::Excluded => is_namesake,
+        };
+        is_this_tree.then_some(located)
+    }
+
+    pub(crate) fn has_remote(&self, address: &Address) -> bool {
+        self.work_tree().is_some_and(|tree| tree.remotes.contains(address))
     }
 
     /// The folder at `inner` in a repository whose address is not known, if this tree has such a folder. The

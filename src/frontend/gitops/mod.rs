@@ -1,16 +1,8 @@
 //! Flux and Argo CD: objects that make a controller apply more. Each root is followed through them, and what they
 //! reach is no root of its own.
 
-mod application_set;
-mod argo;
-mod argo_sources;
 mod bootstrap;
-mod flux;
-mod flux_listing;
-mod flux_release;
-mod flux_sources;
-mod substitution;
-mod walk;
+mod traversal;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
@@ -19,27 +11,11 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::walk::{Destination, Reach, has_any, leads_on};
 use super::{Root, Survey};
 use crate::finding::Findings;
-use crate::project::{Entry, Mark, Project};
-use crate::syntax::Node;
-use walk::{Destination, Reach, Walk};
-
-fn is_applier(object: Node<'_>) -> bool {
-    crate::model::GitOpsKind::of(object).is_some()
-}
-
-fn has_any(project: &Project, inputs: &[PathBuf], is_wanted: impl Fn(&Entry) -> bool) -> bool {
-    inputs.iter().any(|input| project.below(input).iter().any(|entry| is_wanted(entry)))
-}
-
-/// Whether these files may hold an object that names another part of the tree.
-fn leads_on(project: &Project, inputs: &[PathBuf]) -> bool {
-    let words = ["kustomize.toolkit.fluxcd.io/v", "argoproj.io/v", "GitRepository", "ArtifactGenerator"];
-    let names_path =
-        |entry: &Entry| project.source(entry).is_ok_and(|source| words.iter().any(|word| source.text.contains(word)));
-    has_any(project, inputs, |entry| (entry.has(Mark::Flux) || entry.has(Mark::Argo)) && names_path(entry))
-}
+use crate::project::{Mark, Project};
+use traversal::Traversal;
 
 /// After every other front end has added its roots.
 pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
@@ -52,13 +28,16 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
         let is_completed = bootstrap::complete(project, root);
         let has_controller = has_any(project, &root.inputs, |entry| entry.has(Mark::Flux) || entry.has(Mark::Argo));
         (is_completed || has_controller).then(|| match is_completed || leads_on(project, &root.inputs) {
-            true => Walk::new(project, builder, &root.anchor, None).explore((root.build)(&mut Findings::default())),
+            true => {
+                Traversal::new(project, builder, &root.anchor, None).explore((root.build)(&mut Findings::default()))
+            }
             false => Reach::default(),
         })
     };
     let reaches: Vec<_> = roots.par_iter_mut().map(explore).collect();
     let is_taken = taken(&roots, &reaches);
     if reaches.iter().flatten().any(|reach| reach.has_bootstrap) {
+        builder.take_any_folder();
         for (root, reach) in roots.iter_mut().zip(&reaches) {
             leave_to_flux(root, reach.as_ref().is_some_and(|reach| reach.has_bootstrap));
         }
@@ -85,7 +64,7 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
             Box::new(move |findings: &mut Findings| {
                 let mut elsewhere = Findings::default();
                 let top = inner(if destination.is_none() { findings } else { &mut elsewhere });
-                Walk::new(project, &builder, &anchor, Some(destination.clone())).follow(top, findings)
+                Traversal::new(project, &builder, &anchor, Some(destination.clone())).follow(top, findings)
             })
         };
         let others = elsewhere.into_iter().map(|(name, folder)| {
@@ -98,14 +77,13 @@ pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
     }
 }
 
-/// In a tree that Flux keeps in step, Flux builds the kustomizations, and it takes files from any folder. What no
-/// bootstrap reaches is mostly left over: a patch, or an object that Flux once patched.
+/// In a tree that Flux keeps in step, what no bootstrap reaches is mostly left over:
+/// a patch, or an object that Flux once patched.
 fn leave_to_flux(root: &mut Root<'_>, is_bootstrap: bool) {
     let inner = std::mem::replace(&mut root.build, Box::new(|_| Default::default()));
     let is_left_over = !is_bootstrap && root.cluster.is_none() && root.definition.is_none();
     root.build = Box::new(move |findings| {
         let mut applied = inner(findings);
-        findings.drafts.retain(|draft| draft.rule != "file-outside-kustomization");
         applied.objects.iter_mut().for_each(|object| object.handling.may_be_part = is_left_over);
         applied
     });

@@ -23,21 +23,21 @@ pub(in crate::frontend) struct Build {
     pub(super) vars: Vec<Value>,
     pub(super) charts: Vec<Release>,
     pub(super) unread: Vec<Place>,
+    /// The entries that name a file outside the folder of their kustomization.
+    pub(super) outside_files: Vec<Value>,
+    /// Whoever builds it lets those entries pass.
+    pub(in crate::frontend) takes_any_folder: bool,
     pub(super) sort_options: Option<Value>,
     pub(super) is_patched: bool,
     /// A schema of the user's own says how the lists of custom resources merge.
     pub(super) has_own_schema: bool,
-    pub(in crate::frontend) findings: Findings,
+    pub(super) findings: Findings,
     /// It was cut short, so it holds only for this way in.
     pub(super) is_cut: bool,
     pub(super) components: usize,
 }
 
 impl Build {
-    pub(in crate::frontend) fn of(objects: Vec<Value>) -> Self {
-        Self { resources: objects.into_iter().map(Resource::new).collect(), ..Self::default() }
-    }
-
     pub(super) fn fail(
         &mut self,
         rule: &'static str,
@@ -70,11 +70,24 @@ impl Build {
         // One mark of each is enough, and a base that many ways lead to must not multiply them.
         self.vars.extend(base.vars.iter().take(MAX_COMPONENTS.saturating_sub(self.vars.len())).cloned());
         self.charts.extend(base.charts.iter().take(MAX_COMPONENTS.saturating_sub(self.charts.len())).cloned());
+        self.outside_files
+            .extend(base.outside_files.iter().take(MAX_COMPONENTS.saturating_sub(self.outside_files.len())).cloned());
         self.unread.extend(base.unread.first().cloned());
         self.findings.append_distinct(&base.findings);
         self.is_patched |= base.is_patched;
         self.has_own_schema |= base.has_own_schema;
         self.is_cut |= base.is_cut;
+    }
+
+    pub(super) fn report_outside_files(&mut self) {
+        for name in self.outside_files.iter().map(Value::node).filter(|_| !self.takes_any_folder) {
+            let message = format!(
+                "`{}` is outside the kustomization's folder: {FAILS} without `--load-restrictor LoadRestrictionsNone`",
+                name.written().unwrap_or_default()
+            );
+            let help = "give the file's folder a kustomization and list that folder, or move the file";
+            self.findings.under("file-outside-kustomization").warning(name.place(), message).help(help);
+        }
     }
 
     pub(super) fn give_up(&mut self, entry: Node<'_>, fault: &str) {

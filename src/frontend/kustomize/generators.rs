@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::build::Build;
 use super::layer::Layer;
+use super::origin::Origin;
 use super::resource::{Resource, text};
 use crate::frontend::helm;
 use crate::model::{Release, Slot, Spelling};
@@ -163,8 +164,10 @@ impl Layer<'_> {
                 )),
             );
         }
+        let origin =
+            Origin::Generator(if is_secret { "SecretGenerator" } else { "ConfigMapGenerator" }, self.folder.into());
         build.absorb_generated(
-            Resource { needs_hash: !is_on("disableNameSuffixHash"), ..Resource::new(object) },
+            Resource { origin: Some(origin), needs_hash: !is_on("disableNameSuffixHash"), ..Resource::new(object) },
             entry.get("behavior"),
         );
     }

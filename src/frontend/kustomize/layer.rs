@@ -6,8 +6,10 @@ use std::sync::{Arc, PoisonError};
 use super::build::{Build, FAILS, MAX_COMPONENTS};
 use super::builder::Builder;
 use super::fields::FieldSpec;
-use super::ownership::file_in;
+use super::origin::Origin;
+use super::ownership::{file_in, resolve};
 use super::resource::Resource;
+use super::spec::STRICT;
 use crate::finding::{Cause, Repair};
 use crate::frontend::{manifest, paths};
 use crate::project::{Entry, PathKind, Project};
@@ -15,28 +17,22 @@ use crate::syntax::{Dialect, Node, Place, Value};
 
 const MAX_NESTING: usize = 100;
 
-/// A kustomization, or what a controller lays over one.
+/// One kustomization of a build.
 #[derive(Clone, Copy)]
-pub(in crate::frontend) struct Layer<'a> {
+pub(super) struct Layer<'a> {
     pub(super) builder: &'a Builder<'a>,
     pub(super) folder: &'a Path,
     pub(super) spec: Node<'a>,
     /// The entry that led here, and the layer that has it.
     outer: Option<(Node<'a>, &'a Layer<'a>)>,
-    /// A controller lays it over the folder's own kustomization.
-    is_laid_over: bool,
 }
 
 impl<'a> Layer<'a> {
-    pub(in crate::frontend) fn over(builder: &'a Builder<'a>, folder: &'a Path, spec: Node<'a>) -> Self {
-        Self { builder, folder, spec, outer: None, is_laid_over: true }
-    }
-
     pub(super) fn top(builder: &'a Builder<'a>, folder: &'a Path, spec: Node<'a>) -> Self {
-        Self { is_laid_over: false, ..Self::over(builder, folder, spec) }
+        Self { builder, folder, spec, outer: None }
     }
 
-    pub(in crate::frontend) fn apply(&self, build: &mut Build) {
+    pub(super) fn apply(&self, build: &mut Build) {
         for entry in self.list("resources").chain(self.list("bases")) {
             self.add(entry, build);
         }
@@ -64,21 +60,14 @@ impl<'a> Layer<'a> {
     }
 
     fn locate(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<(PathBuf, PathKind)> {
-        let is_remote =
-            name.contains("://") || name.contains("?ref=") || name.starts_with("git@") || name.starts_with("git::");
-        let path = self.builder.project.followed(&self.folder.join(name));
-        let is_host = || {
-            name.split_once('/').is_some_and(|(host, _)| ["github.com", "gitlab.com", "bitbucket.org"].contains(&host))
+        let path = match resolve(self.builder.project, self.folder, name) {
+            Ok(path) => path,
+            Err(unavailable) => {
+                unavailable.report(&entry.place(), Cause::RemoteBase, &mut build.findings);
+                build.unread.push(entry.place());
+                return None;
+            }
         };
-        if is_remote || (is_host() && self.builder.project.kind(&path).is_err()) {
-            build.skip(
-                entry.place(),
-                Cause::RemoteBase,
-                "remote base",
-                "vendor it, or check the output with `kustomize build | ekslint check -`",
-            );
-            return None;
-        }
         let kind = paths::find(self.builder.project, &path, entry, FAILS, &mut build.findings);
         build.unread.extend(kind.is_none().then(|| entry.place()));
         Some((path, kind?))
@@ -96,12 +85,10 @@ impl<'a> Layer<'a> {
             );
             return None;
         }
-        if !path.starts_with(self.folder) && !path.starts_with(self.builder.project.followed(self.folder)) {
-            let message = format!(
-                "`{name}` is outside the kustomization's folder: {FAILS} without `--load-restrictor LoadRestrictionsNone`"
-            );
-            let help = "give the file's folder a kustomization and list that folder, or move the file";
-            build.findings.under("file-outside-kustomization").warning(entry.place(), message).help(help);
+        let is_inside = path.starts_with(self.folder) || path.starts_with(self.builder.project.followed(self.folder));
+        // The restriction is on paths, and not on addresses.
+        if !is_inside && path == self.builder.project.followed(&self.folder.join(name)) {
+            build.outside_files.push(Value::text(name, entry.place()));
         }
         self.builder.project.entry(&path).ok()
     }
@@ -168,8 +155,7 @@ impl<'a> Layer<'a> {
     /// Returns whether the folder is what the entry needs.
     fn enter(&self, entry: Node<'_>, folder: &Path, wants_component: bool, build: &mut Build) -> bool {
         let way: Vec<_> = std::iter::successors(Some(self), |layer| Some(layer.outer?.1)).collect();
-        let is_own = |layer: &&Layer<'_>| layer.folder == folder && !layer.is_laid_over;
-        if let Some(start) = way.iter().position(is_own) {
+        if let Some(start) = way.iter().position(|layer| layer.folder == folder) {
             let finding = build.fail(
                 "dependency-cycle",
                 entry.place(),
@@ -191,7 +177,12 @@ impl<'a> Layer<'a> {
             build.unread.push(entry.place());
             return false;
         } else {
-            let Some(spec) = self.builder.read(folder, build) else { return true };
+            let written = self.builder.read(folder, &STRICT, build);
+            written.check_not_empty(build);
+            let spec = written.spec;
+            if spec.node().is_absent() {
+                return true;
+            }
             let fits = spec.node().get("kind").is("Component").is_yes() == wants_component;
             if !fits {
                 let (is, list) = if wants_component { ("no", "resources") } else { ("a", "components") };
@@ -205,14 +196,7 @@ impl<'a> Layer<'a> {
                     .related(spec.node().get("kind").place(), "its kind");
                 build.unread.push(entry.place());
             } else {
-                Layer {
-                    folder,
-                    spec: spec.node(),
-                    outer: Some((entry, self)),
-                    builder: self.builder,
-                    is_laid_over: false,
-                }
-                .apply(build);
+                Layer { folder, spec: spec.node(), outer: Some((entry, self)), builder: self.builder }.apply(build);
             }
             return fits;
         }
@@ -230,12 +214,13 @@ fn add_file(project: &Project, file: &Entry, build: &mut Build) {
         let repair = Repair::safe("Quote it").replace(&key.place(), written, format!("\"{written}\""));
         build.fail("wrong-type", key.place(), "a key is a number", "quote it").repair(repair);
     }
+    let origin = Origin::File(file.path.as_path().into());
     for object in manifests.objects {
         if object.node().at("metadata.name").is_absent() {
             let help = "give it a name: kustomize does not take `generateName` alone";
             build.fail("build-fails", object.node().get("kind").place(), "the object has no `metadata.name`", help);
         } else {
-            build.resources.push(Resource::new(object));
+            build.resources.push(Resource { origin: Some(origin.clone()), ..Resource::new(object) });
         }
     }
 }

@@ -2,11 +2,13 @@
 
 mod build;
 mod builder;
+mod edit;
 mod fields;
 mod generators;
 mod json_patch;
 mod layer;
 mod merge;
+mod origin;
 mod overrides;
 mod ownership;
 mod patches;
@@ -21,9 +23,10 @@ use std::sync::Arc;
 
 pub(super) use build::Build;
 pub(super) use builder::Builder;
-pub(super) use layer::Layer;
+pub(super) use edit::Kustomization;
 pub(crate) use overrides::withhold_renames;
-pub(super) use ownership::{file_in, is_kustomization};
+pub(super) use ownership::is_kustomization;
+pub(super) use spec::STRICT;
 
 use super::kubectl::KUBECTL;
 use super::{Root, Survey, helm};
@@ -89,6 +92,7 @@ impl Build {
         self.fix_references();
         self.resolve_vars();
         self.sort();
+        self.report_outside_files();
         findings.append(self.findings);
         applied.unread.extend(self.unread.into_iter().map(|place| Unread { step, place }));
         for mut release in self.charts {

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use rayon::prelude::*;
 
-use crate::project::{Entry, Project};
+use crate::project::{Entry, Project, Unavailable};
+use crate::source::Reference;
 use crate::syntax::{Dialect, Node};
 
 pub(super) const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
@@ -19,6 +20,18 @@ pub(in crate::frontend) fn is_kustomization(project: &Project, folder: &Path) ->
 
 pub(in crate::frontend) fn file_in(project: &Project, folder: &Path) -> Option<std::sync::Arc<Entry>> {
     NAMES.iter().find_map(|name| project.entry(&folder.join(name)).ok())
+}
+
+/// Where the file or the base is that the kustomization in `folder` names.
+pub(super) fn resolve(project: &Project, folder: &Path, name: &str) -> Result<PathBuf, Unavailable> {
+    let path = project.followed(&folder.join(name));
+    match Reference::kustomize(name, folder) {
+        Some(Reference::Local(_)) => Ok(path),
+        // A vendored copy may lie in folders that are named after its address.
+        _ if project.kind(&path).is_ok() => Ok(path),
+        Some(remote) => Ok(project.resolve(&remote, &folder.join(NAMES[0]))?.path),
+        None => Err(Unavailable::UnknownAddress),
+    }
 }
 
 struct Listed {
@@ -165,7 +178,7 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
     listed.is_component = document.get("kind").is("Component").is_yes();
     let mut pending: Vec<_> = named_paths(document).into_iter().map(|name| (name, true)).collect();
     while let Some((name, may_name_more)) = pending.pop() {
-        let path = project.followed(&entry.folder().join(&name));
+        let Ok(path) = resolve(project, entry.folder(), &name) else { continue };
         match project.entry(&path) {
             Err(_) if is_kustomization(project, &path) => listed.folders.push(path),
             Ok(named) => {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use regex::Regex;
 
+use super::origin::Origin;
 use crate::syntax::{Node, Value};
 
 /// The kinds that kustomize knows to have no namespace. It takes any other for namespaced, whatever a CRD says.
@@ -79,6 +80,7 @@ pub(super) struct Resource {
     /// The prefixes and the suffixes that it has been given.
     pub(super) affixes: [Vec<Arc<str>>; 2],
     pub(super) needs_hash: bool,
+    pub(super) origin: Option<Origin>,
 }
 
 impl Resource {
@@ -89,6 +91,7 @@ impl Resource {
             earlier: Vec::new(),
             affixes: Default::default(),
             needs_hash: false,
+            origin: None,
         }
     }
 

@@ -9,7 +9,7 @@ use crate::model::is_namespaced;
 use crate::project::{Entry, Mark, Project, Unreadable};
 use crate::syntax::{Dialect, Encoding, Fault, FaultKind, File, Node, Shape, Value};
 
-pub(super) use recognise::{is_object, may_hold_manifests};
+pub(super) use recognise::{is_local, is_object, may_hold_manifests};
 
 #[derive(Default)]
 pub(super) struct Manifests {

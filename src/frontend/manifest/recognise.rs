@@ -55,7 +55,7 @@ pub(in crate::frontend) fn is_object(node: Node<'_>) -> bool {
 }
 
 /// Whether it is some program's own configuration, which borrows `apiVersion` and `kind` and never reaches a cluster.
-pub(super) fn is_local(object: Node<'_>) -> bool {
+pub(in crate::frontend) fn is_local(object: Node<'_>) -> bool {
     static LOCAL: std::sync::LazyLock<std::collections::HashSet<&str>> =
         std::sync::LazyLock::new(|| rows(include_str!("../../../rules/data/local-groups.txt")).flatten().collect());
     match object.get("apiVersion").written().unwrap_or_default().split_once('/') {

@@ -48,6 +48,37 @@ impl Release {
         }
     }
 
+    /// What `--set`, or with `is_text` `--set-string`, makes of all that follows the `=`: `{a,b}` is a list, and a
+    /// backslash takes the next character as it is (`pkg/strvals/parser.go` of helm/helm).
+    pub(crate) fn set_argument(value: Node<'_>, is_text: bool) -> Value {
+        let Some(written) = value.written().filter(|text| !text.starts_with("{{")) else { return value.to_value() };
+        let inside = written
+            .strip_prefix('{')
+            .and_then(|rest| rest.strip_suffix('}'))
+            .filter(|_| !value.is_unknown() || written.contains(','));
+        if inside.is_none() && !written.contains('\\') {
+            return if is_text { value.to_value() } else { Self::typed_value(value) };
+        }
+        let mut parts = Vec::new();
+        let mut part = String::new();
+        let mut characters = inside.unwrap_or(written).chars();
+        while let Some(character) = characters.next() {
+            match character {
+                '\\' => part.extend(characters.next()),
+                ',' if inside.is_some() => parts.push(std::mem::take(&mut part)),
+                _ => part.push(character),
+            }
+        }
+        let item = |part: String| {
+            let text = Value::text(part, value.place());
+            if is_text { text } else { Self::typed_value(text.node()) }
+        };
+        match inside {
+            Some(_) => Value::list(parts.into_iter().chain([part]).map(item).collect(), value.place()),
+            None => item(part),
+        }
+    }
+
     /// What `--set` makes of a text: a boolean, null or a whole number if it looks like one.
     pub(crate) fn typed_value(value: Node<'_>) -> Value {
         let (Some(text), place) = (value.str(), value.place()) else { return value.to_value() };

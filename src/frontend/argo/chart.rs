@@ -1,0 +1,139 @@
+//! A source that is a chart. Argo CD runs `helm template` (`helmTemplate` in `reposerver/repository/repository.go`).
+
+use std::path::PathBuf;
+
+use path_clean::PathClean;
+
+use super::source::{Gathered, Source, locate};
+use crate::frontend::helm::{self, Install};
+use crate::frontend::walk::{Walk, sources_of};
+use crate::model::{Release, Spelling, Unread};
+use crate::project::{Located, Provenance};
+use crate::syntax::{HOLE, Node, Value};
+
+/// `located` is the chart's folder, for a source that has a `path`.
+pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Gathered {
+    let mut release = release(walk, source, located);
+    let Some(folder) = located.map(|located| &located.path) else {
+        helm::install(walk.project, &mut walk.output.applied, Install::new(release), &mut walk.output.findings);
+        return Gathered::new();
+    };
+    if !walk.route.reads(helm::inputs(walk.project, folder), source.target) {
+        return Gathered::new();
+    }
+    let rendered = helm::render(walk.project, folder, &release, &mut walk.output.findings);
+    if rendered.as_ref().is_none_or(|own| own.is_open) {
+        walk.output.applied.unread.push(Unread { step: source.step, place: release.place.clone() });
+    }
+    release.rendered = true;
+    walk.output.applied.releases.push(release);
+    let rendered = rendered.unwrap_or_default();
+    let certain = rendered.definitions.into_iter().chain(rendered.objects).map(|object| (object, false));
+    certain.chain(rendered.doubtful.into_iter().map(|object| (object, true))).collect()
+}
+
+fn release(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Release {
+    let Source { application, fields, .. } = source;
+    let options = fields.get("helm");
+    let given = |key, default| if options.get(key).str_or("") == Some("") { default } else { options.get(key) };
+    let name = application.at("metadata.name");
+    let head = fields.get(if located.is_some() { "path" } else { "chart" });
+    let label = format!("Application/{}", name.written().unwrap_or_default());
+    let place = head.place().via(application.get("kind").place(), "the Application");
+    Release {
+        name: given("releaseName", name).to_value(),
+        chart: head.to_value(),
+        version: fields.get("targetRevision").to_value(),
+        repository: fields.get("repoURL").to_value(),
+        namespace: given("namespace", application.at("spec.destination.namespace")).to_value(),
+        values: values(walk, source, located),
+        is_stored: false,
+        skips_crds: options.get("skipCrds").bool() == Some(true),
+        spelling: Spelling::new("add `{yaml}` to the source's Helm values"),
+        ..Release::new(label, place, source.step.at(1))
+    }
+}
+
+/// In Helm's order: files, inline values, `--set`, `--set-string`, `--set-file`.
+fn values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Value {
+    let options = source.fields.get("helm");
+    let mut layers: Vec<_> =
+        options.get("valueFiles").items().filter_map(|name| value_file(walk, source, located, name)).collect();
+    let text = options.get("values");
+    if !options.get("valuesObject").is_absent() {
+        layers.push(options.get("valuesObject").to_value());
+    } else if !text.is_absent() {
+        layers.push(helm::values_in(text.embedded(), text, &mut walk.output.findings));
+    }
+    let mut values = Value::null(source.fields.place());
+    for layer in layers {
+        let layer = with_plain_keys(layer.node()).unwrap_or(layer);
+        values = Release::merge_values(values.node(), layer.node());
+    }
+    for is_text in [false, true] {
+        for item in options.get("parameters").items() {
+            if is_text == (item.get("forceString").bool() == Some(true)) {
+                let value = item.get("value").or(Value::text("", item.place()).node()).to_value();
+                values = Release::set_value(&values, item.get("name"), Release::set_argument(value.node(), is_text));
+            }
+        }
+    }
+    for item in options.get("fileParameters").items() {
+        values = Release::set_value(&values, item.get("name"), Value::unknown(item.place()));
+    }
+    values
+}
+
+/// A key with `{{ }}` in it reaches the chart as it is written, so it stands for no other key. `None` if there is none.
+fn with_plain_keys(node: Node<'_>) -> Option<Value> {
+    let changed = node.with_items(with_plain_keys).or_else(|| node.with_values(|_, value| with_plain_keys(value)));
+    let map = changed.as_ref().map_or(node, Value::node);
+    let mut marked = map.entries().filter(|(key, _)| key.is_unknown()).peekable();
+    let is_plain =
+        |(key, _): (Node<'_>, _)| key.written().is_some_and(|text| text.contains("{{") && !text.contains(HOLE));
+    if marked.peek().is_none() || !marked.all(is_plain) {
+        drop(marked);
+        return changed;
+    }
+    Some(Value::map(map.entries().map(|(key, value)| (key.to_value(), value.to_value())).collect(), false, map.place()))
+}
+
+/// `None` for a file that may be missing, and is.
+fn value_file(walk: &mut Walk<'_>, source: Source<'_>, chart: Option<&Located>, name: Node<'_>) -> Option<Value> {
+    let written = name.written().unwrap_or_default();
+    let path = match (written.strip_prefix('$').and_then(|rest| rest.split_once('/')), chart) {
+        _ if written.contains("://") || written.contains('*') => None,
+        (Some((reference, path)), _) => in_other_source(walk, source, reference, path),
+        (None, Some(chart)) => {
+            Some(written.strip_prefix('/').map_or_else(|| chart.path.join(written), |path| chart.top.join(path)))
+        }
+        (None, None) => None,
+    };
+    let Some(path) = path.map(|path| path.clean()) else { return Some(Value::unknown(name.place())) };
+    walk.route.reach.inputs.insert(path.clone());
+    // The `$` of a reference to a source is no hole.
+    let named = Value::text(written.strip_prefix('$').unwrap_or(written), name.place());
+    if may_lack_files(source) && walk.project.entry(&path).is_err() {
+        return named.node().is_unknown().then(|| Value::unknown(name.place()));
+    }
+    Some(helm::values_at(walk.project, &path, named.node(), &mut walk.output.findings))
+}
+
+fn may_lack_files(source: Source<'_>) -> bool {
+    source.fields.at("helm.ignoreMissingValueFiles").bool() == Some(true)
+}
+
+/// The file at `path` in the source whose `ref` is `reference`, if that source is at hand.
+fn in_other_source(walk: &Walk<'_>, source: Source<'_>, reference: &str, path: &str) -> Option<PathBuf> {
+    let repository = sources_of(source.application).find(|other| other.get("ref").written() == Some(reference))?;
+    // Where this tree is only taken for the repository, a file of it that is here must show where its top is.
+    let names = source.fields.at("helm.valueFiles").items().filter_map(Node::written);
+    let others = names.filter_map(|name| name.strip_prefix('$')?.strip_prefix(reference)?.strip_prefix('/'));
+    [path].into_iter().chain(others.filter(|_| may_lack_files(source))).find_map(|witness| {
+        let folder = witness.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let located = locate(walk, repository, folder).ok()?;
+        let is_shown =
+            located.provenance != Provenance::Guess || walk.project.entry(&located.top.join(witness)).is_ok();
+        is_shown.then(|| located.top.join(path))
+    })
+}
