@@ -109,11 +109,17 @@ impl Walk<'_> {
             match (trail.step, self.reading.reader.zero_values) {
                 (Step::Item(_), Zero::Judged) => self.wrong_type(node, expected, trail),
                 (Step::Item(_), Zero::Unset) => self.null_item(node, expected, trail),
+                (Step::Item(_), Zero::Passed) => self.empty_item(node, trail),
                 _ => {}
             }
         } else if !(node.is_unknown() || (self.reading.reader.converts_scalars && converts(node, shape, expected))) {
             self.wrong_type(node, expected, trail);
         }
+    }
+
+    fn empty_item(&mut self, node: Node<'_>, trail: &Trail<'_>) {
+        let message = format!("{trail} is empty: {} takes it for an item with nothing set", self.reading.reader.name);
+        self.findings.under("wrong-type").warning(node.place(), message).help("fill the item in, or remove its `-`");
     }
 
     /// Go makes it the zero value of its type.

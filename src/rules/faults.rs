@@ -2,7 +2,7 @@
 //!
 //! Where a method takes several paths or values, blanks separate them.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use crate::finding::{Draft, Findings, Repair, Severity};
@@ -10,6 +10,9 @@ use crate::model::eksctl::{is_blank, is_used};
 use crate::model::names::Form;
 use crate::spelling;
 use crate::syntax::{Fact, Node, Place, Shape};
+
+/// More places of one fault help no reader.
+const MAX_RELATED: usize = 20;
 
 /// What comes of a fault. Its text ends the message.
 #[derive(Clone, Copy)]
@@ -174,13 +177,22 @@ impl<'f> Faults<'f> {
         }
     }
 
+    /// A name is one finding, however often it is repeated.
     pub(super) fn unique(&mut self, names: impl IntoIterator<Item = Fact<String>>, what: &str) {
-        let mut seen = HashMap::new();
+        let mut places: BTreeMap<String, Vec<Place>> = BTreeMap::new();
         for Fact { value, place } in names {
-            if let Some(first) = seen.insert(value.clone(), place.clone()) {
-                let finding =
-                    self.at(&place, format!("{what} `{value}` is there twice"), "change or remove one of them");
-                finding.map(|finding| finding.related(first, "the other one"));
+            places.entry(value).or_default().push(place);
+        }
+        for (value, places) in places {
+            let [first, second, further @ ..] = places.as_slice() else { continue };
+            let (times, help) = match further.len() {
+                0 => ("twice".to_owned(), "change or remove one of them"),
+                more => (format!("{} times", more + 2), "change or remove all but one of them"),
+            };
+            let Some(finding) = self.at(second, format!("{what} `{value}` is there {times}"), help) else { return };
+            finding.related(first.clone(), "the other one");
+            for place in further.iter().take(MAX_RELATED) {
+                finding.related(place.clone(), "and again");
             }
         }
     }

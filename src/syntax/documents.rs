@@ -23,6 +23,9 @@ pub(super) fn read(text: &str) -> (Tree, Vec<Fault>) {
             return (Tree::default(), vec![fault]);
         }
         faults.push(fault);
+        if builder.is_full {
+            break;
+        }
         if faults.len() >= MAX_FAULTS && end < text.len() {
             let message = format!("more than {MAX_FAULTS} of its documents cannot be read");
             faults.push(Fault::new(FaultKind::Limit, end..text.len(), message));

@@ -34,11 +34,11 @@ pub(super) fn read(builder: &mut Builder<'_>, text: &str, base: usize) -> Result
                         decoded.as_deref().unwrap_or(written),
                         None,
                         None,
-                    );
+                    )?;
                 }
                 _ => {
                     end += bytes[end..].iter().take_while(|b| b.is_ascii_alphanumeric() || b"+-.".contains(b)).count();
-                    builder.scalar(Kind::Plain, base + at..base + end, &text[at..end], None, None);
+                    builder.scalar(Kind::Plain, base + at..base + end, &text[at..end], None, None)?;
                 }
             }
             at = end;

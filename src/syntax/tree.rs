@@ -16,6 +16,9 @@ pub(super) enum Kind {
     Alias,
 }
 
+/// How many keys and values a file may hold. With the size of a file alone, a list of digits could fill the memory.
+const MAX_NODES: usize = 5_000_000;
+
 /// The scalar's content is in `Tree::decoded`, as it differs from the text.
 const DECODED: u8 = 1;
 /// The node is a map's value, so its key is the node before it.
@@ -121,12 +124,14 @@ pub(super) struct Builder<'t> {
     anchors: HashMap<String, (u32, Extent)>,
     tags: HashMap<String, u16>,
     aliased_nodes: u64,
+    /// It has reached [`MAX_NODES`], so the rest of the file is not read.
+    pub(super) is_full: bool,
 }
 
 impl<'t> Builder<'t> {
     pub(super) fn new(text: &'t str) -> Self {
         let (pending, open, anchors, tags) = Default::default();
-        Self { text, tree: Tree::default(), pending, open, anchors, tags, aliased_nodes: 0 }
+        Self { text, tree: Tree::default(), pending, open, anchors, tags, aliased_nodes: 0, is_full: false }
     }
 
     /// Builds the documents of one stretch of text, or, if that fails, none of them.
@@ -170,7 +175,8 @@ impl<'t> Builder<'t> {
         content: &str,
         tag: Option<String>,
         anchor: Option<String>,
-    ) {
+    ) -> Result<(), Fault> {
+        self.within_size(&range)?;
         let mut raw = self.raw(kind, &range, tag);
         let end = (raw.end as usize).saturating_sub(usize::from(kind == Kind::Quoted));
         let start = end.saturating_sub(content.len());
@@ -183,6 +189,7 @@ impl<'t> Builder<'t> {
             raw.flags = DECODED;
         }
         self.add(raw, anchor, Extent { nodes: 1 + content.len() as u64 / 32, depth: 0 });
+        Ok(())
     }
 
     pub(super) fn alias(&mut self, range: Range<usize>, anchor: &str) -> Result<(), Fault> {
@@ -204,6 +211,14 @@ impl<'t> Builder<'t> {
         Ok(())
     }
 
+    fn within_size(&mut self, range: &Range<usize>) -> Result<(), Fault> {
+        self.is_full |= self.tree.nodes.len() + self.pending.len() >= MAX_NODES;
+        if self.is_full {
+            return Err(Fault::new(FaultKind::Limit, range.clone(), format!("more than {MAX_NODES} keys and values")));
+        }
+        Ok(())
+    }
+
     fn within_depth(&self, further: usize, range: &Range<usize>) -> Result<(), Fault> {
         if self.open.len() + further > MAX_DEPTH {
             return Err(Fault::new(FaultKind::Limit, range.clone(), format!("nested more than {MAX_DEPTH} deep")));
@@ -219,6 +234,7 @@ impl<'t> Builder<'t> {
         anchor: Option<String>,
     ) -> Result<(), Fault> {
         self.within_depth(1, &range)?;
+        self.within_size(&range)?;
         let raw = self.raw(kind, &range, tag);
         self.open.push(Open { raw, first_child: self.pending.len(), anchor, extent: Extent { nodes: 1, depth: 1 } });
         Ok(())

@@ -62,7 +62,7 @@ fn events(builder: &mut Builder<'_>, text: &str, base: usize, quote_escapes: boo
                     value = value.replace(from, to);
                 }
                 let kind = if style == ScalarStyle::Plain { Kind::Plain } else { Kind::Quoted };
-                builder.scalar(kind, range, &value, tag, anchor);
+                builder.scalar(kind, range, &value, tag, anchor)?;
             }
             EventData::Alias { anchor } => builder.alias(range, &anchor)?,
             EventData::SequenceStart { anchor, tag, .. } => builder.open(Kind::List, range, tag, anchor)?,

@@ -63,6 +63,25 @@ impl Graph {
         self.needs.neighbors(vertex)
     }
 
+    /// All that a data source is read after, when one of those has changes to apply.
+    ///
+    /// Terraform puts the read off only for what the block names itself, and not for what reaches it through a value.
+    /// https://developer.hashicorp.com/terraform/language/data-sources#data-resource-dependencies
+    pub(super) fn read_after(&self, data_source: Vertex) -> HashSet<Vertex> {
+        let passes_value_on = |vertex: &Vertex| {
+            let mut parts = self.address(*vertex).rsplit('.').skip(1);
+            matches!(parts.next(), Some("var" | "local" | "output" | "provider")) || parts.next() == Some("data")
+        };
+        let mut pending: Vec<_> = self.needed_by(data_source).filter(|needed| !passes_value_on(needed)).collect();
+        let mut reached = HashSet::new();
+        while let Some(vertex) = pending.pop() {
+            if reached.insert(vertex) {
+                pending.extend(self.needed_by(vertex));
+            }
+        }
+        reached
+    }
+
     /// Each cycle that Terraform is certain to refuse, as its references: what waits, for what, and where.
     pub(super) fn cycles(&self) -> Vec<Vec<(&str, &str, &Place)>> {
         let exact = EdgeFiltered::from_fn(&self.needs, |edge| edge.weight().is_exact);

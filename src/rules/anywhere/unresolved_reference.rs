@@ -75,10 +75,8 @@ fn check_kinds(anywhere: &Anywhere, faults: &mut Faults<'_>) {
         }
     }
     let providers = spec.get("identityProviderRefs").items().map(|reference| (reference, "OIDCConfig AWSIamConfig"));
-    for (reference, kinds) in providers
-        .chain([(spec.get("gitOpsRef"), "FluxConfig GitOpsConfig")])
-        .filter(|(reference, _)| is_used(*reference))
-    {
+    let git_ops = Some(spec.get("gitOpsRef")).filter(|reference| is_used(*reference));
+    for (reference, kinds) in providers.chain(git_ops.map(|reference| (reference, "FluxConfig GitOpsConfig"))) {
         faults.require(reference, "kind name", "a reference");
         faults.one_of(reference, "kind", kinds);
     }

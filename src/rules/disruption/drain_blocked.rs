@@ -7,6 +7,8 @@ use crate::model::{Object, ReplicaCounts, Replicas, Scope, Selector, Workload};
 use crate::syntax::{Node, Shape};
 
 const OUTCOME: &str = "so a drain that is not forced stalls";
+/// More workloads in one finding help no reader.
+const MAX_SHOWN: usize = 20;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Amount {
@@ -17,8 +19,34 @@ enum Amount {
 /// The workloads under a budget, but for DaemonSets, which a drain leaves alone, and those with no pods.
 struct Covered<'a> {
     workloads: Vec<(Workload<'a>, Option<Replicas>)>,
-    /// Nothing else might be under it.
-    is_complete: bool,
+    /// Their sum, if it is known and nothing else might be under the budget.
+    pods: Option<i128>,
+    is_autoscaled: bool,
+    /// One that has no number of replicas.
+    without_scale: Option<Workload<'a>>,
+    /// The first budget of some of them. Two of different names are enough: any budget differs from one of them.
+    first_budgets: Vec<(Workload<'a>, &'a Object)>,
+}
+
+/// All that decides which pods a budget covers.
+#[derive(PartialEq, Eq, Hash)]
+struct Selection<'a> {
+    api_version: &'a str,
+    namespace: Option<&'a str>,
+    has_namespace: bool,
+    selector: String,
+}
+
+impl<'a> Selection<'a> {
+    fn of(budget: &'a Object) -> Self {
+        let namespace = budget.node().at("metadata.namespace");
+        Self {
+            api_version: budget.api_version(),
+            namespace: namespace.written(),
+            has_namespace: !namespace.is_absent(),
+            selector: budget.spec().get("selector").to_json().to_string(),
+        }
+    }
 }
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -27,48 +55,58 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         return;
     }
     let counts = ReplicaCounts::new(scope);
-    let mut first_budget: HashMap<*const Object, &Object> = HashMap::new();
+    let mut first_budget = HashMap::new();
+    // Many budgets may select the same many pods, so each selection is worked out once.
+    let mut known = HashMap::new();
     for budget in budgets {
-        let Some(covered) = covered(scope, budget, &counts) else { continue };
-        if let Some(finding) = check_budget(budget, &covered, findings) {
+        let selection = known.entry(Selection::of(budget));
+        let Some(covered) = selection.or_insert_with(|| covered(scope, budget, &counts, &mut first_budget)) else {
+            continue;
+        };
+        if let Some(finding) = check_budget(budget, covered, findings) {
             finding.object(budget.label());
-            for (workload, replicas) in &covered.workloads {
-                finding.related(workload.object.place(), format!("it covers the pods of {}", workload.object.label()));
-                if let Some(replicas) = replicas.as_ref().filter(|replicas| replicas.is_written) {
-                    finding.related(
-                        replicas.place.clone(),
-                        if replicas.is_autoscaled { "the autoscaler's minimum" } else { "their number" },
-                    );
-                }
-            }
+            show_workloads(covered, finding);
         }
-        // Two copies of one budget are one object in the cluster.
-        let mut rivals = covered
-            .workloads
-            .iter()
-            .map(|(workload, _)| (workload, *first_budget.entry(workload.object).or_insert(budget)));
-        let rivals: Vec<_> =
-            rivals.by_ref().filter(|(_, other)| other.name().zip(budget.name()).is_some_and(|(a, b)| a != b)).collect();
-        if let Some((workload, other)) = rivals.first() {
-            let message = format!(
-                "the pods of {} are under two budgets, this one and {}; such a pod cannot be evicted, {OUTCOME}",
-                workload.object.label(),
-                other.label()
-            );
-            findings
-                .warning(budget.spec().get("selector").key_place(), message)
-                .label("selects the pods")
-                .related(other.spec().get("selector").key_place(), "so does this budget")
-                .related(workload.object.place(), "the workload")
-                .object(budget.label())
-                .discriminator("two budgets")
-                .help("narrow one of the selectors, or remove one budget");
+        check_rivals(budget, covered, findings);
+    }
+}
+
+fn show_workloads(covered: &Covered<'_>, finding: &mut Draft) {
+    for (workload, replicas) in covered.workloads.iter().take(MAX_SHOWN) {
+        finding.related(workload.object.place(), format!("it covers the pods of {}", workload.object.label()));
+        if let Some(replicas) = replicas.as_ref().filter(|replicas| replicas.is_written) {
+            let label = if replicas.is_autoscaled { "the autoscaler's minimum" } else { "their number" };
+            finding.related(replicas.place.clone(), label);
         }
     }
 }
 
-/// `None` if the budget covers no pod that a drain would evict.
-fn covered<'a>(scope: &Scope<'a>, budget: &'a Object, counts: &ReplicaCounts<'a>) -> Option<Covered<'a>> {
+fn check_rivals(budget: &Object, covered: &Covered<'_>, findings: &mut Findings) {
+    // Two copies of one budget are one object in the cluster.
+    let is_another = |other: &Object| budget.name().is_some() && other.name() != budget.name();
+    let Some((workload, other)) = covered.first_budgets.iter().find(|(_, other)| is_another(other)) else { return };
+    let message = format!(
+        "the pods of {} are under two budgets, this one and {}; such a pod cannot be evicted, {OUTCOME}",
+        workload.object.label(),
+        other.label()
+    );
+    findings
+        .warning(budget.spec().get("selector").key_place(), message)
+        .label("selects the pods")
+        .related(other.spec().get("selector").key_place(), "so does this budget")
+        .related(workload.object.place(), "the workload")
+        .object(budget.label())
+        .discriminator("two budgets")
+        .help("narrow one of the selectors, or remove one budget");
+}
+
+/// `None` if the budget covers no pod that a drain would evict. `first_budget` gains the workloads that had none.
+fn covered<'a>(
+    scope: &Scope<'a>,
+    budget: &'a Object,
+    counts: &ReplicaCounts<'a>,
+    first_budget: &mut HashMap<*const Object, &'a Object>,
+) -> Option<Covered<'a>> {
     let selector = Some(budget.spec().get("selector")).filter(|selector| selector.shape() == Shape::Map)?;
     // An empty selector covered nothing before policy/v1.
     let is_empty =
@@ -84,7 +122,26 @@ fn covered<'a>(scope: &Scope<'a>, budget: &'a Object, counts: &ReplicaCounts<'a>
     let mut workloads: Vec<_> = certain.map(|&(workload, _)| (workload, counts.of(workload))).collect();
     workloads.retain(|(_, replicas)| replicas.as_ref().is_none_or(|replicas| replicas.count > 0));
     let is_idle = workloads.is_empty() && !selected.is_empty() && selected.iter().all(|(_, verdict)| verdict.is_yes());
-    (!is_idle).then_some(Covered { workloads, is_complete })
+    if is_idle {
+        return None;
+    }
+    let mut first_budgets: Vec<(_, &Object)> = Vec::new();
+    for &(workload, _) in &workloads {
+        let first = *first_budget.entry(workload.object).or_insert(budget);
+        let is_new = first_budgets.iter().all(|(_, other)| other.name() != first.name());
+        if first.name().is_some() && is_new && first_budgets.len() < 2 {
+            first_budgets.push((workload, first));
+        }
+    }
+    let replicas = || workloads.iter().map(|(_, replicas)| replicas.as_ref());
+    let pods: Option<i128> = replicas().map(|replicas| Some(i128::from(replicas?.count))).sum();
+    Some(Covered {
+        pods: pods.filter(|&pods| pods > 0 && is_complete),
+        is_autoscaled: replicas().flatten().any(|replicas| replicas.is_autoscaled),
+        without_scale: workloads.iter().map(|&(workload, _)| workload).find(|workload| !workload.has_scale()),
+        first_budgets,
+        workloads,
+    })
 }
 
 fn amount(field: Node<'_>) -> Option<Amount> {
@@ -115,9 +172,7 @@ fn check_budget<'f>(budget: &Object, covered: &Covered<'_>, findings: &'f mut Fi
     }
     let needs_scale =
         if max.is_set() { Some(max) } else { matches!(amount(min), Some(Amount::Percent(_))).then_some(min) };
-    if let Some((field, (workload, _))) =
-        needs_scale.zip(covered.workloads.iter().find(|(workload, _)| !workload.has_scale()))
-    {
+    if let Some((field, workload)) = needs_scale.zip(covered.without_scale) {
         let message = format!(
             "{name} needs a number of replicas, which {} does not have; it allows no eviction while those pods run, {OUTCOME}",
             workload.object.label()
@@ -137,16 +192,12 @@ fn check_budget<'f>(budget: &Object, covered: &Covered<'_>, findings: &'f mut Fi
                 .help(allow_one),
         );
     }
-    let counts =
-        covered.workloads.iter().map(|(_, replicas)| replicas.as_ref().map(|replicas| i128::from(replicas.count)));
-    let pods = counts.sum::<Option<i128>>().filter(|&pods| pods > 0 && covered.is_complete)?;
+    let pods = covered.pods?;
     let is_blocked = match amount(min)? {
         Amount::Pods(least) => i128::from(least) >= pods,
         Amount::Percent(percent) => pods * (100 - i128::from(percent)) < 100,
     };
-    let is_autoscaled =
-        covered.workloads.iter().any(|(_, replicas)| replicas.as_ref().is_some_and(|replicas| replicas.is_autoscaled));
-    let when = if is_autoscaled { " while the workload is at its autoscaler's minimum" } else { "" };
+    let when = if covered.is_autoscaled { " while the workload is at its autoscaler's minimum" } else { "" };
     let message = format!(
         "`minAvailable: {}` of {pods} {} allows no eviction{when}, {OUTCOME}",
         written(min),

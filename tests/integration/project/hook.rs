@@ -5,7 +5,7 @@ use std::fs;
 use assert_cmd::Command;
 
 use crate::samples::*;
-use crate::tree::{NONE, Tree, tree};
+use crate::tree::{NONE, Run, Tree, tree};
 
 fn errors(tree: &Tree, args: &[&str]) -> Vec<String> {
     let report = tree.check(&[&["--staged"], args].concat());
@@ -45,6 +45,83 @@ fn the_staged_text_counts_and_not_the_work_tree() {
     let tree = tree(&format!("-- a.yaml --\n{}", in_time()));
     tree.commit().write("a.yaml", late()).git(&["add", "-A"]).write("a.yaml", in_time());
     assert_eq!(errors(&tree, &[]), ["a.yaml"]);
+}
+
+/// The files with an error, under these variables of git's or pre-commit's.
+fn errors_under(tree: &Tree, variables: &[(&str, &str)]) -> Vec<String> {
+    let mut command = tree.command(&["check", "--staged", "--pre-commit", "--format", "concise"]);
+    let run = Run::from(command.envs(variables.iter().copied()).output().unwrap());
+    assert!(run.status < 2, "{}", run.stderr);
+    let errors = run.stdout.lines().filter(|line| line.contains(": error"));
+    errors.map(|line| line.split(':').next().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_commit_that_changes_no_file_passes() {
+    let tree = tree(&format!("-- old/a.yaml --\n{}", late()));
+    assert_eq!(errors_under(tree.commit(), &[]), ["old/a.yaml"]);
+    assert_eq!(errors_under(&tree, &[("GIT_INDEX_FILE", ".git/index")]), NONE);
+}
+
+#[test]
+fn a_range_is_judged_by_what_it_changes() {
+    let tree = tree(&format!(
+        "-- .ekslint.yaml --\nexisting-namespaces: []\n-- app/a.yaml --\n{ACCOUNT}-- ns/a.yaml --\n{NAMESPACE}\
+         -- old/a.yaml --\n{}",
+        late().replace("shop", "old")
+    ));
+    tree.commit().git(&["checkout", "-q", "-b", "topic"]).git(&["rm", "-q", "ns/a.yaml"]).commit();
+    tree.write("README", "").commit();
+    let since = |from| errors_under(&tree, &[("PRE_COMMIT_FROM_REF", from), ("PRE_COMMIT_TO_REF", "HEAD")]);
+    assert_eq!(since("main"), ["app/a.yaml"]);
+    assert_eq!(since("HEAD~1"), NONE);
+    assert_eq!(since("HEAD"), NONE);
+}
+
+#[test]
+fn files_that_pre_commit_names_are_reported_and_no_others() {
+    let tree = tree(&format!("-- a/a.yaml --\n{0}-- b/b.yaml --\n{0}", late()));
+    assert_eq!(errors(tree.commit(), &["--pre-commit", "b/b.yaml"]), ["b/b.yaml"]);
+}
+
+#[test]
+fn a_submodule_is_judged_at_its_staged_commit() {
+    let tree = super::checkout::with_submodule();
+    tree.write("old/a.yaml", late()).commit();
+    tree.edit("base/a.yaml", "settings", "renamed").git(&["-C", "base", "commit", "-q", "-a", "-m", "Rename"]);
+    assert_eq!(errors(tree.write("README", "").git(&["add", "README"]), &[]), NONE);
+    assert_eq!(errors(tree.git(&["add", "base"]), &[]), ["app/kustomization.yaml"]);
+}
+
+#[test]
+fn git_starts_as_often_for_many_files_as_for_one() {
+    let starts = |files: usize| {
+        let tree = tree(&format!("-- .gitignore --\ntrace\n-- old/a.yaml --\n{}", late()));
+        let stage = |text: &str| {
+            for number in 0..files {
+                tree.write(&format!("{number}.yaml"), format!("{}{text}", namespace(&format!("n{number}"))));
+            }
+            tree.git(&["add", "-A"]);
+        };
+        tree.commit();
+        stage("");
+        tree.commit();
+        stage("# changed\n");
+        assert_eq!(errors_under(&tree, &[("GIT_TRACE", tree.path("trace").to_str().unwrap())]), NONE);
+        tree.read("trace").matches("built-in: git").count()
+    };
+    assert_eq!([starts(1), starts(30)], [5, 5]);
+}
+
+#[test]
+fn a_committed_folder_that_poses_as_a_repository_is_not_obeyed() {
+    let tree = tree(&format!(
+        "-- k8s/a.yaml --\n{NAMESPACE}-- k8s/HEAD --\nref: refs/heads/main\n-- k8s/objects/keep --\n-- k8s/refs/keep --\n\
+         -- k8s/config --\n[core]\nrepositoryformatversion = 0\nbare = false\nworktree = ."
+    ));
+    let run = Run::from(tree.commit().command(&["check", "--staged"]).current_dir(tree.path("k8s")).output().unwrap());
+    assert_eq!(run.status, 2);
+    assert!(run.stderr.contains("safe.bareRepository"), "{}", run.stderr);
 }
 
 #[test]

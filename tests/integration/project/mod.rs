@@ -1,4 +1,5 @@
 //! Which files count, and the configuration.
 
+mod checkout;
 mod configuration;
 mod hook;

@@ -2,4 +2,5 @@
 
 mod bad_input;
 mod reading;
+mod recognition;
 mod secrets;

@@ -34,13 +34,18 @@ pub(super) fn region(program: &Program, provider: &Provider) -> Option<Fact<Regi
     aws::region(program, ["data.aws_eks_cluster", TOKEN].iter().find_map(|kind| source(program, provider, kind))?)
 }
 
-/// Each provider that holds the 15-minute token of `aws_eks_cluster_auth`.
+/// Each provider that holds the 15-minute token of `aws_eks_cluster_auth`, unless that is signed after the build.
 pub(super) fn sessions(program: &Program) -> impl Iterator<Item = Session> {
     let is_slow = |resource: &&Resource| matches!(resource.kind.as_str(), "aws_eks_cluster" | "aws_eks_node_group");
-    let slow = program.resources.values().find(is_slow).map(|resource| &resource.head);
+    let slow: Vec<_> = program.resources.values().filter(is_slow).collect();
     program.providers.iter().filter_map(move |provider| {
         let token = provider.connection("token");
         let (_, signed) = program.origin(&token, TOKEN)?;
+        let earlier = program.graph.read_after(signed.vertex);
+        if slow.iter().any(|resource| earlier.contains(&resource.vertex)) {
+            return None;
+        }
+        let slow = slow.first().map(|resource| &resource.head);
         let used = token.used.unwrap_or(token.place);
         Some(Session::cluster_token(signed.head.clone(), "terraform apply", used, slow.cloned()))
     })

@@ -69,6 +69,32 @@ resource "helm_release" "a" { chart = "karpenter" }"#,
 }
 
 #[test]
+fn a_token_that_is_read_after_the_build_is_fresh() {
+    let findings = |arguments: &str| {
+        let files = format!(
+            r#"-- main.tf --
+resource "aws_eks_cluster" "own" {{ name = "own" }}
+module "eks" {{ source = "./eks" }}
+locals {{ name = aws_eks_cluster.own.name }}
+data "aws_eks_cluster_auth" "a" {{
+{arguments}
+}}
+provider "kubernetes" {{ token = data.aws_eks_cluster_auth.a.token }}
+resource "kubernetes_namespace" "a" {{}}
+-- eks/main.tf --
+resource "aws_eks_cluster" "this" {{ name = "a" }}
+output "name" {{ value = aws_eks_cluster.this.name }}"#
+        );
+        tree(&files).found("credential-lifetime").len()
+    };
+    assert_eq!(findings("name = aws_eks_cluster.own.name"), 0);
+    assert_eq!(findings("name = module.eks.name\ndepends_on = [module.eks]"), 0);
+    // A value that is passed on does not put the read off.
+    assert_eq!(findings("name = local.name"), 1);
+    assert_eq!(findings("name = module.eks.name"), 1);
+}
+
+#[test]
 fn a_profile_in_terraform_and_a_release_in_flux_make_one_finding() {
     let tree = tree(&format!(
         "-- infra/main.tf --\n{FARGATE}

@@ -51,8 +51,8 @@ fn verdicts(tree: &Tree, args: &[&str]) -> Vec<String> {
     found
 }
 
-/// Runs the rows of a table: `= NAME` picks a definition, `> VERDICT` says what the rows below it give, and any other
-/// line is patches. The verdict `nothing` is no error and no warning.
+/// Runs the rows of a table: `= NAME` picks a definition, `> VERDICT, …` says all that the rows below it give, and any
+/// other line is patches. The verdict `nothing` is no error and no warning.
 fn run_table(table: &str, judge: impl Fn(&str, &str) -> Vec<String>) {
     let (mut name, mut verdict, mut wrong) = ("", "", Vec::new());
     for line in table.lines().filter(|line| !line.is_empty()) {
@@ -61,7 +61,9 @@ fn run_table(table: &str, judge: impl Fn(&str, &str) -> Vec<String>) {
             ("> ", rest) => verdict = rest,
             _ => {
                 let found = judge(name, line);
-                if if verdict == "nothing" { !found.is_empty() } else { !found.iter().any(|own| own == verdict) } {
+                let mut expected: Vec<_> = verdict.split(", ").filter(|own| *own != "nothing").collect();
+                expected.sort_unstable();
+                if found != expected {
                     wrong.push(format!("{name}: {line}: {found:?}, not {verdict}"));
                 }
             }

@@ -36,9 +36,10 @@ S.kubernetesVersion: "1.36" ; Machine.spec.template: /lab/vm/new ; W.count: 5 ; 
 Datacenter.spec.network: /lab/network/workload
 > warning version-step-refused
 S.kubernetesVersion: "1.36"
-> error version-step-refused
-S.kubernetesVersion: "1.34"
+> error version-step-refused, warning version-step-refused, warning image-version-mismatch
 W.kubernetesVersion: "1.34"
+> error version-step-refused, warning version-step-refused
+S.kubernetesVersion: "1.34"
 > error immutable-field-changed
 P.endpoint.host: 10.20.0.11
 S.clusterNetwork.nodes.cidrMaskSize: 24
@@ -46,8 +47,9 @@ Datacenter.spec.server: other.example.com
 Machine.spec.storagePolicyName: gold
 = tinkerbell
 > error version-step-refused
-S.kubernetesVersion: "1.36" ; W.count: 2
 Datacenter.spec.osImageURL: /patched-1-35.gz ; W.count: 2
+> error version-step-refused, error image-version-mismatch
+S.kubernetesVersion: "1.36" ; W.count: 2
 > error immutable-field-changed
 W.labels: {a: b}
 Datacenter.spec.tinkerbellIP: 10.20.0.12
