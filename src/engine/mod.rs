@@ -1,16 +1,17 @@
 //! The pipeline: paths to projects, a project to a survey, the survey to scopes, scopes to findings.
 
 mod base;
+mod bind;
 mod hints;
 mod judge;
 mod options;
 mod overview;
 mod plan;
 pub(crate) mod policies;
-mod sites;
 mod staged;
 mod unused_ignores;
 mod verdicts;
+mod world;
 
 use std::sync::Arc;
 

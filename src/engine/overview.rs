@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use super::Options;
-use super::sites::Sites;
+use super::bind::Sites;
 use crate::frontend::Survey;
 use crate::model::{Cluster, Facts};
 use crate::report::Overview;
@@ -19,7 +19,7 @@ pub(super) fn of(survey: &Survey<'_>, options: &Options) -> Vec<Overview> {
         note_defined(overview, defined.cluster);
         note_stated(overview, &defined.facts);
     }
-    for planned in sites.bound.iter().flatten().chain(&sites.unbound) {
+    for planned in sites.scopes() {
         for name in planned.names.iter().copied().map(Some).chain(planned.names.is_empty().then_some(None)) {
             let overview = all.entry(name).or_default();
             overview.roots += planned.roots.len();

@@ -5,9 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::Options;
-use super::sites::{Planned, Sites};
+use super::bind::Planned;
+use super::world::World;
 use crate::finding::{Findings, Severity};
-use crate::model::{Applied, Cluster, Facts, Neighbourhood, Neighbours, Scope};
+use crate::model::{Applied, Cluster, Facts, Scope};
 use crate::report::plan::{ClusterPlan, Fault, KnownFact, RootPlan, StepPlan};
 use crate::report::relative;
 use crate::rules::{self, Check};
@@ -19,38 +20,28 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
     for project in super::open(options, |disk| Arc::new(disk))? {
         let survey = frontend::survey(&project);
         let shelves = frontend::Shelves::new(&project);
-        let sites = Sites::new(&project, &survey.roots, &survey.clusters);
-        let scopes: Vec<_> =
-            sites.bound.iter().chain([&sites.unbound]).map(|site| (site, super::judge::build(site).0)).collect();
-        let unbound = Neighbourhood::new(scopes.last().iter().flat_map(|(_, applied)| applied).collect());
-        let bound = Neighbourhood::new(scopes[..scopes.len() - 1].iter().flat_map(|(_, applied)| applied).collect());
-        for (site, all) in &scopes {
-            let (own, beyond) = (
-                Neighbourhood::new(all.iter().collect()),
-                if std::ptr::eq(*site, &sites.unbound) { &bound } else { &unbound },
-            );
-            let is_named = |planned: &Planned<'_>| {
-                planned.inputs().any(|input| {
-                    project.extent.names(input) || project.extent.named.iter().any(|named| named.starts_with(input))
+        let world = World::new(&survey, &shelves);
+        let is_named = |planned: &Planned<'_>| {
+            planned.inputs().any(|input| {
+                project.extent.names(input) || project.extent.named.iter().any(|named| named.starts_with(input))
+            })
+        };
+        let visited = world.visit(
+            |site| site.iter().any(is_named),
+            |planned, scope, _| {
+                is_named(planned).then(|| {
+                    let name = Some(planned.names.join(" or ")).filter(|name| !name.is_empty());
+                    (name, known(scope.facts, scope.clusters, &base), root(planned.folder(), scope, &base))
                 })
-            };
-            for (planned, applied) in site.iter().zip(all).filter(|(planned, _)| is_named(planned)) {
-                let facts = planned.facts(&project);
-                let scope = Scope {
-                    defines: &planned.defines(),
-                    applied,
-                    facts: &facts,
-                    clusters: &planned.clusters,
-                    neighbours: Neighbours([&own, beyond]),
-                    library: &shelves,
-                };
-                let name = Some(planned.names.join(" or ")).filter(|name| !name.is_empty());
-                let plan = plans.entry(name.clone()).or_insert_with(|| ClusterPlan { name, ..ClusterPlan::default() });
-                plan.facts.extend(known(&facts, &planned.clusters, &base));
-                plan.roots.extend(Some(root(planned.folder(), &scope, &base)).filter(|root| !root.steps.is_empty()));
-            }
+            },
+        );
+        for (name, facts, root) in visited.into_iter().flatten() {
+            let plan = plans.entry(name.clone()).or_insert_with(|| ClusterPlan { name, ..ClusterPlan::default() });
+            plan.facts.extend(facts);
+            plan.roots.extend(Some(root).filter(|root| !root.steps.is_empty()));
         }
-        for defined in sites
+        for defined in world
+            .sites
             .definitions
             .iter()
             .filter(|defined| defined.cluster.inputs.iter().any(|input| project.extent.names(input)))

@@ -17,7 +17,7 @@ pub(super) use sequence::{hooks, kind_rank};
 
 use super::{manifest, paths};
 use crate::finding::{Cause, Findings};
-use crate::model::{Applied, NamespaceCreator, Release, Unread};
+use crate::model::{Applied, NamespaceCreator, Release};
 use crate::project::Project;
 use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
 
@@ -60,28 +60,13 @@ pub(super) fn install(project: &Project, applied: &mut Applied, install: Install
                 rendered.objects = change(rendered.objects, findings);
             }
             release.rendered = true;
+            release.has_unread_parts = rendered.is_open;
             sequence::add(applied, rendered, &release, start);
         }
-        None if release.is_in_table() && release.values.node().is_open() && release.has_servers() => {
+        Some(None) => {}
+        None => {
             let remedy = "check its output with `helm template … | ekslint check -`";
-            findings.unchecked(
-                &release.place,
-                Cause::RemoteChart,
-                "a remote chart with values that are not known",
-                remedy,
-            );
-        }
-        None if release.is_in_table() => {}
-        outcome => {
-            if outcome.is_none() {
-                findings.unchecked(
-                    &release.place,
-                    Cause::RemoteChart,
-                    "remote chart",
-                    "check its output with `helm template … | ekslint check -`",
-                );
-            }
-            applied.unread.push(Unread { step: start.step, place: release.place.clone() });
+            findings.unchecked(&release.place, Cause::RemoteChart, "remote chart", remedy);
         }
     }
     applied.releases.push(release);

@@ -2,7 +2,7 @@
 
 use super::render::Rendered;
 use crate::frontend::manifest;
-use crate::model::{Applied, Object, Release, Slot, Unread};
+use crate::model::{Applied, Object, Release, Slot};
 use crate::syntax::Node;
 
 const KINDS: &str = "PriorityClass Namespace NetworkPolicy ResourceQuota LimitRange PodSecurityPolicy PodDisruptionBudget ServiceAccount \
@@ -24,7 +24,6 @@ pub(in crate::frontend) fn hooks(object: Node<'_>) -> Option<(Vec<&str>, i64)> {
 
 /// The `crds` folder goes in at `start`, and all else after the release is stored.
 pub(super) fn add(applied: &mut Applied, rendered: Rendered, release: &Release, start: Slot) {
-    applied.unread.extend(rendered.is_open.then(|| Unread { step: start.step, place: release.place.clone() }));
     for mut object in rendered.definitions.into_iter().filter_map(|value| Object::new(value, start)) {
         // Helm passes over one that exists, and never owns it.
         (object.possible, object.handling.is_unowned) = (release.possible, true);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::model::{Cluster, Controller, NodePool, Nodes, Scope, Workload};
+use crate::model::{Cluster, Controller, NodePool, Nodes, Scope, Sought, Workload};
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
 const BUILT_IN_POOLS: [&str; 2] = ["general-purpose", "system"];
@@ -216,12 +216,12 @@ impl<'a> Scope<'a> {
     pub(crate) fn ec2_nodes(&self) -> Option<impl Iterator<Item = Nodes<'a>> + use<'a>> {
         if !self.cluster_is(|cluster| cluster.shows_nodes().into()).is_yes()
             || !self.has_whole_cluster()
-            || self.neighbours.has_unread()
+            || self.inventory.doubts(Sought::Anywhere)
         {
             return None;
         }
         let mut pools =
-            self.neighbours.of_kind("karpenter.sh", "NodePool").map(|(_, pool)| Nodes::Pool(NodePool(pool))).peekable();
+            self.inventory.of_kind("karpenter.sh", "NodePool").map(|(_, pool)| Nodes::Pool(NodePool(pool))).peekable();
         let is_auto = self.clusters.iter().any(|cluster| cluster.in_auto_mode().is_yes());
         let has_karpenter = !self.installs(Controller::Karpenter).is_empty()
             || self.clusters.iter().any(|cluster| cluster.has_discovery_tag());
@@ -231,9 +231,9 @@ impl<'a> Scope<'a> {
         let needs_pools = has_karpenter || (is_auto && built_in.peek().is_none());
         let takes_pools = is_auto || has_karpenter || pools.peek().is_some();
         let has_more = (needs_pools && pools.peek().is_none())
-            || (takes_pools && self.has_unseen_objects(None))
+            || (takes_pools && self.inventory.doubts(Sought::Anywhere))
             || ["NodePool", "Node"].iter().any(|kind| self.facts.lists_object(kind, None, None))
-            || self.neighbours.of_kind("karpenter.sh", "Provisioner").next().is_some()
+            || self.inventory.of_kind("karpenter.sh", "Provisioner").next().is_some()
             || ["Nodegroup", "NodeGroup"].into_iter().any(|kind| self.has_eks_resource(kind));
         let groups = self
             .clusters

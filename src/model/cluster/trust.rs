@@ -56,7 +56,7 @@ impl<'a> Scope<'a> {
             trusts.extend(defined.flatten());
         }
         // What is applied apart from the cluster may go to another AWS account.
-        if trusts.is_empty() { (self.neighbours.trusts(role).collect(), false) } else { (trusts, true) }
+        if trusts.is_empty() { (self.inventory.trusts(role).collect(), false) } else { (trusts, true) }
     }
 }
 

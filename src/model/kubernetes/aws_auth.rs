@@ -94,7 +94,7 @@ impl<'a> Scope<'a> {
 
     /// Those of every scope that might share the cluster.
     pub(crate) fn any_aws_auth(&self) -> impl Iterator<Item = AwsAuth<'a>> + use<'a> {
-        self.neighbours.called("ConfigMap", Some("aws-auth")).filter_map(|(_, object)| AwsAuth::of(object))
+        self.inventory.called("ConfigMap", Some("aws-auth")).filter_map(|(_, object)| AwsAuth::of(object))
     }
 
     /// Where the cluster is given this authentication mode, if it has it.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::load_balancer::{AlbClass, Listener, annotation};
-use crate::model::scope::neighbours::{Found, Lookup};
+use crate::model::scope::inventory::{Found, Lookup};
 use crate::model::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, Nlb, Object, Scope};
 use crate::syntax::{Node, Place, Truth};
 
@@ -135,7 +135,7 @@ impl<'a> Scope<'a> {
         let key = |ingress: &'a Object| {
             (ingress.kind() == "Ingress").then(|| annotation(ingress, ALB_PREFIX, "group.name").written())?
         };
-        self.neighbours.look_up(Lookup::GroupMember, key, group)
+        self.inventory.look_up(Lookup::GroupMember, key, group)
     }
 
     /// Whether an Ingress of any scope that might share the cluster names this group and may listen with HTTPS.

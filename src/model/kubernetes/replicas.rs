@@ -75,7 +75,7 @@ impl<'a> ReplicaCounts<'a> {
     /// Whether an autoscaler in another scope, or one in a namespace that the workload leaves open, names it.
     fn may_be_scaled_from_outside(&self, object: &'a Object) -> bool {
         let Some(name) = object.name() else { return !self.autoscalers.is_empty() };
-        self.scope.neighbours.autoscalers_of(name).any(|(home, autoscaler)| {
+        self.scope.inventory.autoscalers_of(name).any(|(home, autoscaler)| {
             // A scope with a workload of that name is another copy, and its autoscaler is its own.
             !autoscaler.shares_namespace(object).is_no()
                 && home.named(object.kind(), autoscaler.namespace(), name).next().is_none()

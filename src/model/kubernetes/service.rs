@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 
-use crate::model::scope::neighbours::Found;
+use crate::model::scope::inventory::Found;
 use crate::model::{Applied, Object, Scope, Selector, Workload};
 use crate::syntax::{Node, Shape, Truth, Value};
 
@@ -171,7 +171,7 @@ impl<'a> Scope<'a> {
     pub(crate) fn may_have_pods(&self, service: &Object, selector: Node<'_>) -> bool {
         let has_pods = |scope: &Applied| !scope.selected(service, Selector::of_map(selector)).is_empty();
         has_pods(self.applied)
-            || self.neighbours.0.iter().any(|part| {
+            || self.inventory.0.iter().any(|part| {
                 let labels = part.pod_labels.get_or_init(|| PodLabels::new(&part.scopes));
                 labels.candidates(selector).any(|home| has_pods(part.scopes[home]))
             })

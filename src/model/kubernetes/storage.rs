@@ -1,6 +1,6 @@
 //! Claims for volumes, and the class and driver that serve each.
 
-use crate::model::scope::neighbours::Lookup;
+use crate::model::scope::inventory::Lookup;
 use crate::model::{Controller, Object, Scope, Workload};
 use crate::syntax::{Fact, Node, Place};
 
@@ -94,7 +94,7 @@ impl<'a> Scope<'a> {
         let class_of = |volume: &'a Object| {
             volume.is("", "PersistentVolume").then(|| volume.spec().get("storageClassName").str_or(""))
         };
-        let has_volume = |class| self.neighbours.look_up(Lookup::VolumeClass, class_of, class).next().is_some();
+        let has_volume = |class| self.inventory.look_up(Lookup::VolumeClass, class_of, class).next().is_some();
         let name = claim.class_name();
         claim.spec().is_set()
             && claim.spec().get("volumeName").str_or("") == Some("")

@@ -39,6 +39,8 @@ pub(crate) struct Release {
     pub(crate) possible: bool,
     /// Its objects are among those of its scope, so nothing about it need be taken from a table.
     pub(crate) rendered: bool,
+    /// It is rendered, and some of what its templates give is not known.
+    pub(crate) has_unread_parts: bool,
 }
 
 /// How a user of the installing tool gives the release a value, in words that a help can quote.
@@ -82,6 +84,7 @@ impl Release {
             skips_crds: false,
             possible: false,
             rendered: false,
+            has_unread_parts: false,
         }
     }
 

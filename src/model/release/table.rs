@@ -74,11 +74,6 @@ impl Release {
         self.row().is_some() || self.table_name().is_some_and(|name| TABLE.plain.iter().any(|plain| plain == name))
     }
 
-    /// Whether the table has a port for its chart that the values decide.
-    pub(crate) fn has_servers(&self) -> bool {
-        self.row().is_some_and(|chart| !chart.servers.is_empty())
-    }
-
     /// The API groups whose CRDs the table says that it installs, or might, with these values.
     pub(crate) fn crd_groups(&self) -> impl Iterator<Item = (&'static str, Truth)> {
         self.row().into_iter().flat_map(|chart| {

@@ -5,32 +5,10 @@ use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::OnceLock;
 
+use super::doubts::{Doubts, Unread};
 use crate::model::kubernetes::selector::PodIndex;
 use crate::model::{Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
-use crate::syntax::{Fact, Place, Truth, Value};
-
-/// The kinds that objects of one scope commonly need from another.
-const SHARED_KINDS: [&str; 12] = [
-    "CSIDriver",
-    "CustomResourceDefinition",
-    "EC2NodeClass",
-    "ENIConfig",
-    "IngressClass",
-    "IngressClassParams",
-    "Namespace",
-    "NodeClass",
-    "NodePool",
-    "PersistentVolume",
-    "ServiceAccount",
-    "StorageClass",
-];
-
-/// Something that is applied and could not be read, so it might make anything.
-#[derive(Clone, Debug)]
-pub(crate) struct Unread {
-    pub(crate) step: StepId,
-    pub(crate) place: Place,
-}
+use crate::syntax::{Fact, Truth, Value};
 
 /// An image that pods get from something other than a whole object: a patch, or a manifest that is built into a tool.
 #[derive(Clone, Debug)]
@@ -79,8 +57,8 @@ pub(in crate::model) struct Indexes {
     by_defined_kind: OnceLock<HashMap<Box<str>, Vec<u32>>>,
     pods: OnceLock<PodIndex>,
     derived: OnceLock<Vec<OnceLock<Box<dyn Any + Send + Sync>>>>,
-    after_unread: OnceLock<Vec<bool>>,
-    beyond_unread: OnceLock<Vec<bool>>,
+    pub(super) after_unread: OnceLock<Vec<bool>>,
+    pub(super) unread_charts: OnceLock<Vec<(StepId, Doubts)>>,
     rendered_steps: OnceLock<HashSet<StepId>>,
     pub(in crate::model) namespaces: OnceLock<super::namespace::Made>,
     pub(in crate::model) chart_objects: OnceLock<Vec<Object>>,
@@ -192,20 +170,6 @@ impl Applied {
         verdicts.filter(|(_, verdict)| !verdict.is_no()).collect()
     }
 
-    /// Whether something unread is applied in this step or before it.
-    pub(crate) fn follows_unread(&self, step: StepId) -> bool {
-        self.indexes.after_unread.get_or_init(|| self.order.from(self.unread.iter().map(|unread| unread.step)))
-            [step.index()]
-    }
-
-    /// Whether something unread is applied before this step.
-    pub(crate) fn starts_after_unread(&self, step: StepId) -> bool {
-        self.indexes.beyond_unread.get_or_init(|| {
-            let edges = self.order.edges().iter().filter(|edge| self.follows_unread(edge.from));
-            self.order.from(edges.map(|edge| edge.to))
-        })[step.index()]
-    }
-
     /// Whether both are moments of one chart's install, which Helm orders whatever tool calls it.
     pub(crate) fn are_in_one_release(&self, first: Slot, second: Slot) -> bool {
         let rendered = || self.releases.iter().filter(|release| release.rendered).map(|release| release.slot.step);
@@ -232,20 +196,6 @@ impl Applied {
         self.loose_images.append(&mut other.loose_images);
         self.unknown_dependencies.append(&mut other.unknown_dependencies);
         self.indexes = Indexes::default();
-    }
-
-    /// Drops all but what scopes of other clusters' sites may ask about, and with it most of the trees.
-    pub(crate) fn summary(mut self) -> Self {
-        self.made_namespaces();
-        self.objects.retain(|object| {
-            SHARED_KINDS.contains(&object.kind())
-                || object.kind().starts_with("ValidatingAdmissionPolicy")
-                || Controller::run_by(object).is_some()
-        });
-        self.objects.shrink_to_fit();
-        (self.loose_images, self.trusts) = Default::default();
-        self.indexes = Indexes { namespaces: self.indexes.namespaces, ..Indexes::default() };
-        self
     }
 }
 

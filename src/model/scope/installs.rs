@@ -1,6 +1,6 @@
 //! Finding the controllers that a scope, its neighbours or its cluster's definition install.
 
-use crate::model::{Applied, COMPUTE_TYPE, Cluster, Controller, FargateSelector, Install, Scope, Workload};
+use crate::model::{Applied, COMPUTE_TYPE, Cluster, Controller, FargateSelector, Install, Scope, Sought, Workload};
 use crate::syntax::{Place, Truth, Value};
 
 /// More installs of one controller than this are alternatives that tell nothing further.
@@ -68,7 +68,7 @@ impl<'a> Scope<'a> {
         };
         let mut found: Vec<_> = of(self.applied).take(MOST_INSTALLS).collect();
         if found.is_empty() {
-            for part in self.neighbours.0 {
+            for part in self.inventory.0 {
                 let installs_any = |&home: &usize| !part.scopes[home].controller_positions().is_empty();
                 let homes = part.installing.get_or_init(|| (0..part.scopes.len()).filter(installs_any).collect());
                 found.extend(homes.iter().flat_map(|&home| of(part.scopes[home])).take(MOST_INSTALLS));
@@ -83,7 +83,7 @@ impl<'a> Scope<'a> {
 
     /// It is absent only from a cluster that the tree defines, and of which every part was read.
     pub(crate) fn has_controller(&self, controller: Controller) -> Truth {
-        let is_hidden = self.has_unseen_objects(None)
+        let is_hidden = self.inventory.doubts(Sought::Anywhere)
             || !self.has_whole_cluster()
             || !self.cluster_is(|cluster| cluster.has_unknown_addons.into()).is_no();
         Truth::from(!self.installs(controller).is_empty()) | if is_hidden { Truth::Unknown } else { Truth::No }

@@ -2,23 +2,24 @@
 
 mod applied;
 mod chart_objects;
-pub(super) mod existence;
+mod doubts;
+mod existence;
 pub(super) mod installs;
+pub(super) mod inventory;
 mod library;
 pub(super) mod namespace;
-pub(super) mod neighbours;
 
-pub(crate) use applied::{Applied, LooseImage, UnknownDependency, Unread};
+pub(crate) use applied::{Applied, LooseImage, UnknownDependency};
+pub(crate) use doubts::{Sought, Unread};
+pub(crate) use inventory::{Found, Inventory, Stock};
 pub(crate) use library::Library;
 pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
-pub(crate) use neighbours::{Neighbourhood, Neighbours};
 
 use std::path::PathBuf;
 
 use crate::model::{Cluster, Facts, FargateSelector, Object, Version, Workload};
 use crate::syntax::Fact;
 use crate::syntax::Truth;
-use neighbours::Found;
 
 pub(crate) struct Scope<'a> {
     pub(crate) applied: &'a Applied,
@@ -28,7 +29,7 @@ pub(crate) struct Scope<'a> {
     pub(crate) clusters: &'a [&'a Cluster],
     /// Those of them that its own files define.
     pub(crate) defines: &'a [&'a Cluster],
-    pub(crate) neighbours: Neighbours<'a>,
+    pub(crate) inventory: Inventory<'a>,
     pub(crate) library: &'a dyn Library,
 }
 
@@ -42,7 +43,7 @@ impl<'a> Scope<'a> {
     /// Follows a reference by name: to this scope's object, else to the only one that might share the cluster.
     pub(crate) fn resolve(&self, kind: &'a str, namespace: Option<&'a str>, name: &'a str) -> Option<Found<'a>> {
         let mut own = self.applied.named(kind, namespace, name).map(|object| (self.applied, object)).peekable();
-        let found = if own.peek().is_some() { only(own) } else { only(self.neighbours.named(kind, namespace, name)) };
+        let found = if own.peek().is_some() { only(own) } else { only(self.inventory.named(kind, namespace, name)) };
         found.filter(|(_, object)| !object.possible)
     }
 
@@ -67,7 +68,7 @@ impl<'a> Scope<'a> {
             found.extend(self.shelves(&self.facts.schemas).flat_map(within).take(MOST));
         }
         if found.is_empty() {
-            found.extend(self.neighbours.definitions(group, kind).filter(|(_, own)| !own.possible).take(MOST));
+            found.extend(self.inventory.definitions(group, kind).filter(|(_, own)| !own.possible).take(MOST));
         }
         found
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::model::{Applied, Object, Relation, Scope, Slot, Unread};
+use crate::model::{Applied, Object, Relation, Scope, Slot, Sought, StepId};
 use crate::syntax::{HOLE, Place, Truth, could_be};
 
 const BUILT_IN: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
@@ -38,12 +38,15 @@ impl NamespaceUse<'_> {
         }
     }
 
-    /// Whether something unread is applied first. A release's own chart does not count.
+    /// Whether something unread that might make the namespace is applied first. A release's own chart does not count.
     pub(crate) fn follows_unread(&self, applied: &Applied) -> bool {
-        match self.user {
-            User::Object(_) => applied.follows_unread(self.slot.step),
-            User::Release(_) => applied.starts_after_unread(self.slot.step),
-        }
+        applied.unread_makers(self.namespace).any(|step| {
+            if step == self.slot.step {
+                matches!(self.user, User::Object(_))
+            } else {
+                applied.order.relation(step.at(0), self.slot) == Relation::Before
+            }
+        })
     }
 
     /// Whether Helm keeps its record of a release there.
@@ -133,15 +136,20 @@ impl<'a> Scope<'a> {
 
     /// Whether something unread might make the namespace in time.
     pub(crate) fn unread_may_serve(&self, used: &NamespaceUse<'_>) -> bool {
-        let may_serve = |unread: &Unread| match unread.step == used.slot.step {
-            true => !used.stores_release(),
-            false => {
-                let order = &self.applied.order;
-                order.unit_at(used.slot).condition.is_some()
-                    || order.relation(unread.step.at(0), used.slot) != Relation::After
+        if !self.inventory.doubts(Sought::Namespace(used.namespace)) {
+            return false;
+        }
+        let order = &self.applied.order;
+        let is_in_time = |step: StepId| {
+            if step == used.slot.step {
+                return !used.stores_release();
             }
+            order.unit_at(used.slot).condition.is_some() || order.relation(step.at(0), used.slot) != Relation::After
         };
-        self.neighbours.has_unread_besides(self.applied) || self.applied.unread.iter().any(may_serve)
+        // Another scope has no order with this one, so it may well come first.
+        let mut others = self.inventory.scopes().filter(|other| !std::ptr::eq(*other, self.applied));
+        self.applied.unread_makers(used.namespace).any(is_in_time)
+            || others.any(|other| other.unread_makers(used.namespace).next().is_some())
     }
 
     /// What needs a known namespace that is not there already, in the order of applying.

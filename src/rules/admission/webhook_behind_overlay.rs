@@ -5,7 +5,7 @@ use crate::model::{Controller, Install, Scope};
 use crate::syntax::{Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    let mut installations = scope.neighbours.of_kind("operator.tigera.io", "Installation");
+    let mut installations = scope.inventory.of_kind("operator.tigera.io", "Installation");
     let says_eks = installations.next().is_some_and(|(_, own)| own.spec().get("kubernetesProvider").is("EKS").is_yes());
     // Beside hybrid nodes, the overlay is theirs alone.
     if !(scope.is_on_eks() || says_eks) || scope.clusters.iter().any(|cluster| cluster.is_hybrid()) {
@@ -43,7 +43,7 @@ fn is_one_of(setting: Node<'_>, values: &[&str]) -> Option<Place> {
 }
 
 fn calico(scope: &Scope<'_>) -> Option<Place> {
-    let mut operated = scope.neighbours.of_kind("operator.tigera.io", "Installation");
+    let mut operated = scope.inventory.of_kind("operator.tigera.io", "Installation");
     operated.next().and_then(|(_, installation)| is_one_of(installation.spec().at("cni.type"), &["Calico"])).or_else(
         || {
             scope.installs(Controller::Calico).into_iter().find_map(|install| match install {
@@ -68,7 +68,7 @@ fn cilium(scope: &Scope<'_>) -> Option<Place> {
             .filter(|_| is_own)
     });
     of_values.or_else(|| {
-        let data = scope.neighbours.called("ConfigMap", Some("cilium-config")).next()?.1.node().get("data");
+        let data = scope.inventory.called("ConfigMap", Some("cilium-config")).next()?.1.node().get("data");
         is_one_of(data.get("ipam"), &["cluster-pool"])
             .filter(|_| data.get("cni-chaining-mode").str_or("none") == Some("none"))
     })

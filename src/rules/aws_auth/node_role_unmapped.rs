@@ -1,7 +1,7 @@
 //! Nodes whose role has no way into the cluster never become Ready.
 
 use crate::finding::Findings;
-use crate::model::{Cluster, Mappings, NodeClass, Object, Os, Scope, may_be_same_role, role_name};
+use crate::model::{Cluster, Mappings, NodeClass, Object, Os, Scope, Sought, may_be_same_role, role_name};
 use crate::syntax::{Fact, Node, Place};
 
 const NODES: &str = "system:nodes";
@@ -77,7 +77,7 @@ fn check_class(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings)
         || maps.iter().any(|[roles, _]| roles.is_open() || grants(roles, Some(&role.value), needed));
     if may_be_mapped
         || scope.has_eks_resource("AccessEntry")
-        || scope.neighbours.has_unread()
+        || scope.inventory.doubts(Sought::Anywhere)
         || scope.clusters.iter().any(|cluster| admits(cluster, &role.value, needed))
     {
         return;

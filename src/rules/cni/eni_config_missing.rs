@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 
 use crate::finding::Findings;
-use crate::model::{Cluster, Controller, Install, NodePool, Scope, ZONE, current_label};
+use crate::model::{Cluster, Controller, Install, NodePool, Scope, Sought, ZONE, current_label};
 use crate::syntax::Fact;
 
 const DEFAULT_LABEL: &str = "k8s.amazonaws.com/eniConfig";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for (_, install) in scope.own_installs().filter(|&(controller, _)| controller == Controller::VpcCni) {
-        if install.variable("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG").is("true").is_yes() && !scope.has_unseen_objects(None)
+        if install.variable("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG").is("true").is_yes()
+            && !scope.inventory.doubts(Sought::Anywhere)
         {
             check_install(scope, install, findings);
         }
@@ -20,7 +21,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 fn check_install<'a>(scope: &Scope<'a>, install: Install<'a>, findings: &mut Findings) {
     let objects = || {
         scope
-            .neighbours
+            .inventory
             .of_kind("crd.k8s.amazonaws.com", "ENIConfig")
             .map(|(_, config)| config.node().at("metadata.name"))
     };
@@ -61,7 +62,7 @@ fn may_have_label(scope: &Scope<'_>) -> bool {
                 || group.labels.as_ref().is_some_and(|labels| !labels.node().get(DEFAULT_LABEL).is_absent())
         })
         || scope
-            .neighbours
+            .inventory
             .of_kind("karpenter.sh", "NodePool")
             .any(|(_, pool)| !NodePool(pool).labels().get(DEFAULT_LABEL).is_absent())
 }

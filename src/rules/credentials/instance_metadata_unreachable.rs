@@ -1,7 +1,7 @@
 //! A controller asks the instance metadata service for its VPC or its credentials, and cannot reach it.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{Controller, Install, NodeClass, ROLE_ANNOTATION, Scope};
+use crate::model::{Controller, Install, NodeClass, ROLE_ANNOTATION, Scope, Sought};
 use crate::syntax::Place;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -69,8 +69,8 @@ fn lacks_credentials<'a>(scope: &Scope<'a>, controller: Controller, install: Ins
         }
     };
     // A module that could not be read may make an association.
-    let is_whole =
-        scope.clusters.iter().all(|cluster| cluster.identities.is_complete) || !scope.neighbours.has_unread();
+    let is_whole = scope.clusters.iter().all(|cluster| cluster.identities.is_complete)
+        || !scope.inventory.doubts(Sought::Anywhere);
     lacks_own
         && is_whole
         && install.account(controller).is_some_and(|name| !scope.may_have_role(install.namespace(), name))
@@ -88,7 +88,7 @@ fn blocked_everywhere(scope: &Scope<'_>, controller: Controller) -> Option<Place
     });
     // Karpenter never runs on its own nodes.
     let classes =
-        scope.neighbours.of_kind("karpenter.k8s.aws", "EC2NodeClass").filter(|_| controller != Controller::Karpenter);
+        scope.inventory.of_kind("karpenter.k8s.aws", "EC2NodeClass").filter(|_| controller != Controller::Karpenter);
     let of_classes =
         classes.map(|(_, class)| NodeClass(class).metadata_hop_limit().map(|limit| (limit.value, limit.place)));
     let mut limits = of_groups.chain(of_classes).map(|limit| limit.filter(|(hops, _)| *hops <= 1));

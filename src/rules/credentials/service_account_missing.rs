@@ -15,7 +15,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         let role_only = scope.account_roles(namespace, name).find(|role| !role.pod_identity);
         let defined =
             || scope.account_roles(None, name).find(|role| role.creates_account).map(|role| role.place.clone());
-        let of_cluster = scope.neighbours.called("ServiceAccount", Some(name)).next();
+        let of_cluster = scope.inventory.called("ServiceAccount", Some(name)).next();
         let elsewhere = scope
             .applied
             .called("ServiceAccount", name)

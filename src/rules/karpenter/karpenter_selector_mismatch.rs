@@ -30,7 +30,7 @@ fn check_class_name<'a>(scope: &Scope<'a>, pool: NodePool<'a>, findings: &mut Fi
     let group = if kind == "NodeClass" { "eks.amazonaws.com" } else { "karpenter.k8s.aws" };
     let Some(name) = written.str().filter(|name| (kind, *name) != ("NodeClass", "default")) else { return };
     let other =
-        scope.applied.of_kind(group, kind).next().or_else(|| Some(scope.neighbours.of_kind(group, kind).next()?.1));
+        scope.applied.of_kind(group, kind).next().or_else(|| Some(scope.inventory.of_kind(group, kind).next()?.1));
     if let Some(other) = other.filter(|_| scope.has_object(kind, None, name).is_no()) {
         findings
             .warning(
@@ -92,7 +92,7 @@ fn check_ids(class: NodeClass<'_>, term: Node<'_>, what: &str, findings: &mut Fi
 
 fn check_cluster_tag(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings) {
     let has_load_balancers = || {
-        scope.neighbours.of_kind("networking.k8s.io", "Ingress").next().is_some()
+        scope.inventory.of_kind("networking.k8s.io", "Ingress").next().is_some()
             || scope.nlbs().next().is_some()
             || !scope.installs(Controller::LoadBalancer).is_empty()
     };

@@ -130,7 +130,7 @@ fn check_legacy(scope: &Scope<'_>, nlb: Nlb<'_>, findings: &mut Findings) {
         matches!(install, Install::Chart(_)) && install.values().get("enableServiceMutatorWebhook").is("false").is_no()
     });
     if has_webhook
-        || scope.neighbours.called("MutatingWebhookConfiguration", Some("aws-load-balancer-webhook")).next().is_some()
+        || scope.inventory.called("MutatingWebhookConfiguration", Some("aws-load-balancer-webhook")).next().is_some()
     {
         return;
     }

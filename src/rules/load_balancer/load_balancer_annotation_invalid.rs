@@ -8,7 +8,7 @@ use ipnet::IpNet;
 use super::{NOT_BUILT, actions, refusals};
 use crate::finding::Findings;
 use crate::model::names::Form;
-use crate::model::{ALB_PREFIX, Alb, Nlb, Object, Port, Scope, ServiceRef, comma_list, comma_pairs};
+use crate::model::{ALB_PREFIX, Alb, Nlb, Object, Port, Scope, ServiceRef, Sought, comma_list, comma_pairs};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling::is_stand_in;
 use crate::syntax::Node;
@@ -80,7 +80,8 @@ fn check_redirect<'a>(scope: &Scope<'a>, alb: Alb<'a>, faults: &mut Faults<'_>) 
     match (own, alb.annotation("group.name").str()) {
         (Some(listener), _) if listener.is_secure => {}
         (None, _) if !alb.replacement("group.name").is_absent() => {}
-        (None, Some(group)) if scope.has_secure_member(group, port.value) || scope.has_unseen_objects(None) => {}
+        (None, Some(group))
+            if scope.has_secure_member(group, port.value) || scope.inventory.doubts(Sought::Anywhere) => {}
         (None, Some(_)) => {
             let outcome =
                 Outcome::warning("the controller stops updating the group, unless a member outside the tree does");

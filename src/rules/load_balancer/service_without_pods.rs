@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::finding::Findings;
-use crate::model::{Object, Scope, Selector, ServiceRef, Workload, pod_selector};
+use crate::model::{Object, Scope, Selector, ServiceRef, Sought, Workload, pod_selector};
 use crate::syntax::Node;
 
 /// Comparing each Service with every workload would be quadratic.
@@ -38,7 +38,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         // EKS runs pods of its own in kube-system.
         if service.namespace() == Some("kube-system")
             || scope.may_have_pods(service, selector)
-            || scope.has_unseen_objects(service.namespace())
+            || scope.inventory.doubts(Sought::within(service.namespace()))
         {
             continue;
         }

@@ -34,7 +34,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
         // What makes it elsewhere, in time for its own objects, may well be applied first.
         let mut elsewhere = scope
-            .neighbours
+            .inventory
             .making(namespace)
             .filter(|(home, making)| !std::ptr::eq(*home, scope.applied) && !making.is_late)
             .peekable();

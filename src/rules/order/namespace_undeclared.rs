@@ -15,14 +15,14 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         groups.entry((scope.applied.order.step(used.slot.step).unit, used.namespace)).or_default().push(used);
     }
     groups.retain(|&(_, namespace), _| {
-        scope.neighbours.making(namespace).next().is_none() && !scope.neighbours.might_make(namespace)
+        scope.inventory.making(namespace).next().is_none() && !scope.inventory.might_make(namespace)
     });
     if groups.is_empty() {
         return;
     }
     let listed = scope.facts.existing_namespaces.as_ref();
     let listed_names = listed.iter().flat_map(|list| &list.value).map(String::as_str);
-    let mut known: Vec<&str> = listed_names.chain(scope.neighbours.made_namespaces()).take(MOST_COMPARED + 1).collect();
+    let mut known: Vec<&str> = listed_names.chain(scope.inventory.made_namespaces()).take(MOST_COMPARED + 1).collect();
     if known.len() > MOST_COMPARED {
         known.clear();
     }

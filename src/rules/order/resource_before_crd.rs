@@ -68,7 +68,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 
 /// What only installs charts may well come first. A release whose chart is unknown is taken for the chart of its name.
 fn is_bootstrapped(scope: &Scope<'_>, group: &str, charts: &HashSet<&str>) -> bool {
-    let bootstraps = scope.neighbours.scopes().filter(|other| other.objects.is_empty());
+    let bootstraps = scope.inventory.scopes().filter(|other| other.objects.is_empty());
     bootstraps.flat_map(|other| &other.releases).any(|release| {
         release.crd_groups().any(|(own, _)| own == group)
             || (release.chart.node().is_unknown()
@@ -79,7 +79,7 @@ fn is_bootstrapped(scope: &Scope<'_>, group: &str, charts: &HashSet<&str>) -> bo
 /// The scope's own CRDs for a kind. `None` if another scope brings only the CRD, and so may well be applied first.
 fn definitions<'a>(scope: &Scope<'a>, group: &'a str, kind: &'a str) -> Option<Vec<Definer>> {
     let mut own = Vec::new();
-    for (home, crd) in scope.neighbours.definitions(group, kind) {
+    for (home, crd) in scope.inventory.definitions(group, kind) {
         if std::ptr::eq(home, scope.applied) {
             let place = crd.spec().at("names.kind").place();
             own.push(Definer { slot: crd.slot, place, is_chart: false, is_certain: !crd.possible });

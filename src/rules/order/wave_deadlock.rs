@@ -16,7 +16,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         for (kind, reference) in needs(workload) {
             let Some(name) = reference.str().filter(|name| !is_built_in(kind, name)) else { continue };
             let makers = makers(scope, kind, object.namespace(), name);
-            let mut elsewhere = scope.neighbours.named(kind, object.namespace(), name);
+            let mut elsewhere = scope.inventory.named(kind, object.namespace(), name);
             let may_exist = elsewhere.any(|(home, _)| !std::ptr::eq(home, applied))
                 || scope.facts.lists_object(kind, object.namespace(), Some(name))
                 || applied.follows_unread(object.slot.step);

@@ -25,14 +25,14 @@ pub(super) fn in_force<'a>(scope: &Scope<'a>) -> Vec<Bound<'a>> {
     let shelves: Vec<_> = scope.shelves(&scope.facts.policies).collect();
     let homes = || shelves.iter().copied().chain([scope.applied]);
     let near = |kind| homes().flat_map(move |home| home.of_kind(GROUP, kind).map(move |object| (home, object)));
-    let far = scope.neighbours.of_kind(GROUP, BINDING).filter(|(_, binding)| !binding.possible);
+    let far = scope.inventory.of_kind(GROUP, BINDING).filter(|(_, binding)| !binding.possible);
     let mut seen = HashSet::new();
     let bindings = near(BINDING).chain(far).filter(|(_, binding)| seen.insert(binding.name()));
     let bound = bindings.filter_map(|(binder, binding)| {
         let name = binding.spec().get("policyName").str()?;
         let named =
             |home: &'a Applied| home.of_kind(GROUP, POLICY).find(|own| own.name() == Some(name)).map(|own| (home, own));
-        let elsewhere = || scope.neighbours.of_kind(GROUP, POLICY).find(|(_, own)| own.name() == Some(name));
+        let elsewhere = || scope.inventory.of_kind(GROUP, POLICY).find(|(_, own)| own.name() == Some(name));
         let (home, policy) = named(binder).or_else(|| homes().find_map(named)).or_else(elsewhere)?;
         let does = |action| binding.spec().get("validationActions").items().any(|own| own.is(action).is_yes());
         let levels = [("Deny", Severity::Error), ("Warn", Severity::Warning), ("Audit", Severity::Info)];
@@ -40,7 +40,7 @@ pub(super) fn in_force<'a>(scope: &Scope<'a>) -> Vec<Bound<'a>> {
         // Another root with workloads of its own may be another environment.
         let is_shared = || !scope.clusters.is_empty() || binder.workloads().next().is_none();
         let is_certain =
-            homes().any(|own| std::ptr::eq(own, binder)) || (scope.neighbours.is_in_site(binder) && is_shared());
+            homes().any(|own| std::ptr::eq(own, binder)) || (scope.inventory.is_in_site(binder) && is_shared());
         Some(Bound { name, policy, home, binding: Some(binding.spec()), severity, is_certain })
     });
     let mut bound: Vec<_> = bound.collect();

@@ -1,7 +1,7 @@
 //! A claim has no class, or nothing serves its class.
 
 use crate::finding::Findings;
-use crate::model::{Claim, Cluster, Controller, Driver, Install, Scope, Version};
+use crate::model::{Claim, Cluster, Controller, Driver, Install, Scope, Sought, Version};
 use crate::syntax::Fact;
 
 /// From this version on, a new cluster's `gp2` is not the default class.
@@ -23,7 +23,7 @@ fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings)
             && (!values.get("storageClasses").is_absent()
                 || !values.at("defaultStorageClass.enabled").is("true").is_no())
     };
-    if scope.has_unseen_objects(None)
+    if scope.inventory.doubts(Sought::Anywhere)
         || [Controller::Ebs, Controller::Efs].into_iter().flat_map(|driver| scope.installs(driver)).any(makes_classes)
     {
         return;

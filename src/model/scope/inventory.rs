@@ -1,13 +1,17 @@
-//! The scopes that might share a cluster, for questions that one scope cannot settle.
+//! All that might be in a cluster, for questions that one scope cannot settle. It answers yes, no or unknown.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::OnceLock;
 
+use super::doubts::{Doubts, Sought};
 use super::namespace::Making;
 use crate::model::kubernetes::replicas::AUTOSCALERS;
 use crate::model::{Applied, Object, RoleTrust};
-use crate::syntax::could_be;
+use crate::syntax::{Truth, could_be};
+
+/// With more objects of one name than this, none is taken for the cluster's.
+pub(super) const MOST_ALTERNATIVES: usize = 32;
 
 /// An object, and the scope that applies it.
 pub(crate) type Found<'a> = (&'a Applied, &'a Object);
@@ -17,10 +21,9 @@ type Index = OnceLock<HashMap<u64, Vec<(u32, u32)>>>;
 
 /// Some scopes, with indexes that are built when they are first asked for.
 #[derive(Default)]
-pub(crate) struct Neighbourhood<'a> {
+pub(crate) struct Stock<'a> {
     pub(in crate::model) scopes: Vec<&'a Applied>,
-    /// How many of them apply something unread.
-    with_unread: usize,
+    doubts: OnceLock<Doubts>,
     hasher: RandomState,
     by_identity: Index,
     by_kind: Index,
@@ -33,7 +36,6 @@ pub(crate) struct Neighbourhood<'a> {
     roles: OnceLock<HashMap<String, Vec<usize>>>,
     /// The positions of the scopes that install a known controller.
     pub(in crate::model) installing: OnceLock<Vec<usize>>,
-    pub(in crate::model) charts: OnceLock<super::existence::Charts>,
     pub(in crate::model) pod_labels: OnceLock<crate::model::kubernetes::service::PodLabels>,
 }
 
@@ -52,9 +54,9 @@ struct Namespaces {
     vague: BTreeSet<String>,
 }
 
-impl<'a> Neighbourhood<'a> {
-    pub(crate) fn new(scopes: Vec<&'a Applied>) -> Self {
-        Self { with_unread: scopes.iter().filter(|scope| !scope.unread.is_empty()).count(), scopes, ..Self::default() }
+impl<'a> Stock<'a> {
+    pub(crate) fn new(scopes: impl IntoIterator<Item = &'a Applied>) -> Self {
+        Self { scopes: scopes.into_iter().collect(), ..Self::default() }
     }
 
     fn find<K: Hash + Eq>(
@@ -107,9 +109,13 @@ impl<'a> Neighbourhood<'a> {
 /// All that might share a scope's cluster, itself included: the scopes of its own site, and those beyond it.
 /// Objects that only possibly exist are among the answers.
 #[derive(Clone, Copy)]
-pub(crate) struct Neighbours<'a>(pub(crate) [&'a Neighbourhood<'a>; 2]);
+pub(crate) struct Inventory<'a>(pub(in crate::model) [&'a Stock<'a>; 2]);
 
-impl<'a> Neighbours<'a> {
+impl<'a> Inventory<'a> {
+    pub(crate) fn new(own: &'a Stock<'a>, beyond: &'a Stock<'a>) -> Self {
+        Self([own, beyond])
+    }
+
     pub(crate) fn scopes(self) -> impl Iterator<Item = &'a Applied> {
         self.0.into_iter().flat_map(|part| part.scopes.iter().copied())
     }
@@ -119,12 +125,26 @@ impl<'a> Neighbours<'a> {
         self.0[0].scopes.iter().any(|own| std::ptr::eq(*own, scope))
     }
 
-    pub(crate) fn has_unread(self) -> bool {
-        self.0.iter().any(|part| part.with_unread > 0)
+    /// Whether something unread, or a chart that is not rendered, might make it.
+    pub(crate) fn doubts(self, sought: Sought<'_>) -> bool {
+        self.0.iter().any(|part| part.doubts.get_or_init(|| Doubts::of(part.scopes.iter().copied())).reach(sought))
     }
 
-    pub(in crate::model) fn has_unread_besides(self, own: &Applied) -> bool {
-        self.0.iter().map(|part| part.with_unread).sum::<usize>() > usize::from(!own.unread.is_empty())
+    /// Whether the tree gives the cluster this object. A namespace of `None` is any, or none.
+    pub(crate) fn has(self, kind: &'a str, namespace: Option<&'a str>, name: &'a str) -> Truth {
+        let is_made = match namespace {
+            // One that states no namespace may be applied to any.
+            Some(_) => [namespace, None].into_iter().any(|own| self.named(kind, own, name).next().is_some()),
+            None => self.called(kind, Some(name)).next().is_some(),
+        };
+        if is_made {
+            return Truth::Yes;
+        }
+        let mut nameless = self.called(kind, None).enumerate();
+        let might_be = |(count, (_, object)): (usize, Found<'_>)| {
+            count >= MOST_ALTERNATIVES || !object.node().at("metadata.name").is(name).is_no()
+        };
+        if self.doubts(Sought::within(namespace)) || nameless.any(might_be) { Truth::Unknown } else { Truth::No }
     }
 
     pub(crate) fn named(

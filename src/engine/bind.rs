@@ -149,6 +149,10 @@ impl<'a> Sites<'a> {
         });
         Self { bound: bound.into_values().collect(), unbound, definitions: definitions.collect() }
     }
+
+    pub(crate) fn scopes(&self) -> impl Iterator<Item = &Planned<'a>> {
+        self.bound.iter().flatten().chain(&self.unbound)
+    }
 }
 
 impl Planned<'_> {
