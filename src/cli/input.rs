@@ -68,7 +68,7 @@ impl Input {
         options.facts = Facts {
             region: self.region.map(|region| Fact::new(region, Place::flag("--region"))),
             version: self.kubernetes_version.map(|version| Fact::new(version, Place::flag("--kubernetes-version"))),
-            existing_namespaces: namespaces.map(|names| Fact::new(names, Place::flag("--existing-namespace"))),
+            existing_namespaces: namespaces.map(|names| Fact::new(names.into(), Place::flag("--existing-namespace"))),
             dhcp_ranges: self
                 .dhcp_range
                 .into_iter()

@@ -8,7 +8,7 @@ use super::Options;
 use super::bind::Planned;
 use super::world::World;
 use crate::finding::{Findings, Severity};
-use crate::model::{Applied, Cluster, Facts, Scope};
+use crate::model::{Applied, Cluster, Facts, Patterns, Scope};
 use crate::report::plan::{ClusterPlan, Fault, KnownFact, RootPlan, StepPlan};
 use crate::report::relative;
 use crate::rules::{self, Check};
@@ -73,7 +73,7 @@ fn known(facts: &Facts, clusters: &[&Cluster], base: &Path) -> Vec<KnownFact> {
     fn text<T: ToString>(fact: &Fact<T>) -> (String, Place) {
         (fact.value.to_string(), fact.place.clone())
     }
-    let list = |fact: &Fact<Vec<String>>| (fact.value.join(", "), fact.place.clone());
+    let list = |fact: &Fact<Patterns>| (fact.value.join(", "), fact.place.clone());
     let selectors = facts.fargate.iter().flatten().chain(clusters.iter().flat_map(|cluster| &cluster.fargate));
     let ranges = clusters.iter().flat_map(|cluster| &cluster.network.ranges);
     let groups = clusters.iter().flat_map(|cluster| &cluster.node_groups);
@@ -85,7 +85,9 @@ fn known(facts: &Facts, clusters: &[&Cluster], base: &Path) -> Vec<KnownFact> {
             facts
                 .allowed_regions
                 .iter()
-                .map(|fact| list(&fact.clone().map(|all| all.iter().map(ToString::to_string).collect())))
+                .map(|fact| {
+                    text(&fact.clone().map(|all| Vec::from_iter(all.iter().map(ToString::to_string)).join(", ")))
+                })
                 .collect(),
         ),
         ("existing-namespaces", facts.existing_namespaces.iter().map(list).collect()),

@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 
 use super::{Extent, Reach, Store, Substitute, schema};
 use crate::finding::{Finding, Level};
-use crate::model::{Facts, FargateSelector, Network, Template};
+use crate::model::{Facts, FargateSelector, Network, Patterns, Template};
 use crate::syntax::{Dialect, Encoding, Fact, FaultKind, File, Node, Place, Position, Source, Value};
 use crate::{Error, spelling};
 
@@ -229,7 +229,7 @@ fn cluster(mut item: schema::Cluster, node: Node<'_>, folder: &Path) -> StatedCl
 
 fn facts(stated: schema::Facts, node: Node<'_>, folder: &Path) -> Facts {
     let regions = stated.allowed_regions.map(|regions| regions.into_iter().map(|region| region.0).collect());
-    let objects = stated.existing_objects.map(|objects| objects.into_iter().map(|object| object.0.0).collect());
+    let objects = stated.existing_objects.map(|objects| Vec::from_iter(objects.into_iter().map(|object| object.0.0)));
     let installed = stated.installed.into_iter().flatten().map(|(name, version)| {
         let place = node.get("installed").get(&name).key_place();
         (name, Fact::new(version, place))
@@ -249,8 +249,8 @@ fn facts(stated: schema::Facts, node: Node<'_>, folder: &Path) -> Facts {
         region: fact(stated.region.map(|region| region.0), node.get("region")),
         allowed_regions: fact(regions, node.get("allowed-regions")),
         version: fact(stated.kubernetes_version.map(|version| version.0), node.get("kubernetes-version")),
-        existing_namespaces: fact(stated.existing_namespaces, node.get("existing-namespaces")),
-        existing_objects: fact(objects, node.get("existing-objects")),
+        existing_namespaces: fact(stated.existing_namespaces.map(Patterns::from), node.get("existing-namespaces")),
+        existing_objects: fact(objects.map(Patterns::from), node.get("existing-objects")),
         installed: installed.collect(),
         schemas: paths(stated.schemas, node.get("schemas"), folder),
         policies: paths(stated.policies, node.get("policies"), folder),

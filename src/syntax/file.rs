@@ -93,14 +93,16 @@ impl File {
         for index in self.lineage(offset) {
             let node = Node::parsed(self, index, Dialect::Kustomize);
             let written = |field| node.at(field).written();
-            let identity = written("kind").zip(written("metadata.name"));
-            let identity =
-                identity.map(|(kind, name)| format!("{kind}/{}/{name}", written("metadata.namespace").unwrap_or("")));
+            // Only for a document or an item: searching a large map for each of its faults would be quadratic.
+            let identity = || {
+                let (kind, name) = written("kind").zip(written("metadata.name"))?;
+                Some(format!("{kind}/{}/{name}", written("metadata.namespace").unwrap_or("")))
+            };
             path += &match (node.key().and_then(Node::written), parent) {
                 (Some(key), _) => format!(".{key}"),
-                (None, None) => identity.unwrap_or_default(),
+                (None, None) => identity().unwrap_or_default(),
                 (None, Some(first)) => {
-                    let name = identity.or_else(|| written("name").map(str::to_owned));
+                    let name = identity().or_else(|| written("name").map(str::to_owned));
                     format!("[{}]", name.unwrap_or_else(|| (index - first).to_string()))
                 }
             };

@@ -12,7 +12,7 @@ use super::origin::Origin;
 use super::resource::{Resource, text};
 use crate::frontend::helm;
 use crate::model::{Release, Slot, Spelling};
-use crate::syntax::{File, Node, Place, Value};
+use crate::syntax::{Encoding, File, Node, Place, Value};
 
 const RULE: &str = "build-fails";
 
@@ -64,6 +64,10 @@ impl Layer<'_> {
         for item in entry.get("envs").items().chain([entry.get("env")]) {
             let source = item.written().and_then(|name| project.source(&*self.file(item, name, build)?).ok());
             let Some(file) = source.map(File::unparsed) else { continue };
+            // api/kv/kv.go, keyValuesFromLine: it drops a UTF-8 byte order mark, and refuses a line that is not UTF-8.
+            if matches!(file.source.encoding, Encoding::Utf16 | Encoding::Malformed) {
+                build.fail("syntax", item.place(), "this file is not UTF-8", "save it as UTF-8");
+            }
             let mut start = 0;
             for line in file.text().split_inclusive('\n') {
                 let (end, pair) = (

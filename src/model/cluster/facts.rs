@@ -3,9 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use wildmatch::WildMatch;
-
-use crate::model::{AddressRange, FargateSelector, Network, Region, Version};
+use crate::model::{AddressRange, FargateSelector, Network, Patterns, Region, Version};
 use crate::syntax::Fact;
 
 /// `None` is "not stated", which differs from an empty list.
@@ -14,9 +12,9 @@ pub(crate) struct Facts {
     pub(crate) region: Option<Fact<Region>>,
     pub(crate) allowed_regions: Option<Fact<Vec<Region>>>,
     pub(crate) version: Option<Fact<Version>>,
-    /// Patterns. When it is stated, the list is complete.
-    pub(crate) existing_namespaces: Option<Fact<Vec<String>>>,
-    pub(crate) existing_objects: Option<Fact<Vec<String>>>,
+    /// When it is stated, the list is complete.
+    pub(crate) existing_namespaces: Option<Fact<Patterns>>,
+    pub(crate) existing_objects: Option<Fact<Patterns>>,
     /// Controllers, with their versions.
     pub(crate) installed: BTreeMap<String, Fact<String>>,
     pub(crate) schemas: Option<Vec<Fact<PathBuf>>>,
@@ -59,21 +57,12 @@ impl Facts {
     }
 
     pub(crate) fn lists_namespace(&self, name: &str) -> bool {
-        self.existing_namespaces
-            .iter()
-            .flat_map(|list| &list.value)
-            .any(|pattern| WildMatch::new(pattern).matches(name))
+        self.existing_namespaces.as_ref().is_some_and(|list| list.value.fits([None, None, Some(name)]))
     }
 
     /// Whether `existing-objects` has this object. With no name it asks for any of the kind, and with no namespace in any.
     pub(crate) fn lists_object(&self, kind: &str, namespace: Option<&str>, name: Option<&str>) -> bool {
-        let fits = |pattern: Option<&str>, text: Option<&str>| {
-            pattern.zip(text).is_none_or(|(pattern, text)| WildMatch::new(pattern).matches(text))
-        };
-        self.existing_objects.iter().flat_map(|list| &list.value).any(|listed| {
-            let mut parts = listed.split('/');
-            fits(parts.next(), Some(kind)) && fits(parts.next_back(), name) && fits(parts.next(), namespace)
-        })
+        self.existing_objects.as_ref().is_some_and(|list| list.value.fits([Some(kind), namespace, name]))
     }
 
     /// Looks a template up by its whole path, then by its last segment.

@@ -12,6 +12,7 @@ mod network;
 mod node_group;
 mod node_labels;
 mod operation;
+mod patterns;
 mod scheduling;
 mod subnet;
 mod support;
@@ -27,6 +28,7 @@ pub(crate) use network::{Address, AddressRole, ClusterNetwork, Network, Range, R
 pub(crate) use node_group::NodeGroup;
 pub(crate) use node_labels::{ARCHITECTURE, COMPUTE_TYPE, Nodes, SYSTEM, ZONE, current_label};
 pub(crate) use operation::{CredentialSource, Operation, Session, Wait};
+pub(crate) use patterns::Patterns;
 pub(crate) use scheduling::{Placement, Requirement};
 pub(crate) use subnet::{Subnet, Subnets, WayOut};
 pub(crate) use support::{Support, today};

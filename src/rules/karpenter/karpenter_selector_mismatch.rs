@@ -98,14 +98,30 @@ fn check_cluster_tag(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Fin
     };
     for term in class.0.spec().get("securityGroupSelectorTerms").items() {
         let tags: Vec<_> = term.get("tags").entries().collect();
-        if let [(key, _)] = tags.as_slice()
-            && key.written().is_some_and(|key| key.starts_with("kubernetes.io/cluster/"))
-            && has_load_balancers()
-        {
-            findings
-                .warning(key.place(), "if several security groups have the cluster's tag, nodes get them all and the load balancer controller cannot register their pods")
-                .object(class.0.label())
-                .help(format!("select by `{DISCOVERY_TAG}`, by `aws:eks:cluster-name` or by `id`"));
+        let &[(key, wanted)] = tags.as_slice() else { continue };
+        let Some(name) = key.written().filter(|name| name.starts_with("kubernetes.io/cluster/")) else { continue };
+        if !has_load_balancers() {
+            continue;
         }
+        // EKS gives its own cluster security group this tag, so any group of the tree that has it is a second one.
+        // https://docs.aws.amazon.com/eks/latest/userguide/sec-group-reqs.html
+        let is_selected = |value: &str| wanted.str().is_some_and(|wanted| WildMatch::new(wanted).matches(value));
+        let second = scope.in_every_cluster(|cluster| {
+            let mut given = cluster.tags.security_groups.iter().map(|tags| tags.node().get(name));
+            given.find(|tag| tag.str().is_some_and(is_selected) && is_selected("owned"))
+        });
+        let outcome = "nodes get them all and the load balancer controller cannot register their pods";
+        let finding = match second {
+            Some(tag) => findings
+                .warning(
+                    key.place(),
+                    format!("EKS's own security group and another have the cluster's tag, so {outcome}"),
+                )
+                .related(tag.place(), "the other group's tag"),
+            None => findings.info(key.place(), format!("if several security groups have the cluster's tag, {outcome}")),
+        };
+        finding
+            .object(class.0.label())
+            .help(format!("select by `{DISCOVERY_TAG}`, by `aws:eks:cluster-name` or by `id`"));
     }
 }

@@ -21,7 +21,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         return;
     }
     let listed = scope.facts.existing_namespaces.as_ref();
-    let listed_names = listed.iter().flat_map(|list| &list.value).map(String::as_str);
+    let listed_names = listed.iter().flat_map(|list| list.value.iter()).map(String::as_str);
     let mut known: Vec<&str> = listed_names.chain(scope.inventory.made_namespaces()).take(MOST_COMPARED + 1).collect();
     if known.len() > MOST_COMPARED {
         known.clear();

@@ -65,6 +65,14 @@ fn kustomize_reads_one_document_of_a_utf16_file() {
 }
 
 #[test]
+fn kustomize_takes_an_env_file_only_in_utf8() {
+    let tree = tree("-- kustomization.yaml --\nconfigMapGenerator: [{name: a, envs: [a.env]}]");
+    assert_eq!(tree.write("a.env", "\u{FEFF}A=1\r\n").found("syntax"), NONE);
+    assert_eq!(tree.write("a.env", b"\xFF\xFEA\0=\x001\0").found("syntax"), ["error kustomization.yaml:1"]);
+    assert_eq!(tree.write("a.env", b"# caf\xE9\nA=1\n").found("syntax"), ["error kustomization.yaml:1"]);
+}
+
+#[test]
 fn a_broken_workflow_is_an_error_if_it_runs_eksctl() {
     let tree =
         tree("-- .github/workflows/a.yml --\non: push\njobs:\n\troll:\n    steps:\n      - run: eksctl get cluster");

@@ -2,7 +2,7 @@
 
 use crate::frontend::terraform::program::{Program, Resource};
 use crate::model::{DISCOVERY_TAG, Tags};
-use crate::syntax::Value;
+use crate::syntax::{Node, Value};
 
 const KINDS: [&str; 2] = ["aws_subnet", "aws_security_group"];
 
@@ -14,9 +14,14 @@ pub(super) fn all(program: &Program) -> Tags {
             [resource.values.get("tags")].into_iter().chain(defaults).map(|tags| tags.to_value(&resource.head))
         });
         let added = program.of_kind("aws_ec2_tag").filter_map(|(_, tag)| added(program, tag, kind));
-        own.chain(added).filter(|tags| !tags.node().get(DISCOVERY_TAG).is_absent()).collect()
+        own.chain(added).filter(may_be_selected).collect()
     });
     Tags { subnets, security_groups }
+}
+
+fn may_be_selected(tags: &Value) -> bool {
+    let is_cluster_tag = |key: Node<'_>| key.written().is_some_and(|key| key.starts_with("kubernetes.io/cluster/"));
+    !tags.node().get(DISCOVERY_TAG).is_absent() || tags.node().entries().any(|(key, _)| is_cluster_tag(key))
 }
 
 /// What an `aws_ec2_tag` may give a resource of this kind.

@@ -219,3 +219,21 @@ resource "kubernetes_config_map" "a" {{
         NONE
     );
 }
+
+#[test]
+fn the_cluster_tag_selects_too_much_once_the_tree_shows_a_second_group() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "aws_eks_cluster" "shop" { name = "shop" }
+resource "aws_security_group" "nodes" { tags = { "kubernetes.io/cluster/shop" = "owned" } }
+-- .ekslint.yaml --
+installed: {aws-load-balancer-controller: "*"}
+-- class.yaml --
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: a}
+spec: {securityGroupSelectorTerms: [{tags: {kubernetes.io/cluster/shop: owned}}]}"#,
+    );
+    assert_eq!(tree.found("karpenter-selector-mismatch"), ["warning class.yaml:4"]);
+    assert_eq!(tree.edit("main.tf", "owned", "shared").found("karpenter-selector-mismatch"), ["info class.yaml:4"]);
+}

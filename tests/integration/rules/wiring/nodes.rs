@@ -96,7 +96,7 @@ fn karpenters_references_labels_and_releases() {
         '1.35' => '1.35', tags: {karpenter.sh/discovery: shop} => -
         karpenter.sh/discovery: shop => Name: subnet-0a1b2c3d => warning
         #class => securityGroupSelectorTerms: [{tags: {kubernetes.io/cluster/shop: owned}}] => -
-        #class => securityGroupSelectorTerms: [{tags: {kubernetes.io/cluster/shop: owned}}] && #facts => installed: {aws-load-balancer-controller: '*'} => warning");
+        #class => securityGroupSelectorTerms: [{tags: {kubernetes.io/cluster/shop: owned}}] && #facts => installed: {aws-load-balancer-controller: '*'} => info");
     judge(
         "karpenter-config-invalid",
         &karpenter(),
