@@ -25,7 +25,8 @@ pub(super) struct MadeFor<'a> {
 }
 
 impl Verdicts {
-    pub(super) fn new(drafted: Findings, made_for: MadeFor<'_>, project: &Project, options: &Options) -> Self {
+    pub(super) fn new(mut drafted: Findings, made_for: MadeFor<'_>, project: &Project, options: &Options) -> Self {
+        drafted.bring_home(|path| project.provider(path));
         let settings = &project.settings;
         let mut comments = IgnoreComments::default();
         let mut silencers = Vec::new();

@@ -21,11 +21,11 @@ pub(crate) struct Draft {
     /// For a fault of order: pairs of steps, by index, of which the second needs the first.
     pub(crate) steps: Vec<(usize, usize)>,
     pub(crate) message: String,
-    label: String,
-    related: Vec<(Place, String)>,
+    pub(super) label: String,
+    pub(super) related: Vec<(Place, String)>,
     help: Option<String>,
-    discriminator: String,
-    repair: Option<Repair>,
+    pub(super) discriminator: String,
+    pub(super) repair: Option<Repair>,
 }
 
 #[derive(Clone, Default)]
@@ -187,13 +187,17 @@ impl Draft {
         }
     }
 
+    /// Every place that takes part, with its label. Its own comes first.
+    pub(super) fn places(&self) -> Vec<(&Place, &str)> {
+        let own = std::iter::once((&self.place, self.label.as_str()));
+        let direct = own.chain(self.related.iter().map(|(place, label)| (place, label.as_str())));
+        direct.flat_map(|(place, label)| std::iter::once((place, label)).chain(place.links())).collect()
+    }
+
     /// Works out lines and excerpts, and lets go of the trees. `None` if no place of it is in a file.
     pub(crate) fn finish(mut self) -> Option<Finding> {
         self.name_block();
-        let own = std::iter::once((&self.place, self.label.as_str()));
-        let direct = own.chain(self.related.iter().map(|(place, label)| (place, label.as_str())));
-        let places: Vec<_> =
-            direct.flat_map(|(place, label)| std::iter::once((place, label)).chain(place.links())).collect();
+        let places = self.places();
         let is_assumed = self.severity == Severity::Error && places.iter().any(|(place, _)| place.is_assumed());
         let spans = places.iter().filter_map(|(place, label)| Some((place.span()?, label)));
         let mut spans = spans.filter(|(span, _)| !span.file.source.is_past);
@@ -213,9 +217,9 @@ impl Draft {
             clusters: Default::default(),
             fingerprint: String::new(),
             field: primary.file.field_path(primary.range().start),
-            rule: self.rule.into_owned(),
-            repair: self.repair.map(|repair| Repair { title: shown(&repair.title), ..repair }),
-            discriminator: self.discriminator,
+            rule: self.rule.to_string(),
+            repair: self.repair.clone().map(|repair| Repair { title: shown(&repair.title), ..repair }),
+            discriminator: self.discriminator.clone(),
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod draft;
+mod foreign;
 mod identity;
 mod location;
 mod repair;
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use draft::{Draft, Findings};
+pub(crate) use foreign::Provider;
 pub(crate) use identity::{digest, merge};
 pub(crate) use location::{Location, is_unprintable};
 pub(crate) use repair::{Edit, Repair};

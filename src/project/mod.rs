@@ -13,6 +13,7 @@ mod revision;
 mod root;
 mod schema;
 mod settings;
+mod stated_folder;
 mod store;
 mod substitute;
 mod tracked;
@@ -34,7 +35,7 @@ pub(crate) use git::Git;
 pub(crate) use marks::Mark;
 pub(crate) use renderer::{Job, NotRendered, Renderer, Timing};
 #[allow(unused_imports)]
-pub(crate) use resolver::{Likeness, Located, Need, Provenance, Unavailable};
+pub(crate) use resolver::{Likeness, Located, Need, Provenance, Supply, Unavailable};
 pub(crate) use revision::Revision;
 pub(crate) use root::{Extent, Reach};
 pub(crate) use settings::Settings;
@@ -99,8 +100,8 @@ impl Project {
                 *entry = Arc::new(Entry::new(path.clone()));
             }
         }
-        self.forget_references();
-        let mut project = Self { extent, store, ..self };
+        self.resolver.forget();
+        let mut project = Self { extent, store, referred: Mutex::default(), mounts: Default::default(), ..self };
         if let Some(mut settings) = settings {
             let listing = project.store.list(&project.extent);
             settings.discover(&*project.store, &project.extent, &listing.files)?;

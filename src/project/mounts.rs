@@ -1,17 +1,20 @@
-//! Files that are read as if they were in the project: an archive's, or those of a folder that `sources` names.
+//! Files that are read as if they were in the project: an archive's, or those that a reference leads to.
+//!
+//! What is remote gets a folder of its own for each of the user's lines that brings it in. So the path of any file in it
+//! tells which line answers for it, and no path depends on where the cache is.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock, PoisonError};
 
 use elsa::sync::FrozenMap;
 
 use super::store::Listing;
 use super::{Absence, Entry, Extent, PathKind, Project, Reach, Store, Unreadable};
-use crate::source::Cache;
+use crate::finding::{Provider, digest};
 use crate::source::archive::{self, Files, Refusal};
-use crate::syntax::MAX_FILE_BYTES;
+use crate::syntax::{MAX_FILE_BYTES, Place};
 
 /// It only grows, so what it hands out stays valid while other threads add to it.
 #[derive(Default)]
@@ -22,10 +25,59 @@ pub(super) struct Mounts {
 }
 
 pub(super) struct Mount {
-    pub(super) store: Arc<dyn Store>,
+    store: Arc<dyn Store>,
     /// No path or link leads out of it.
-    pub(super) extent: Extent,
-    entries: OnceLock<Vec<Arc<Entry>>>,
+    extent: Extent,
+    provider: Option<Provider>,
+    /// What is below each folder that has been asked about.
+    listings: FrozenMap<PathBuf, Vec<Arc<Entry>>>,
+}
+
+/// Files where they really are.
+#[derive(Clone)]
+pub(super) struct Content {
+    pub(super) store: Arc<dyn Store>,
+    /// Nothing above this folder is read.
+    pub(super) bound: PathBuf,
+    /// The top of the chart, module or repository, at or below `bound`.
+    pub(super) top: PathBuf,
+}
+
+fn bounded(root: &Path) -> Extent {
+    Extent { root: root.to_owned(), reach: Reach::Bounded, named: Vec::new() }
+}
+
+/// The name of a folder that is not on disk, beside the file that it comes from.
+fn beside(file: &Path, mark: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(format!("!{mark}"));
+    name.into()
+}
+
+impl Content {
+    /// The files of the archive that is saved at `path`.
+    pub(super) fn of_archive(path: &Path, bytes: &[u8]) -> Result<Self, Refusal> {
+        let top = beside(path, "");
+        let files = archive::read(bytes)?.into_iter().map(|(path, contents)| (top.join(path), contents));
+        Ok(Self { store: Arc::new(Memory(files.collect())), bound: top.clone(), top })
+    }
+
+    /// Likewise, for a packed chart. Helm drops the first part of every name, whatever it is.
+    pub(super) fn of_chart(path: &Path, bytes: &[u8]) -> Result<Self, Unreadable> {
+        let content = Self::of_archive(path, bytes).map_err(|refusal| Unreadable::Io(refusal.to_string()))?;
+        let files = content.store.list(&bounded(&content.bound)).files;
+        let mut charts = files.iter().filter(|file| file.ends_with("Chart.yaml")).filter_map(|file| file.parent());
+        let top = charts.find(|folder| folder.parent() == Some(&content.bound));
+        Ok(Self { top: top.ok_or_else(|| Unreadable::Io("the archive holds no chart".into()))?.to_owned(), ..content })
+    }
+
+    pub(super) fn read(&self, path: &Path) -> Result<Vec<u8>, Unreadable> {
+        self.store.read(path, &bounded(&self.bound))
+    }
+
+    pub(super) fn files(&self) -> Vec<PathBuf> {
+        self.store.list(&bounded(&self.top)).files
+    }
 }
 
 impl Mounts {
@@ -37,61 +89,39 @@ impl Mounts {
         path.ancestors().find_map(|above| self.by_top.get(above))
     }
 
-    pub(super) fn has(&self, top: &Path) -> bool {
-        self.by_top.get(top).is_some()
-    }
-
-    pub(super) fn add(&self, top: &Path, store: Arc<dyn Store>) {
-        let extent = Extent { root: top.to_owned(), reach: Reach::Bounded, named: Vec::new() };
-        self.by_top.insert(top.to_owned(), Box::new(Mount { store, extent, entries: OnceLock::new() }));
+    fn add(&self, top: &Path, store: Arc<dyn Store>, provider: Option<Provider>) {
+        let mount = Mount { store, extent: bounded(top), provider, listings: FrozenMap::new() };
+        self.by_top.insert(top.to_owned(), Box::new(mount));
         self.has_any.store(true, Ordering::Release);
-    }
-
-    /// The files of the archive at `path` appear in a folder beside it, which this names.
-    fn folder_of_archive(path: &Path) -> PathBuf {
-        let mut name = path.as_os_str().to_owned();
-        name.push("!");
-        name.into()
-    }
-
-    /// `bytes` is asked only the first time.
-    pub(super) fn add_archive<E: From<Refusal>>(
-        &self,
-        path: &Path,
-        bytes: impl FnOnce() -> Result<Vec<u8>, E>,
-    ) -> Result<PathBuf, E> {
-        let top = Self::folder_of_archive(path);
-        if !self.has(&top) {
-            let files = archive::read(&bytes()?)?.into_iter().map(|(path, contents)| (top.join(path), contents));
-            self.add(&top, Arc::new(Memory(files.collect())));
-        }
-        Ok(top)
-    }
-}
-
-impl From<Refusal> for Unreadable {
-    fn from(refusal: Refusal) -> Self {
-        Self::Io(refusal.to_string())
     }
 }
 
 impl Project {
     /// The folder of the chart that is packed in the .tgz file at `path`. It is read like any folder of the project.
     pub(crate) fn unpack_chart(&self, path: &Path) -> Result<PathBuf, Unreadable> {
-        let top = self.mounts.add_archive(path, || self.bytes(path))?;
-        // Helm drops the first part of every name, whatever it is.
-        let files = self.mounts.holding(&top).map_or(&[][..], |mount| self.entries_of(mount));
-        let chart = files.iter().find(|file| file.name() == "Chart.yaml" && file.folder().parent() == Some(&top));
-        chart.map(|file| file.folder().to_owned()).ok_or_else(|| Unreadable::Io("the archive holds no chart".into()))
+        let content = self.resolver.unpacked.get(path.to_owned(), || Content::of_chart(path, &self.bytes(path)?))?;
+        // What holds the archive also answers for the files in it.
+        self.mounts.add(&content.bound, content.store, self.provider(path).cloned());
+        Ok(content.top)
     }
 
-    /// Drops all that was found by following a reference, since it may have changed. The cache's archives never do.
-    pub(super) fn forget_references(&mut self) {
-        let cache = Cache::locate();
-        let is_cached = |path: &Path| cache.as_ref().is_some_and(|cache| path.starts_with(cache.folder()));
-        self.mounts.by_top.as_mut().retain(|top, _| is_cached(top));
-        self.referred.get_mut().unwrap_or_else(PoisonError::into_inner).retain(|path, _| is_cached(path));
-        self.resolver.forget();
+    /// What brings a file in, unless it is the user's own.
+    pub(crate) fn provider(&self, path: &Path) -> Option<&Provider> {
+        self.mounts.holding(path)?.provider.as_ref()
+    }
+
+    /// Makes what the line `at` refers to readable, and gives the folder at which its top appears.
+    pub(super) fn mount(&self, content: &Content, title: String, at: &Place) -> PathBuf {
+        // One user's line answers for all that it leads to, however indirectly. That also keeps a cycle finite.
+        let at = at.path().and_then(|path| self.provider(path)).map_or(at, |outer| &outer.entrance);
+        let (file, offset) = at.span().map_or((&*self.extent.root, 0), |span| (span.path(), span.range().start));
+        let folder = beside(file, &format!("{offset}-{:.8}", digest(&content.top.to_string_lossy())));
+        let alias = Alias { folder: folder.clone(), content: content.clone() };
+        let top = alias.outward(content.top.clone());
+        // Which overlay has come by first must not matter, so the lines that hang on the place are left out.
+        let entrance = at.span().map(|span| span.file.place(span.range())).unwrap_or_default();
+        self.mounts.add(&folder, Arc::new(alias), Some(Provider { title, entrance, top: top.clone() }));
+        top
     }
 
     /// The store that has `path`, and how far a link in it may lead.
@@ -99,22 +129,58 @@ impl Project {
         self.mounts.holding(path).map_or((&*self.store, &self.extent), |mount| (&*mount.store, &mount.extent))
     }
 
-    /// Sorted by path.
-    pub(super) fn entries_of<'a>(&self, mount: &'a Mount) -> &'a [Arc<Entry>] {
-        mount.entries.get_or_init(|| {
-            mount.store.list(&mount.extent).files.into_iter().map(|path| self.referred_entry(path)).collect()
-        })
-    }
-
     /// [`Self::below`], for a folder in a mount. As in the project, its YAML and JSON files have been read.
     pub(super) fn mounted_below(&self, folder: &Path) -> Option<&[Arc<Entry>]> {
-        let all = self.entries_of(self.mounts.holding(folder)?);
-        let rest = &all[all.partition_point(|entry| entry.path.as_path() < folder)..];
-        let below = &rest[..rest.partition_point(|entry| entry.path.starts_with(folder))];
-        for entry in below.iter().filter(|entry| entry.is_data() && !entry.is_read()) {
+        let mount = self.mounts.holding(folder)?;
+        if let Some(listed) = mount.listings.get(folder) {
+            return Some(listed);
+        }
+        let files = if self.kind(folder).is_ok() { mount.store.list(&bounded(folder)).files } else { Vec::new() };
+        let entries: Vec<_> = files.into_iter().map(|path| self.referred_entry(path)).collect();
+        for entry in entries.iter().filter(|entry| entry.is_data()) {
             drop(self.source(entry));
         }
-        Some(below)
+        Some(mount.listings.insert(folder.to_owned(), entries))
+    }
+}
+
+/// Files under another folder's name.
+struct Alias {
+    folder: PathBuf,
+    content: Content,
+}
+
+impl Alias {
+    fn inward(&self, path: &Path) -> PathBuf {
+        path_clean::clean(self.content.bound.join(path.strip_prefix(&self.folder).unwrap_or(path)))
+    }
+
+    /// A path that is outside stays as it is.
+    fn outward(&self, path: PathBuf) -> PathBuf {
+        path.strip_prefix(&self.content.bound).map(|inner| path_clean::clean(self.folder.join(inner))).unwrap_or(path)
+    }
+}
+
+impl Store for Alias {
+    fn list(&self, extent: &Extent) -> Listing {
+        let files = self.content.store.list(&bounded(&self.inward(&extent.root))).files;
+        Listing { files: files.into_iter().map(|path| self.outward(path)).collect(), ..Listing::default() }
+    }
+
+    fn absent(&self, _: &Path) -> BTreeMap<PathBuf, Absence> {
+        BTreeMap::new()
+    }
+
+    fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
+        self.content.store.kind(&self.inward(path))
+    }
+
+    fn read(&self, path: &Path, _: &Extent) -> Result<Vec<u8>, Unreadable> {
+        self.content.read(&self.inward(path))
+    }
+
+    fn real_path(&self, path: &Path) -> PathBuf {
+        self.outward(self.content.store.real_path(&self.inward(path)))
     }
 }
 

@@ -4,18 +4,17 @@
 
 #![allow(dead_code)]
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use path_clean::PathClean;
 
+use super::mounts::Content;
 use super::substitute::{Substitute, Target};
-use super::{Disk, Entry, Git, PathKind, Project, Reach, Unreadable};
+use super::{Git, PathKind, Project, Reach, Store, Unreadable};
 use crate::finding::{Cause, Findings};
-use crate::source::archive::Refusal;
-use crate::source::{Address, Cache, Kind, Range, Reference, Remote, Wanted};
-use crate::syntax::{Dialect, Place};
+use crate::source::{Address, Cache, Kind, Memo, Reference, Remote, Wanted};
+use crate::syntax::Place;
 
 /// The files of a reference. They are read through the project, like any other.
 #[derive(Clone, Debug)]
@@ -59,12 +58,6 @@ pub(crate) enum Unavailable {
     Unreadable(Unreadable),
 }
 
-impl From<Refusal> for Unavailable {
-    fn from(_: Refusal) -> Self {
-        Self::Damaged
-    }
-}
-
 impl Unavailable {
     /// Lists the reference at `place` as unchecked. `cause` is one of the four remote ones.
     pub(crate) fn report(&self, place: &Place, cause: Cause, findings: &mut Findings) {
@@ -103,38 +96,47 @@ impl Unavailable {
     }
 }
 
-/// Something that was looked for in the cache.
+/// Something remote that was looked for.
 #[derive(Clone, Debug)]
 pub(crate) struct Need {
     /// As the tree names it.
     pub(crate) named: Remote,
-    /// What to dial: the same, unless `sources` gives another address.
-    pub(crate) dialled: Remote,
-    /// Whether a flag gives that other address.
-    pub(crate) is_by_flag: bool,
+    /// The user's file that leads to it.
+    pub(crate) from: PathBuf,
+    pub(crate) supply: Supply,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Supply {
+    /// The cache has it, or would have: from its own address, or the one that `sources` gives.
+    Cache { dialled: Remote, is_by_flag: bool },
+    /// Its folder of `sources` should have it, and fails to.
+    Lacking(Unavailable),
 }
 
 /// What a project remembers of its references.
 #[derive(Default)]
 pub(super) struct Resolver {
     own: OnceLock<Option<WorkTree>>,
-    /// By what is dialled. Each is opened once, however many threads ask.
-    cached: Mutex<HashMap<Remote, Arc<Lookup>>>,
-    clones: Mutex<HashMap<PathBuf, Vec<Address>>>,
-    /// The files that may be charts, by the folder of `sources` that holds them.
-    shelves: Mutex<HashMap<PathBuf, Arc<[Arc<Entry>]>>>,
+    needs: Mutex<Vec<Need>>,
+    /// The archives of the cache, by their paths, which name their digests.
+    cached: Memo<PathBuf, Option<Content>>,
+    /// Packed charts elsewhere.
+    pub(super) unpacked: Memo<PathBuf, Result<Content, Unreadable>>,
+    /// The remotes of other work trees.
+    pub(super) clones: Memo<PathBuf, Vec<Address>>,
+    /// The charts in each folder of `sources`.
+    pub(super) charts: Memo<PathBuf, Arc<[PathBuf]>>,
+    pub(super) disk: OnceLock<Arc<dyn Store>>,
 }
 
 impl Resolver {
-    /// Asking git for the remotes is slow, and they seldom change, so those stay.
+    /// Drops what may have changed since the last check. Remotes seldom do, and the cache's archives never.
     pub(super) fn forget(&mut self) {
-        *self = Self { own: std::mem::take(&mut self.own), ..Self::default() };
+        self.cached.retain(Option::is_some);
+        *self =
+            Self { own: std::mem::take(&mut self.own), cached: std::mem::take(&mut self.cached), ..Self::default() };
     }
-}
-
-struct Lookup {
-    need: Need,
-    top: OnceLock<Result<PathBuf, Unavailable>>,
 }
 
 struct WorkTree {
@@ -143,7 +145,7 @@ struct WorkTree {
 }
 
 /// The addresses of the remotes of the work tree at `top`.
-fn remotes(top: &Path) -> Vec<Address> {
+pub(super) fn remotes(top: &Path) -> Vec<Address> {
     let settings = Git::at(top).items(["config", "--local", "-z", "--get-regexp", r"^remote\..*\.(push)?url$"]);
     settings.unwrap_or_default().iter().filter_map(|item| Address::parse(item.split_once('\n')?.1)).collect()
 }
@@ -154,32 +156,88 @@ fn is_main_line(wanted: &Wanted) -> bool {
 }
 
 impl Project {
-    /// Finds what the file at `from` refers to. A packed chart is unpacked.
-    pub(crate) fn resolve(&self, reference: &Reference, from: &Path) -> Result<Located, Unavailable> {
+    /// Finds what the line `at` refers to. A packed chart is unpacked.
+    ///
+    /// Unless the files are this tree's own, a finding in them will stand on that line.
+    pub(crate) fn resolve(&self, reference: &Reference, at: &Place) -> Result<Located, Unavailable> {
+        let from = at.path().unwrap_or(&self.extent.root);
+        if let Some(located) = self.resolve_in_tree(reference, from) {
+            return Ok(located);
+        }
         let (remote, inner) = match reference {
             Reference::Remote(remote, inner) => (remote, inner),
-            Reference::Local(path) => {
-                let path = if path.extension().is_some_and(|extension| extension == "tgz") {
-                    self.unpack_chart(path).map_err(Unavailable::Unreadable)?
-                } else {
-                    path.clone()
-                };
-                return Ok(Located { top: path.clone(), path, provenance: Provenance::Tree });
+            Reference::Local(archive) => {
+                let top = self.unpack_chart(archive).map_err(Unavailable::Unreadable)?;
+                return Ok(Located { path: top.clone(), top, provenance: Provenance::Tree });
             }
         };
-        let substitute = self.settings.substitute(&remote.address, from, &self.extent.root);
-        let (top, provenance) = match substitute {
+        let note = |supply: Supply| {
+            let from = self.provider(from).and_then(|outer| outer.entrance.path()).unwrap_or(from).to_owned();
+            let mut needs = self.resolver.needs.lock().unwrap_or_else(PoisonError::into_inner);
+            needs.push(Need { named: remote.clone(), from, supply });
+        };
+        let ((content, version), provenance) = match self.settings.substitute(&remote.address, from) {
             Some((substitute @ Substitute { target: Target::Folder(folder), .. }, rest)) => {
-                let top = self.in_stated_folder(remote, substitute, folder, rest)?;
-                let provenance = if top == self.extent.root { Provenance::Tree } else { Provenance::Stated };
-                (top, provenance)
+                let found = self.in_stated_folder(remote, &self.stated_folder(substitute, folder, rest));
+                (found.inspect_err(|cause| note(Supply::Lacking(cause.clone())))?, Provenance::Stated)
             }
-            _ if let Some(top) = self.own_top(remote).filter(|_| is_main_line(&remote.wanted)) => {
-                (top.to_owned(), Provenance::Tree)
+            Some((Substitute { target: Target::Address(address), is_flag, .. }, rest)) => {
+                let dialled = Remote { address: address.join(rest), ..remote.clone() };
+                note(Supply::Cache { dialled: dialled.clone(), is_by_flag: *is_flag });
+                (self.in_cache(&dialled)?, Provenance::Cache)
             }
-            _ => (self.in_cache(need(remote, substitute))?, Provenance::Cache),
+            None => {
+                note(Supply::Cache { dialled: remote.clone(), is_by_flag: false });
+                (self.in_cache(remote)?, Provenance::Cache)
+            }
         };
+        let top = self.mount(&content, remote.title(version.as_deref()), at);
         Ok(Located { path: top.join(inner).clean(), top, provenance })
+    }
+
+    /// What the file at `from` refers to, if that is among this tree's own files.
+    pub(crate) fn resolve_in_tree(&self, reference: &Reference, from: &Path) -> Option<Located> {
+        let (remote, inner) = match reference {
+            Reference::Remote(remote, inner) => (remote, inner),
+            Reference::Local(path) if path.extension().is_some_and(|extension| extension == "tgz") => return None,
+            Reference::Local(path) => {
+                return Some(Located { path: path.clone(), top: path.clone(), provenance: Provenance::Tree });
+            }
+        };
+        let (top, provenance) = match self.settings.substitute(&remote.address, from) {
+            // A chart that is kept in the tree is still its maker's, and not the user's to mend.
+            _ if matches!(remote.kind, Kind::Chart | Kind::Archive) => return None,
+            Some((substitute @ Substitute { target: Target::Folder(folder), .. }, rest)) => {
+                let top = self.stated_folder(substitute, folder, rest).path;
+                let is_walked = !self.positions(&top).is_empty();
+                let provenance = if self.extent.root.starts_with(&top) { Provenance::Tree } else { Provenance::Stated };
+                is_walked.then_some((top, provenance))?
+            }
+            _ => (self.own_top(remote).filter(|_| is_main_line(&remote.wanted))?.to_owned(), Provenance::Tree),
+        };
+        Some(Located { path: top.join(inner).clean(), top, provenance })
+    }
+
+    /// [`Self::resolve`], for what another tool has downloaded to the folder `top`. An entry of `sources` goes before it.
+    pub(crate) fn resolve_installed(
+        &self,
+        reference: &Reference,
+        (top, version): (&Path, Option<&str>),
+        at: &Place,
+    ) -> Result<Located, Unavailable> {
+        let from = at.path().unwrap_or(&self.extent.root);
+        let Reference::Remote(remote, inner) = reference else { return self.resolve(reference, at) };
+        let is_stated = matches!(
+            self.settings.substitute(&remote.address, from),
+            Some((Substitute { target: Target::Folder(_), .. }, _))
+        );
+        if is_stated || self.resolve_in_tree(reference, from).is_some() || self.kind(top) != Ok(PathKind::Folder) {
+            return self.resolve(reference, at);
+        }
+        let real = self.real_path(top);
+        let content = Content { store: self.store_of(&real), bound: real.clone(), top: real };
+        let top = self.mount(&content, remote.title(version), at);
+        Ok(Located { path: top.join(inner).clean(), top, provenance: Provenance::Cache })
     }
 
     /// [`Self::resolve`], for Flux and Argo CD, which mostly apply the very tree that names them.
@@ -189,15 +247,16 @@ impl Project {
     pub(crate) fn resolve_applied(
         &self,
         reference: &Reference,
-        from: &Path,
+        at: &Place,
         likeness: Likeness,
     ) -> Result<Located, Unavailable> {
-        self.guess_applied(reference, from, likeness).map_or_else(|| self.resolve(reference, from), Ok)
+        let guessed = at.path().and_then(|from| self.guess_applied(reference, from, likeness));
+        guessed.map_or_else(|| self.resolve(reference, at), Ok)
     }
 
     fn guess_applied(&self, reference: &Reference, from: &Path, likeness: Likeness) -> Option<Located> {
         let Reference::Remote(remote, inner) = reference else { return None };
-        let is_stated = self.settings.substitute(&remote.address, from, &self.extent.root).is_some();
+        let is_stated = self.settings.substitute(&remote.address, from).is_some();
         let own_top = self.own_top(remote);
         if is_stated || (own_top.is_some() && is_main_line(&remote.wanted)) {
             return None;
@@ -239,10 +298,9 @@ impl Project {
         })
     }
 
-    /// All that has been looked for in the cache so far, whether it was there or not.
+    /// All that has been looked for so far, some of it many times.
     pub(crate) fn needs(&self) -> Vec<Need> {
-        let cached = self.resolver.cached.lock().unwrap_or_else(PoisonError::into_inner);
-        cached.values().map(|lookup| lookup.need.clone()).collect()
+        self.resolver.needs.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn work_tree(&self) -> Option<&WorkTree> {
@@ -259,117 +317,15 @@ impl Project {
         tree.remotes.contains(&remote.address).then_some(&tree.top)
     }
 
-    fn in_cache(&self, need: Need) -> Result<PathBuf, Unavailable> {
-        let lookup = {
-            let mut cached = self.resolver.cached.lock().unwrap_or_else(PoisonError::into_inner);
-            let new = || Arc::new(Lookup { need: need.clone(), top: OnceLock::new() });
-            Arc::clone(cached.entry(need.dialled.clone()).or_insert_with(new))
-        };
-        let open = || {
-            // `--isolated` reads nothing but the named paths.
-            let cache = Cache::locate().filter(|_| self.extent.reach != Reach::Named).ok_or(Unavailable::NotFetched)?;
-            let record = cache.record(&need.dialled).ok_or(Unavailable::NotFetched)?;
-            let bytes = || cache.archive(&record).ok_or(Unavailable::Damaged);
-            Ok(self.mounts.add_archive(&cache.archive_path(&record), bytes)?.join(&record.top).clean())
-        };
-        lookup.top.get_or_init(open).clone()
+    fn in_cache(&self, remote: &Remote) -> Result<(Content, Option<String>), Unavailable> {
+        // `--isolated` reads nothing but the named paths.
+        let cache = Cache::locate().filter(|_| self.extent.reach != Reach::Named).ok_or(Unavailable::NotFetched)?;
+        let record = cache.record(remote).ok_or(Unavailable::NotFetched)?;
+        let path = cache.archive_path(&record);
+        let content =
+            self.resolver.cached.get(path.clone(), || Content::of_archive(&path, &cache.archive(&record)?).ok());
+        let content = content.ok_or(Unavailable::Damaged)?;
+        let top = Some(content.bound.join(&record.top).clean()).filter(|top| top.starts_with(&content.bound));
+        Ok((Content { top: top.ok_or(Unavailable::Damaged)?, ..content }, record.version))
     }
-
-    /// `rest` is the part of the address that follows the substitute's prefix.
-    fn in_stated_folder(
-        &self,
-        remote: &Remote,
-        substitute: &Substitute,
-        folder: &Path,
-        rest: &str,
-    ) -> Result<PathBuf, Unavailable> {
-        let folder = self.store.real_path(folder);
-        let path = folder.join(rest).clean();
-        if !path.starts_with(&folder) {
-            return Err(Unavailable::NotInFolder);
-        }
-        if substitute.is_flag || folder.starts_with(&self.extent.root) || self.is_clone(&folder, &substitute.prefix) {
-            // A folder around the project cannot be opened whole.
-            self.open_folder(if self.extent.root.starts_with(&folder) { &path } else { &folder });
-        } else if self.is_clone(&path, &remote.address) {
-            self.open_folder(&path);
-        } else {
-            return Err(if folder.is_dir() { Unavailable::FolderOutside } else { Unavailable::NotInFolder });
-        }
-        match (remote.kind, self.kind(&path)) {
-            (Kind::Chart, _) => self.chart_in_folder(remote, &folder, &path),
-            (Kind::Archive, Ok(PathKind::File)) => self.unpack_chart(&path).map_err(Unavailable::Unreadable),
-            (Kind::File, Ok(PathKind::File)) | (_, Ok(PathKind::Folder)) => Ok(path),
-            _ => Err(Unavailable::NotInFolder),
-        }
-    }
-
-    fn is_clone(&self, folder: &Path, address: &Address) -> bool {
-        let mut clones = self.resolver.clones.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = || if folder.join(".git").exists() { remotes(folder) } else { Vec::new() };
-        clones.entry(folder.to_owned()).or_insert_with(read).contains(address)
-    }
-
-    /// Makes a folder readable that the walk has not entered: it is outside, excluded, or ignored by git.
-    fn open_folder(&self, folder: &Path) {
-        if self.mounts.has(folder) || self.extent.root.starts_with(folder) || !self.positions(folder).is_empty() {
-            return;
-        }
-        let is_in_store = folder.starts_with(&self.extent.root) && self.store.kind(folder).is_ok();
-        self.mounts.add(folder, if is_in_store { Arc::clone(&self.store) } else { Arc::new(Disk::default()) });
-    }
-
-    /// `NAME-VERSION.tgz`, `NAME-VERSION/` or `NAME/`, in `folder` or where the rest of the address leads, which is `path`.
-    fn chart_in_folder(&self, remote: &Remote, folder: &Path, path: &Path) -> Result<PathBuf, Unavailable> {
-        let name = remote.address.name();
-        let is_named = |place: &Path| {
-            let own = place.file_name().and_then(|own| own.to_str()).unwrap_or_default();
-            let is_version =
-                |rest: &str| rest.trim_start_matches('v').starts_with(|first: char| first.is_ascii_digit());
-            let is_beside = place.parent() == Some(folder) || place.parent() == path.parent();
-            place == path
-                || (is_beside
-                    && (own == name
-                        || own.strip_prefix(name).and_then(|rest| rest.strip_prefix('-')).is_some_and(is_version)))
-        };
-        let listed = self.shelf(folder);
-        let candidates = listed.iter().filter_map(|entry| {
-            if entry.name() == "Chart.yaml" && is_named(entry.folder()) {
-                let file = self.parse(entry).ok()?;
-                let version = file.documents(Dialect::Kubectl).next()?.get("version").written()?.to_owned();
-                Some((version, entry.folder()))
-            } else {
-                let version = entry.name().strip_suffix(".tgz")?.strip_prefix(name)?.strip_prefix('-')?;
-                is_named(&entry.path).then(|| (version.to_owned(), entry.path.as_path()))
-            }
-        });
-        // In an OCI tag, `_` stands for `+`.
-        let wanted = remote.wanted.text().replace('_', "+");
-        let (_, found) = Range::pick(&wanted, candidates, |(version, _)| version).ok_or(Unavailable::NotInFolder)?;
-        self.resolve(&Reference::Local(found.to_owned()), folder).map(|located| located.path)
-    }
-
-    /// The archives and the `Chart.yaml` files below a folder, even those that git ignores.
-    fn shelf(&self, folder: &Path) -> Arc<[Arc<Entry>]> {
-        let list = || {
-            let is_chart =
-                |path: &PathBuf| path.ends_with("Chart.yaml") || path.extension().is_some_and(|own| own == "tgz");
-            self.even_if_ignored(folder)
-                .into_iter()
-                .filter(is_chart)
-                .filter_map(|path| self.entry(&path).ok())
-                .collect()
-        };
-        let mut shelves = self.resolver.shelves.lock().unwrap_or_else(PoisonError::into_inner);
-        Arc::clone(shelves.entry(folder.to_owned()).or_insert_with(list))
-    }
-}
-
-fn need(remote: &Remote, substitute: Option<(&Substitute, &str)>) -> Need {
-    let mut need = Need { named: remote.clone(), dialled: remote.clone(), is_by_flag: false };
-    if let Some((Substitute { target: Target::Address(address), is_flag, .. }, rest)) = substitute {
-        need.dialled.address = address.join(rest);
-        need.is_by_flag = *is_flag;
-    }
-    need
 }

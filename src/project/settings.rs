@@ -103,15 +103,9 @@ impl Settings {
     }
 
     /// The entry of `sources` for an address that the file at `from` names, and the rest of the address. The longest prefix
-    /// wins; among equals a flag does, and then the nearest file. What is fetched has the configuration of `root`.
-    pub(super) fn substitute<'a>(
-        &'a self,
-        address: &'a Address,
-        from: &'a Path,
-        root: &'a Path,
-    ) -> Option<(&'a Substitute, &'a str)> {
-        let files = self.chain(if from.starts_with(root) { from } else { root });
-        let all = self.sources.iter().rev().chain(files.flat_map(|config| &config.sources));
+    /// wins; among equals a flag does, and then the nearest file.
+    pub(super) fn substitute<'a>(&'a self, address: &'a Address, from: &'a Path) -> Option<(&'a Substitute, &'a str)> {
+        let all = self.sources.iter().rev().chain(self.chain(from).flat_map(|config| &config.sources));
         let fitting = all.filter_map(|substitute| Some((substitute, address.below(&substitute.prefix)?)));
         fitting.min_by_key(|(_, rest)| rest.len())
     }

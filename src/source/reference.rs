@@ -45,7 +45,7 @@ pub(crate) enum Wanted {
     Newest,
     /// One version or a range, in Helm's notation. In Git and OCI it picks among the tags.
     Version(String),
-    /// A branch, a tag, a commit or a digest.
+    /// A branch, a tag, a commit, a digest, or `TAG@DIGEST`.
     Named(String),
 }
 
@@ -66,7 +66,11 @@ impl Wanted {
         }
     }
 
-    /// As a range of versions.
+    /// As a range of a chart's versions. In an OCI tag, `_` stands for `+`.
+    pub(crate) fn as_version(&self) -> String {
+        self.text().split('@').next().unwrap_or_default().replace('_', "+")
+    }
+
     pub(crate) fn text(&self) -> &str {
         match self {
             Self::Newest => "*",
@@ -76,11 +80,25 @@ impl Wanted {
 }
 
 impl Remote {
+    /// How a finding names it, at the version that it turned out to be.
+    pub(crate) fn title(&self, version: Option<&str>) -> String {
+        // Twelve digits tell a commit or a digest from all others.
+        let version = version.map(|text| text.strip_prefix("sha256:").unwrap_or(text));
+        let version = version
+            .map(|text| if SemVer::parse(text).is_some() { format!(" {text}") } else { format!(" at {text:.12}") });
+        let name = match self.kind {
+            Kind::Chart => format!("chart {}", self.address.name()),
+            Kind::Module => format!("module {}", self.address.path()),
+            _ => self.address.to_string(),
+        };
+        name + &version.unwrap_or_default()
+    }
+
     /// Whether it will mean the same tomorrow: it has a whole version, a commit or a digest, if only in its URL.
     pub(crate) fn is_pinned(&self) -> bool {
         let is_fixed = |text: &str| {
             let is_commit = matches!(text.len(), 40 | 64) && text.chars().all(|digit| digit.is_ascii_hexdigit());
-            is_commit || text.starts_with("sha256:") || SemVer::is_exact(text.trim_start_matches("refs/tags/"))
+            is_commit || text.contains("sha256:") || SemVer::is_exact(text.trim_start_matches("refs/tags/"))
         };
         match self.kind {
             Kind::File | Kind::Archive => self.address.path().trim_end_matches(".tgz").split(['/', '-']).any(is_fixed),

@@ -131,7 +131,7 @@ fn parameter(query: &str, name: &str) -> Option<String> {
 fn split_oci_tag(url: &str) -> (&str, Option<Wanted>) {
     let start = path_start(url);
     match url[start..].find([':', '@']) {
-        Some(at) => (&url[..start + at], url[start + at + 1..].rsplit('@').next().map(Wanted::named)),
+        Some(at) => (&url[..start + at], Some(Wanted::named(&url[start + at + 1..]))),
         None => (url, None),
     }
 }

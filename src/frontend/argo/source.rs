@@ -91,7 +91,10 @@ pub(super) fn locate(walk: &Walk<'_>, repository: Node<'_>, path: &str) -> Resul
     let revision = if revision.is_absent() { Some("".into()) } else { revision.scalar() };
     let reference = url.str().zip(revision).and_then(|(url, revision)| Reference::argo_path(url, &revision, path));
     match reference {
-        Some(reference) => walk.repositories.locate(&reference, from, walk.repositories.likeness(&reference)),
+        Some(reference) => {
+            let at = repository.get("path").or(url).place();
+            walk.repositories.locate(&reference, &at, walk.repositories.likeness(&reference))
+        }
         // A revision that is not known leaves an address that may well be another repository's.
         None if let Some(reference) = url.str().and_then(|url| Reference::argo_path(url, "", path)) => {
             walk.repositories.locate_in_tree(&reference, from)

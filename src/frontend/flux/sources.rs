@@ -117,7 +117,7 @@ impl Flux {
                 walk.repositories.likeness(&named)
             }
         };
-        let located = walk.repositories.locate(&named, from, likeness)?;
+        let located = walk.repositories.locate(&named, &place, likeness)?;
         if takes_in_others(source) && walk.project.kind(&located.path).is_err() {
             return Err(Unavailable::UnknownAddress);
         }

@@ -60,7 +60,7 @@ impl<'a> Layer<'a> {
     }
 
     fn locate(&self, entry: Node<'_>, name: &str, build: &mut Build) -> Option<(PathBuf, PathKind)> {
-        let path = match resolve(self.builder.project, self.folder, name) {
+        let path = match resolve(self.builder.project, self.folder, name, &entry.place()) {
             Ok(path) => path,
             Err(unavailable) => {
                 unavailable.report(&entry.place(), Cause::RemoteBase, &mut build.findings);

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::project::{Entry, Project, Unavailable};
 use crate::source::Reference;
-use crate::syntax::{Dialect, Node};
+use crate::syntax::{Dialect, Node, Place};
 
 pub(super) const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 
@@ -22,14 +22,14 @@ pub(in crate::frontend) fn file_in(project: &Project, folder: &Path) -> Option<s
     NAMES.iter().find_map(|name| project.entry(&folder.join(name)).ok())
 }
 
-/// Where the file or the base is that the kustomization in `folder` names.
-pub(super) fn resolve(project: &Project, folder: &Path, name: &str) -> Result<PathBuf, Unavailable> {
+/// Where the file or the base is that the kustomization in `folder` names, on the line `at`.
+pub(super) fn resolve(project: &Project, folder: &Path, name: &str, at: &Place) -> Result<PathBuf, Unavailable> {
     let path = project.followed(&folder.join(name));
     match Reference::kustomize(name, folder) {
         Some(Reference::Local(_)) => Ok(path),
         // A vendored copy may lie in folders that are named after its address.
         _ if project.kind(&path).is_ok() => Ok(path),
-        Some(remote) => Ok(project.resolve(&remote, &folder.join(NAMES[0]))?.path),
+        Some(remote) => Ok(project.resolve(&remote, at)?.path),
         None => Err(Unavailable::UnknownAddress),
     }
 }
@@ -177,8 +177,8 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
     }
     listed.is_component = document.get("kind").is("Component").is_yes();
     let mut pending: Vec<_> = named_paths(document).into_iter().map(|name| (name, true)).collect();
-    while let Some((name, may_name_more)) = pending.pop() {
-        let Ok(path) = resolve(project, entry.folder(), &name) else { continue };
+    while let Some(((name, place), may_name_more)) = pending.pop() {
+        let Ok(path) = resolve(project, entry.folder(), &name, &place) else { continue };
         match project.entry(&path) {
             Err(_) if is_kustomization(project, &path) => listed.folders.push(path),
             Ok(named) => {
@@ -198,7 +198,7 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
     Some(listed)
 }
 
-fn named_paths(document: Node<'_>) -> Vec<String> {
+fn named_paths(document: Node<'_>) -> Vec<(String, Place)> {
     let list = |key| document.get(key).items();
     let direct = [
         "resources",
@@ -227,12 +227,14 @@ fn named_paths(document: Node<'_>) -> Vec<String> {
         .chain(indirect)
         .chain(values)
         .chain([document.get("path"), document.at("openapi.path")]);
-    let sources =
-        sources.filter_map(Node::written).map(|source| source.split_once('=').map_or(source, |(_, path)| path));
+    let sources = sources.filter_map(|node| {
+        let source = node.written()?;
+        Some((source.split_once('=').map_or(source, |(_, path)| path), node))
+    });
     names
-        .filter_map(Node::written)
+        .filter_map(|node| Some((node.written()?, node)))
         .chain(sources)
-        .filter(|name| !name.contains('\n') && !name.is_empty())
-        .map(str::to_owned)
+        .filter(|(name, _)| !name.contains('\n') && !name.is_empty())
+        .map(|(name, node)| (name.to_owned(), node.place()))
         .collect()
 }

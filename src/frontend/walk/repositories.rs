@@ -7,7 +7,7 @@ use path_clean::PathClean;
 
 use crate::project::{Likeness, Located, Project, Provenance, Unavailable};
 use crate::source::{Address, Reference};
-use crate::syntax::Node;
+use crate::syntax::{Node, Place};
 
 pub(in crate::frontend) struct Repositories<'a> {
     project: &'a Project,
@@ -64,19 +64,19 @@ impl<'a> Repositories<'a> {
         }
     }
 
-    /// Finds the folder that the object at `from` names.
+    /// Finds the folder that the line `at` names.
     pub(in crate::frontend) fn locate(
         &self,
         reference: &Reference,
-        from: &Path,
+        at: &Place,
         likeness: Likeness,
     ) -> Result<Located, Unavailable> {
-        let located = self.project.resolve_applied(reference, from, likeness)?;
+        let located = self.project.resolve_applied(reference, at, likeness)?;
         // A folder of this tree may stand for a repository of its own, as an example does.
         if let Reference::Remote(_, inner) = reference
             && located.provenance == Provenance::Tree
             && self.project.kind(&located.path).is_err()
-            && let Some(nested) = self.project.guess(inner, from)
+            && let Some(nested) = at.path().and_then(|from| self.project.guess(inner, from))
         {
             return Ok(nested);
         }

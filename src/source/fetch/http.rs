@@ -14,8 +14,8 @@ use ureq::http::HeaderMap;
 use ureq::tls::{Certificate, ClientCert, PemItem, PrivateKey, RootCerts, TlsConfig};
 use url::{Host, Origin, Url};
 
-use super::{Failure, Memo};
-use crate::source::Address;
+use super::Failure;
+use crate::source::{Address, Memo};
 use crate::syntax::MAX_FILE_BYTES;
 
 const ATTEMPTS: u32 = 4;

@@ -7,16 +7,14 @@ mod http;
 mod modules;
 mod oci;
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 use std::{fmt, io};
 
 use self::http::{Client, Request};
 use super::archive::{self, Files, Refusal, Unpacked};
-use super::{Address, Cache, Kind, Record, Remote};
+use super::{Address, Cache, Kind, Memo, Record, Remote};
 
 /// Why something could not be had, in words that hold no secret.
 #[derive(Clone, Debug)]
@@ -96,22 +94,6 @@ fn unzip(bytes: &[u8]) -> Result<Files, Refusal> {
         }
     }
     unpacked.finish()
-}
-
-/// Answers that are worked out once, however many threads ask.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        let slot = Arc::clone(self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default());
-        slot.get_or_init(work).clone()
-    }
 }
 
 /// A thing that is in the cache now.

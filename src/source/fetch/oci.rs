@@ -55,7 +55,7 @@ pub(super) fn download(client: &Client, remote: &Remote, held: Option<&str>) -> 
     let is_chart = remote.kind == Kind::Chart;
     let tag = match &remote.wanted {
         Wanted::Newest if !is_chart => "latest".to_owned(),
-        Wanted::Named(name) => name.replace('+', "_"),
+        Wanted::Named(name) => name.rsplit('@').next().unwrap_or(name).replace('+', "_"),
         Wanted::Version(version) if is_chart && SemVer::is_exact(version) => version.replace('+', "_"),
         range => repository.highest_tag(range.text())?,
     };
