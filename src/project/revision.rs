@@ -78,7 +78,7 @@ impl Store for Revision {
     fn list(&self, extent: &Extent) -> Listing {
         let below = self.blobs.range(extent.root.clone()..).take_while(|(path, _)| path.starts_with(&extent.root));
         let files = below.map(|(path, _)| path).filter(|path| walk::comes_by(extent, path));
-        Listing { files: files.cloned().collect(), failures: Vec::new() }
+        Listing { files: files.cloned().collect(), ..Listing::default() }
     }
 
     fn absent(&self, _: &Path) -> BTreeMap<PathBuf, Absence> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
 
 use super::checkout::Indexes;
 use super::{Absence, Extent, Unreadable, walk};
@@ -19,6 +20,8 @@ pub(crate) enum PathKind {
 pub(crate) struct Listing {
     /// Sorted, and distinct.
     pub(crate) files: Vec<PathBuf>,
+    /// The folders that were entered on the disk.
+    pub(crate) folders: Vec<PathBuf>,
     /// What could not be entered, and why.
     pub(crate) failures: Vec<(PathBuf, String)>,
 }
@@ -52,6 +55,8 @@ pub(crate) struct Disk {
     /// The rest of the project is read only where a file refers to it.
     pub(crate) lists_only_named: bool,
     pub(crate) indexes: Indexes,
+    /// Where to note each path that is asked about, for a caller that must see it change.
+    pub(crate) asked: Option<Sender<PathBuf>>,
 }
 
 impl Store for Disk {
@@ -71,6 +76,9 @@ impl Store for Disk {
     fn kind(&self, path: &Path) -> Result<PathKind, Unreadable> {
         if self.unsaved.contains_key(path) {
             return Ok(PathKind::File);
+        }
+        if let Some(asked) = &self.asked {
+            drop(asked.send(path.to_owned()));
         }
         match fs::metadata(path)? {
             found if found.is_dir() => Ok(PathKind::Folder),

@@ -154,7 +154,7 @@ impl Store for Tracked {
         }
         files.sort();
         files.dedup();
-        Listing { files, failures: Vec::new() }
+        Listing { files, ..Listing::default() }
     }
 
     fn absent(&self, _: &Path) -> BTreeMap<PathBuf, Absence> {

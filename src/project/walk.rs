@@ -103,6 +103,7 @@ fn walk(root: &Path, depth: usize, listing: &mut Listing, ignored: &mut Vec<Igno
             }
         } else if is_folder {
             ignores.push(ignore_file(path));
+            listing.folders.push(path.to_owned());
         } else {
             listing.files.push(entry.into_path());
         }

@@ -2,13 +2,14 @@
 
 mod actions;
 mod diagnostics;
+mod rest;
 mod transport;
 mod workspace;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gen_lsp_types as lsp;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -17,15 +18,15 @@ use serde_json::{Value, json};
 
 use crate::Error;
 use crate::finding::Finding;
+use rest::Rest;
 use workspace::Workspace;
 
-/// How often the disk is looked at while nothing else happens. Few editors report changes to files that are not open.
-const IDLE: Duration = Duration::from_secs(2);
 const WHILE_RENDERING: Duration = Duration::from_millis(30);
 
 struct Server {
     connection: Connection,
     workspace: Workspace,
+    rest: Rest,
     /// Each open file under the name that the editor has for it.
     uris: HashMap<PathBuf, lsp::Uri>,
     findings: Vec<Finding>,
@@ -61,6 +62,7 @@ pub(crate) fn serve() -> Result<bool, Error> {
     let mut server = Server {
         workspace: Workspace::new(folders.collect(), is_trusted),
         connection,
+        rest: Rest::new(),
         uris: HashMap::new(),
         findings: Vec::new(),
         published: BTreeMap::new(),
@@ -95,8 +97,12 @@ impl Server {
             if self.connection.receiver.is_empty() {
                 self.refresh();
             }
-            let wait = if self.rendering.is_some() { WHILE_RENDERING } else { IDLE };
-            match self.connection.receiver.recv_timeout(wait) {
+            let wait = if self.rendering.is_some() { WHILE_RENDERING } else { self.rest.left() };
+            let message = self.connection.receiver.recv_timeout(wait);
+            if message.is_ok() {
+                self.rest.note_work();
+            }
+            match message {
                 Ok(Message::Request(request)) if request.method == "shutdown" => {
                     return self.connection.handle_shutdown(&request).is_ok();
                 }
@@ -105,13 +111,23 @@ impl Server {
                 Ok(Message::Notification(notification)) => drop(self.note(notification)),
                 Ok(Message::Response(_)) => {}
                 Err(cause) if cause.is_disconnected() => return false,
-                Err(_) if self.rendering.is_none() => self.is_stale |= self.workspace.look_at_disk(),
+                Err(_) if self.rendering.is_none() => self.look_at_disk(),
                 Err(_) => {}
             }
             if self.rendering.take_if(|thread| thread.is_finished()).is_some() {
                 // A chart may render an Application that installs another chart.
                 (self.is_stale, self.is_saved) = (true, self.is_saved || !self.workspace.has_unsaved_text());
             }
+        }
+    }
+
+    fn look_at_disk(&mut self) {
+        let started = Instant::now();
+        let has_changed = self.workspace.look_at_disk();
+        self.rest.note_look(started);
+        if has_changed {
+            self.is_stale = true;
+            self.rest.note_work();
         }
     }
 

@@ -1,22 +1,23 @@
 //! The open files and their projects, kept from one check to the next so that only what changed is read again.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::path::PathBuf;
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, mpsc};
 use std::time::SystemTime;
 
 use rayon::prelude::*;
 
 use crate::finding::Finding;
-use crate::project::{CONFIG_NAME, Disk, Extent, Project, Reach, Renderer, Settings, Store, Timing};
+use crate::project::{CONFIG_NAME, Disk, Extent, Project, Reach, Renderer, Settings, Store, Timing, work_tree};
 use crate::report::Report;
 use crate::{Error, Options, engine, error};
 
-type Stamps = HashMap<PathBuf, Option<(SystemTime, u64)>>;
+type Stamp = Option<(SystemTime, u64)>;
+type Stamps = HashMap<PathBuf, Stamp>;
 
 struct Kept {
     project: Project,
-    stamps: Stamps,
+    seen: Seen,
     /// Files whose text is no longer what the project has read.
     changed: BTreeSet<PathBuf>,
     /// Files have come or gone, or the configuration has changed.
@@ -27,15 +28,37 @@ pub(super) struct Workspace {
     pub(super) folders: Vec<PathBuf>,
     texts: BTreeMap<PathBuf, Vec<u8>>,
     projects: BTreeMap<(PathBuf, Reach), Kept>,
+    /// What the last check asked about beyond the listed files, such as a base that git ignores.
+    referred: Stamps,
     renderer: Arc<Renderer>,
 }
 
-fn stamps(extent: &Extent) -> Stamps {
-    let stamp = |path: PathBuf| {
-        let stamp = path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len())));
-        (path, stamp.ok())
-    };
-    Disk::default().list(extent).files.into_par_iter().map(stamp).collect()
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
+}
+
+fn stamped(paths: impl IntoParallelIterator<Item = PathBuf>) -> Stamps {
+    paths.into_par_iter().map(|path| (stamp(&path), path)).map(|(stamp, path)| (path, stamp)).collect()
+}
+
+/// One thread is enough, and lets the others sleep.
+fn has_changed(stamps: &Stamps) -> bool {
+    stamps.iter().any(|(path, old)| stamp(path) != *old)
+}
+
+/// A project's files as they were on the disk when it was last listed.
+struct Seen {
+    files: Stamps,
+    /// Its folders, and git's index. A file can neither come nor go unless one of these changes.
+    lists: Stamps,
+}
+
+impl Seen {
+    fn of(extent: &Extent) -> Self {
+        let mut listing = Disk::default().list(extent);
+        listing.folders.extend(work_tree(&extent.root).map(|top| top.join(".git/index")));
+        Self { files: stamped(listing.files), lists: stamped(listing.folders) }
+    }
 }
 
 impl Kept {
@@ -49,7 +72,7 @@ impl Kept {
 impl Workspace {
     pub(super) fn new(folders: Vec<PathBuf>, is_trusted: bool) -> Self {
         let renderer = Arc::new(Renderer::new(if is_trusted { Timing::Deferred } else { Timing::Never }));
-        Self { folders, texts: BTreeMap::new(), projects: BTreeMap::new(), renderer }
+        Self { folders, texts: BTreeMap::new(), projects: BTreeMap::new(), referred: Stamps::new(), renderer }
     }
 
     pub(super) fn renderer(&self) -> Arc<Renderer> {
@@ -78,23 +101,28 @@ impl Workspace {
 
     /// Returns whether a file that is not open has changed, come or gone.
     pub(super) fn look_at_disk(&mut self) -> bool {
-        let mut has_changed = false;
+        let mut is_stale = has_changed(&self.referred);
         for kept in self.projects.values_mut() {
-            let old = std::mem::replace(&mut kept.stamps, stamps(&kept.project.extent));
-            let paths = old.keys().chain(kept.stamps.keys()).filter(|path| !self.texts.contains_key(*path));
-            let changed: Vec<_> = paths.filter(|path| old.get(*path) != kept.stamps.get(*path)).cloned().collect();
+            if !has_changed(&kept.seen.lists) && !has_changed(&kept.seen.files) {
+                continue;
+            }
+            let old = std::mem::replace(&mut kept.seen, Seen::of(&kept.project.extent)).files;
+            let paths = old.keys().chain(kept.seen.files.keys()).filter(|path| !self.texts.contains_key(*path));
+            let changed: Vec<_> = paths.filter(|path| old.get(*path) != kept.seen.files.get(*path)).cloned().collect();
             for path in &changed {
                 kept.note_change(path);
-                kept.needs_listing |= !kept.stamps.contains_key(path);
-                has_changed = true;
+                kept.needs_listing |= !kept.seen.files.contains_key(path);
+                is_stale = true;
             }
         }
-        has_changed
+        is_stale
     }
 
     /// What `ekslint check` would say of the open files, and why it would fail.
     pub(super) fn check(&mut self) -> (Vec<Finding>, Vec<Error>) {
-        let store: Arc<dyn Store> = Arc::new(Disk { unsaved: self.texts.clone(), ..Disk::default() });
+        let (asked, answered) = mpsc::channel();
+        let disk = Disk { unsaved: self.texts.clone(), asked: Some(asked), ..Disk::default() };
+        let store: Arc<dyn Store> = Arc::new(disk);
         let mut by_folder: BTreeMap<_, Vec<PathBuf>> = BTreeMap::new();
         for path in self.texts.keys() {
             let folder = self.folders.iter().filter(|folder| path.starts_with(folder)).max();
@@ -117,22 +145,25 @@ impl Workspace {
         }
         // A half-typed configuration is soon mended, and the rest of its project is as it was.
         self.projects.extend(earlier.into_iter().filter(|_| !errors.is_empty()));
+        // The folders of a project are watched already, and change with each save.
+        let is_watched = |path: &PathBuf| self.projects.values().any(|kept| kept.seen.lists.contains_key(path));
+        self.referred = stamped(answered.try_iter().filter(|path| !is_watched(path)).collect::<BTreeSet<_>>());
         (report.sorted().findings, errors)
     }
 
     fn renew(&self, kept: Option<Kept>, extent: Extent, store: &Arc<dyn Store>) -> Result<Kept, Error> {
         let settings = || Settings::new(Default::default(), None, &**store);
-        let (mut project, stamps) = match kept {
+        let (mut project, seen) = match kept {
             Some(kept) => {
                 let settings = kept.needs_listing.then(settings).transpose()?;
-                (kept.project.renewed(extent, Arc::clone(store), settings, &kept.changed)?, kept.stamps)
+                (kept.project.renewed(extent, Arc::clone(store), settings, &kept.changed)?, kept.seen)
             }
             None => {
-                let stamps = stamps(&extent);
-                (Project::open(extent, Arc::clone(store), settings()?)?, stamps)
+                let seen = Seen::of(&extent);
+                (Project::open(extent, Arc::clone(store), settings()?)?, seen)
             }
         };
         (project.keeps_trees, project.renderer) = (true, self.renderer());
-        Ok(Kept { project, stamps, changed: BTreeSet::new(), needs_listing: false })
+        Ok(Kept { project, seen, changed: BTreeSet::new(), needs_listing: false })
     }
 }

@@ -199,3 +199,17 @@ fn text_that_is_no_unicode_does_not_end_the_server() {
     }
     assert_eq!(editor.shows("a.yaml", 1)[0]["code"], "namespace-before-use");
 }
+
+#[test]
+fn a_file_that_git_ignores_is_watched_once_something_refers_to_it() {
+    let kustomization = "resources: [made/a.yaml]\npatches: [{path: patch.yaml}]\n";
+    let other = ACCOUNT.replace("api,", "other,");
+    let files =
+        format!("-- kustomization.yaml --\n{kustomization}-- patch.yaml --\n{ACCOUNT}-- made/a.yaml --\n{other}");
+    let tree = tree(&format!("{files}-- .gitignore --\nmade/"));
+    let mut editor = Editor::start(&tree, &[""], &Value::Null);
+    editor.open("kustomization.yaml");
+    editor.shows("kustomization.yaml", 1);
+    tree.write("made/a.yaml", format!("{NAMESPACE}---\n{ACCOUNT}"));
+    editor.shows("kustomization.yaml", 0);
+}
