@@ -52,5 +52,14 @@ pub(super) fn run(args: &Args, report: Report, options: &Options) -> Result<Outc
     for (path, notes) in &plan.refused {
         notes.iter().for_each(|note| super::note(&format!("{}: {note}", report.name(path))));
     }
-    Ok(Outcome { report: if writes { repaired } else { report }, has_failed: plan.has_failed })
+    let report = if !writes {
+        report
+    } else if options.staged.is_some() && !plan.repaired.is_empty() {
+        // The commit takes what is staged, and the repairs are not.
+        super::note("the repairs are in the work tree; `git add` stages them");
+        progress::shown(|| crate::check(options))?
+    } else {
+        repaired
+    };
+    Ok(Outcome { report, has_failed: plan.has_failed })
 }

@@ -14,6 +14,7 @@ use crate::frontend::{Shelves, Survey};
 use crate::model::{Cluster, Defined, Scope, Session};
 use crate::project::Project;
 use crate::rules::{self, Check};
+use crate::syntax::Screened;
 
 /// Files and folders whose findings are wanted. They are sorted, and none is in another.
 struct Focus<'a>(Vec<&'a Path>);
@@ -116,6 +117,10 @@ impl Judge<'_> {
             if let Check::Scope(check) = check {
                 check(scope, findings.under(name));
             }
+        }
+        if !findings.drafts.is_empty() {
+            // Only the built object shows that a line of a patch or of a chart's values ends up as a password.
+            scope.applied.objects.iter().for_each(|object| Screened::of(object.node()).conceal());
         }
         let made_for = MadeFor { names: &planned.names, is_running: scope.facts.running };
         let is_empty = scope.applied.objects.is_empty() && scope.applied.releases.is_empty();

@@ -2,6 +2,7 @@
 
 mod base;
 mod bind;
+mod built;
 mod hints;
 mod judge;
 mod options;
@@ -101,6 +102,9 @@ pub(crate) fn check_project(project: &Project, options: &Options, report: &mut R
     let past = options.base.as_deref().map(|revision| base::definitions(project, revision, &mut survey.findings));
     if options.verbose {
         report.overviews.extend(overview::of(&survey, options));
+    }
+    if options.is_trial {
+        built::add(&mut report.built, &survey, &shelves);
     }
     let (verdicts, clusters) = judge::project(survey, &shelves, &past.transpose()?.unwrap_or_default(), options);
     report.has_judged |= verdicts.has_judged;

@@ -1,20 +1,25 @@
 //! Repairs: made in memory, judged there, and only then written or shown.
 
 mod diff;
+mod effects;
+mod interruption;
+mod readers;
+mod refusal;
 mod texts;
 mod trial;
 mod write;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-pub(crate) use texts::{Texts, refusal};
+pub(crate) use refusal::refusal;
+pub(crate) use texts::Texts;
 pub(crate) use write::replace_file;
 
-use crate::finding::{Finding, Repair};
+use crate::finding::Finding;
 use crate::report::Report;
 use crate::{Error, Options};
-use trial::Trial;
+use trial::{Candidate, Trial};
 
 /// One repair may lay open another, and those that touch the same bytes take a pass each.
 const MAX_PASSES: usize = 50;
@@ -31,7 +36,7 @@ pub(crate) struct Plan {
     pub(crate) texts: Texts,
     pub(crate) repaired: Vec<Finding>,
     /// Why a file is left alone, or a finding in it.
-    pub(crate) refused: BTreeMap<PathBuf, Vec<String>>,
+    pub(crate) refused: BTreeMap<PathBuf, BTreeSet<String>>,
     /// One of those files could not be replaced.
     pub(crate) has_failed: bool,
 }
@@ -43,22 +48,30 @@ pub(crate) fn plan(mut report: Report, options: &Options, request: Request) -> R
     let mut tried = HashSet::new();
     let named = options.named_paths(&options.working_dir()?, &mut Default::default())?;
     for _ in 0..MAX_PASSES {
-        let batch = plan.next_batch(&report, request, &named, &mut tried);
+        let batch = plan.next_batch(&report, request, &named, &tried);
         if batch.is_empty() {
             break;
         }
         let trial = match &mut trial {
             Some(trial) => trial,
-            none => none.insert(Trial::new(options)?),
+            none => none.insert(Trial::new(options, request.takes_unsafe)?),
         };
-        let outcome = trial.sift(&batch, &mut plan.texts)?;
-        plan.repaired.extend(outcome.passed.into_iter().cloned());
-        for (finding, cause) in outcome.failed {
+        let sifted = trial.sift(batch, &mut plan.texts)?;
+        for (Candidate { finding, .. }, cause) in sifted.failed {
+            tried.insert(identity(finding));
             plan.refuse(&finding.location.path, format!("`{}` is not repaired: {cause}", finding.rule));
         }
-        report = crate::check(&plan.texts.laid_over(options))?;
+        if !sifted.passed.is_empty() {
+            tried.extend(sifted.passed.iter().map(|candidate| identity(candidate.finding)));
+            plan.repaired.extend(sifted.passed.iter().map(|candidate| candidate.finding.clone()));
+            report = crate::check(&plan.texts.laid_over(options))?;
+        }
     }
     Ok((plan, report))
+}
+
+fn identity(finding: &Finding) -> (PathBuf, String) {
+    (finding.location.path.clone(), finding.fingerprint.clone())
 }
 
 impl Plan {
@@ -68,8 +81,8 @@ impl Plan {
         report: &'r Report,
         request: Request,
         named: &[PathBuf],
-        tried: &mut HashSet<(PathBuf, String)>,
-    ) -> Vec<(&'r Finding, &'r Repair)> {
+        tried: &HashSet<(PathBuf, String)>,
+    ) -> Vec<Candidate<'r>> {
         let mut taken = texts::Taken::default();
         let mut verdicts = BTreeMap::new();
         let mut batch = Vec::new();
@@ -77,11 +90,10 @@ impl Plan {
             let Some(repair) = finding.repair.as_ref().filter(|repair| repair.is_safe || request.takes_unsafe) else {
                 continue;
             };
-            let identity = (finding.location.path.clone(), finding.fingerprint.clone());
             let is_named = |path: &Path| {
                 path.ancestors().any(|above| named.binary_search_by(|own| own.as_path().cmp(above)).is_ok())
             };
-            if tried.contains(&identity) {
+            if tried.contains(&identity(finding)) {
                 continue;
             }
             if !repair.edits.iter().any(|edit| is_named(&edit.source.path)) {
@@ -92,32 +104,29 @@ impl Plan {
                 continue;
             }
             let is_allowed = repair.edits.iter().all(|edit| {
-                *verdicts.entry(&edit.source.path).or_insert_with(|| self.may_change(&edit.source, request))
+                *verdicts.entry(&edit.source.path).or_insert_with(|| self.may_change(&edit.source, request, named))
             });
             if is_allowed && taken.take(repair) {
-                tried.insert(identity);
-                batch.push((finding, repair));
+                batch.push(Candidate { finding, repair });
             }
         }
         batch
     }
 
-    fn may_change(&mut self, source: &crate::syntax::Source, request: Request) -> bool {
+    fn may_change(&mut self, source: &crate::syntax::Source, request: Request, named: &[PathBuf]) -> bool {
         let obstacle = || {
             let is_fresh = request.writes && !self.texts.holds(&source.path);
             let cause = is_fresh.then(|| write::obstacle(source)).flatten();
             self.has_failed |= cause.is_some();
             cause
         };
-        let Some(cause) = refusal(source).map(str::to_owned).or_else(obstacle) else { return true };
+        let refusal = refusal(source).or_else(|| refusal::refusal_by_git(&source.path, named));
+        let Some(cause) = refusal.map(str::to_owned).or_else(obstacle) else { return true };
         self.refuse(&source.path, format!("not repaired: {cause}"));
         false
     }
 
     fn refuse(&mut self, path: &Path, note: String) {
-        let notes = self.refused.entry(path.to_owned()).or_default();
-        if !notes.contains(&note) {
-            notes.push(note);
-        }
+        self.refused.entry(path.to_owned()).or_default().insert(note);
     }
 }

@@ -17,18 +17,6 @@ pub(super) struct Change {
 #[derive(Clone, Default)]
 pub(crate) struct Texts(pub(super) BTreeMap<PathBuf, Change>);
 
-/// Why no repair may touch a file.
-pub(crate) fn refusal(source: &Source) -> Option<&'static str> {
-    let mut header = source.text.lines().take(5).filter(|line| line.starts_with(['#', '/']));
-    if source.is_generated() || header.any(|line| line.contains("DO NOT EDIT") || line.contains("@generated")) {
-        return Some("it is generated, so the repair belongs in what generates it");
-    }
-    if source.text.contains("ENC[AES256_GCM,") {
-        return Some("SOPS would refuse it after any change");
-    }
-    matches!(source.encoding, Encoding::Utf16 | Encoding::Malformed).then_some("it is not valid UTF-8")
-}
-
 /// `text` as it is saved, if it is saved as `like` was.
 pub(super) fn encoded(text: &str, like: &Source) -> String {
     if like.encoding == Encoding::Utf8WithBom { format!("\u{FEFF}{text}") } else { text.to_owned() }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::interruption;
 use super::texts::{Texts, encoded};
 use crate::Error;
 use crate::syntax::Source;
@@ -25,10 +26,17 @@ pub(super) fn obstacle(source: &Source) -> Option<String> {
 impl Texts {
     /// A repair may span files, so none is replaced until the new text of all is on the disk.
     pub(crate) fn write(&self) -> Result<(), Error> {
+        interruption::put_off(|is_interrupted| self.write_unless(is_interrupted))
+    }
+
+    fn write_unless(&self, is_interrupted: &dyn Fn() -> bool) -> Result<(), Error> {
         let untouched =
             |path: &Path, cause: String| Error::at(path, format!("cannot be replaced: {cause}; no file was changed"));
         let mut ready = Vec::new();
         for (path, change) in &self.0 {
+            if is_interrupted() {
+                return Err(untouched(path, "interrupted".to_owned()));
+            }
             let text = encoded(&change.after, &change.before);
             ready.push(beside(path, text.as_bytes()).map_err(|cause| untouched(path, cause.to_string()))?);
         }
@@ -44,8 +52,10 @@ pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if !path.is_file() {
         return fs::write(path, bytes);
     }
-    let (new, path) = beside(path, bytes)?;
-    Ok(new.persist(path)?)
+    interruption::put_off(|_| {
+        let (new, path) = beside(path, bytes)?;
+        Ok(new.persist(path)?)
+    })
 }
 
 /// A temporary file that can take the place of `path`, and that place: a link stays a link.

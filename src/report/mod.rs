@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use overview::Overview;
 pub(crate) use runner::{Syntax, defused, is_runner_command};
 
-use crate::finding::{Finding, Severity, Unchecked, is_unprintable};
+use crate::finding::{Built, Finding, Severity, Unchecked, is_unprintable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -62,6 +62,8 @@ pub struct Report {
     /// The rules that have findings.
     pub(crate) rules: BTreeMap<String, RuleHelp>,
     pub(crate) overviews: Vec<Overview>,
+    /// Empty but in the trial of a repair.
+    pub(crate) built: Built,
     files: usize,
     documents: usize,
     working_dir: PathBuf,
@@ -89,6 +91,7 @@ impl Report {
             baselined: 0,
             rules: BTreeMap::new(),
             overviews: Vec::new(),
+            built: Built::default(),
             files: 0,
             documents: 0,
             repository: repository.unwrap_or(&working_dir).to_owned(),

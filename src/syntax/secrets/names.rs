@@ -135,7 +135,11 @@ fn words(name: &str) -> Vec<String> {
 
 /// Whether `written` is `meant`, in any letter case, with one slip at most.
 pub(super) fn is_slip(written: &str, meant: &str) -> bool {
+    // One slip spares the first letter or the last, and nearly every word that is asked about has neither.
+    let is_same = |a: Option<u8>, b: Option<u8>| a.zip(b).is_some_and(|(a, b)| a.eq_ignore_ascii_case(&b));
     written.len().abs_diff(meant.len()) <= 1
+        && (is_same(written.bytes().next(), meant.bytes().next())
+            || is_same(written.bytes().last(), meant.bytes().last()))
         && strsim::osa_distance(&written.to_ascii_lowercase(), &meant.to_ascii_lowercase()) <= 1
 }
 
@@ -152,6 +156,7 @@ pub(super) fn is_value_key(key: &str) -> bool {
 
 /// Whether the text only says where a value is to be had.
 pub(super) fn is_reference(value: &str) -> bool {
+    const READERS: [&str; 4] = ["cat ", "aws ", "kubectl ", "vault "];
     let is_within = |open, close| {
         let inside = value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
         // A quoted word or a default in it may be the secret itself.
@@ -161,6 +166,7 @@ pub(super) fn is_reference(value: &str) -> bool {
     let marks = [("${{", "}}"), ("{{", "}}"), ("${", "}"), ("$(", ")"), ("<", ">")];
     marks.into_iter().any(|(open, close)| is_within(open, close))
         || value.strip_prefix('$').is_some_and(is_variable)
+        || value.strip_prefix("$(").is_some_and(|command| READERS.iter().any(|reader| command.starts_with(reader)))
         || value.starts_with("arn:")
         || value.chars().all(|character| character == crate::syntax::HOLE)
 }

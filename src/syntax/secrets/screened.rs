@@ -237,7 +237,8 @@ fn is_secret_object(map: Node<'_>) -> bool {
         let (key, value) = (key.written().unwrap_or_default(), value.written().unwrap_or_default());
         let is_of_secret = ["Opaque", "kubernetes.io/tls", "kubernetes.io/dockerconfigjson"].contains(&value);
         says_so |= (is_slip(value, "Secret") || value == "SecretList") && is_slip(key, "kind");
-        says_so |= key == "type" && is_of_secret && map.get("data").is_set() && !map.get("kind").is_set();
+        says_so |=
+            key == "type" && is_of_secret && map.get("data").literal_shape() == Shape::Map && !map.get("kind").is_set();
         has_body |= matches!(key, "metadata" | "data" | "items") || is_string_data(key);
     }
     says_so && (has_body || (map.get("apiVersion").is_set() && !map.get("name").is_set()))

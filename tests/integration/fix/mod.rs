@@ -1,3 +1,4 @@
 //! Repairs.
 
+mod proofs;
 mod repairs;

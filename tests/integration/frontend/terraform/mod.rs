@@ -1,6 +1,7 @@
 //! Terraform and OpenTofu, as source and as plans.
 
 mod clusters;
+mod comments;
 mod console;
 mod language;
 mod limits;
