@@ -21,8 +21,11 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let options = Options::new(&args.folders);
     let (mut findings, mut objects) = (Findings::default(), Vec::new());
     for project in engine::open(&options, |disk| Arc::new(Disk { lists_only_named: true, ..disk }))? {
-        for object in frontend::render(&project, project.extent.named.iter().map(PathBuf::as_path), &mut findings) {
-            objects.push(Screened::of(object.node()).to_json());
+        let survey = frontend::survey(&project);
+        for path in &project.extent.named {
+            let applied =
+                frontend::Root::alone(&project, path).build(survey.context(&Default::default()), &mut findings);
+            objects.extend(applied.objects.iter().map(|object| Screened::of(object.node()).to_json()));
         }
     }
     let text = crate::syntax::to_yaml(&objects).map_err(Error::new)?;

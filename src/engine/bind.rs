@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
 use crate::finding::Findings;
-use crate::frontend::Root;
+use crate::frontend::{Context, Root};
 use crate::model::{Applied, Cluster, Defined, Facts};
 use crate::project::{Project, StatedCluster};
 use crate::syntax::Fact;
@@ -172,8 +172,13 @@ impl Planned<'_> {
         self.clusters.iter().copied().filter(|cluster| cluster.place.path().is_some_and(is_own)).collect()
     }
 
-    pub(crate) fn build(&self, findings: &mut Findings) -> Applied {
-        let mut built = self.roots.iter().map(|root| crate::error::working_on(&root.anchor, || (root.build)(findings)));
+    /// Whether it is for this cluster. `None` stands for any.
+    pub(crate) fn is_for(&self, cluster: Option<&str>) -> bool {
+        cluster.is_none_or(|name| self.names.contains(&name) || self.roots[0].cluster.as_deref() == Some(name))
+    }
+
+    pub(crate) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
+        let mut built = self.roots.iter().map(|root| root.build(context, findings));
         let mut applied = built.next().unwrap_or_default();
         built.for_each(|other| applied.absorb(other));
         applied.objects.iter().for_each(crate::model::Object::conceal_if_secret);

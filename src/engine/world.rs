@@ -14,6 +14,7 @@ use crate::project::Project;
 pub(crate) struct World<'a> {
     pub(crate) project: &'a Project,
     pub(crate) sites: Sites<'a>,
+    survey: &'a Survey<'a>,
     pub(crate) shelves: &'a Shelves<'a>,
 }
 
@@ -22,7 +23,12 @@ type Built = (Vec<Applied>, Vec<Findings>);
 
 impl<'a> World<'a> {
     pub(crate) fn new(survey: &'a Survey<'a>, shelves: &'a Shelves<'a>) -> Self {
-        Self { project: survey.project, sites: Sites::new(survey.project, &survey.roots, &survey.clusters), shelves }
+        Self {
+            project: survey.project,
+            sites: Sites::new(survey.project, &survey.roots, &survey.clusters),
+            survey,
+            shelves,
+        }
     }
 
     /// Builds the sites that `is_wanted` picks, in parallel, and shows each scope to `look` with what its build reported.
@@ -58,7 +64,7 @@ impl<'a> World<'a> {
     fn build(&self, site: &Site<'_>) -> Built {
         let built = site.par_iter().map(|planned| {
             let mut findings = Findings::default();
-            (planned.build(&mut findings), findings)
+            (planned.build(self.survey.context(&planned.facts(self.project)), &mut findings), findings)
         });
         built.unzip()
     }

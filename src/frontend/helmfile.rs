@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 
 use super::helm::{self, CHART_FILE, Install};
-use super::{Root, Survey, manifest};
+use super::{Context, Recipe, Root, Survey, manifest};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Delivery, Order, Release, Retry, Slot, Spelling, Unit, UnknownDependency};
 use crate::project::{Entry, Project};
@@ -75,8 +75,8 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             }
         }
         inputs[1..].iter().filter(|input| project.entry(input).is_ok()).for_each(|values| survey.claim(values));
-        let root =
-            Root::new(entry.folder(), inputs, move |findings| build(project, entry.folder(), &documents, findings));
+        let recipe = Recipe::Helmfile(Helmfile { folder: entry.folder().to_owned(), documents });
+        let root = Root::new(entry.folder(), inputs, recipe);
         survey.roots.push(Root { anchor: entry.path.clone(), ..root });
     }
 }
@@ -86,7 +86,15 @@ fn local_chart(project: &Project, folder: &Path, release: Node<'_>) -> Option<Pa
         .filter(|chart| project.entry(&chart.join(CHART_FILE)).is_ok())
 }
 
-fn build(project: &Project, folder: &Path, documents: &[Value], findings: &mut Findings) -> Applied {
+#[derive(Clone)]
+pub(super) struct Helmfile {
+    folder: PathBuf,
+    documents: Vec<Value>,
+}
+
+pub(super) fn build(context: Context<'_>, helmfile: &Helmfile, findings: &mut Findings) -> Applied {
+    let project = context.project;
+    let Helmfile { folder, documents } = helmfile;
     let section = |key: &'static str| documents.iter().map(move |document| document.node().get(key));
     let defaults = section("helmDefaults").rfind(|defaults| defaults.is_set()).unwrap_or(Node::unset());
     let releases: Vec<_> = section("releases").flat_map(Node::items).collect();
@@ -145,7 +153,7 @@ fn build(project: &Project, folder: &Path, documents: &[Value], findings: &mut F
             applied.order.add_unknown_edges(step);
         }
         helm::install(
-            project,
+            context,
             &mut applied,
             Install { folder: local_chart(project, folder, item), creates_namespace, ..Install::new(release) },
             findings,

@@ -6,7 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::manifest::{self, Manifests};
-use super::{Root, Survey};
+use super::{Recipe, Root, Survey};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Delivery, Object, Order, Retry, Slot, StepId, Unit, Unread};
 use crate::project::{Entry, Mark, Project, STDIN_NAME};
@@ -73,11 +73,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     for files in folders.into_values() {
         let (folder, anchor) = (files[0].folder(), files[0].path.clone());
         let inputs = files.iter().map(|entry| entry.path.clone()).collect();
-        survey.roots.push(Root {
-            anchor,
-            is_plain: true,
-            ..Root::new(folder, inputs, move |findings| build(project, &files, findings))
-        });
+        survey.roots.push(Root { anchor, ..Root::new(folder, inputs, Recipe::Manifests(files)) });
     }
 }
 
@@ -126,29 +122,32 @@ pub(super) fn add_in_sequence(applied: &mut Applied, manifests: Manifests, step:
 }
 
 /// A file that a cluster tool reads for itself. Its objects are there for rules that look at any kind.
+#[derive(Clone)]
+pub(super) struct ToolInput<'p> {
+    entry: &'p Entry,
+    applier: &'static Applier,
+    dialect: Dialect,
+}
+
 pub(super) fn add_tool_input<'p>(
     survey: &mut Survey<'p>,
     entry: &'p Entry,
     applier: &'static Applier,
     dialect: Dialect,
 ) {
-    let project = survey.project;
     survey.claim(&entry.path);
-    let root = Root::new(entry.folder(), vec![entry.path.clone()], move |findings| {
-        let mut applied = Applied::default();
-        let run = applied.order.add_run();
-        let unit = applied.order.add_unit(Unit {
-            name: entry.name().to_owned(),
-            place: Place::default(),
-            applier,
-            run,
-            condition: None,
-        });
-        let step = applied.order.add_step(unit, entry.name());
-        add_in_sequence(&mut applied, manifest::read(project, entry, dialect, findings), step);
+    let recipe = Recipe::ToolInput(ToolInput { entry, applier, dialect });
+    let root = Root::new(entry.folder(), vec![entry.path.clone()], recipe);
+    survey.roots.push(Root { anchor: entry.path.clone(), ..root });
+}
+
+impl ToolInput<'_> {
+    pub(super) fn build(&self, project: &Project, findings: &mut Findings) -> Applied {
+        let name = self.entry.name();
+        let (mut applied, step) = Applied::of_one_step(name, self.applier, name);
+        add_in_sequence(&mut applied, manifest::read(project, self.entry, self.dialect, findings), step);
         applied
-    });
-    survey.roots.push(Root { anchor: entry.path.clone(), is_plain: true, ..root });
+    }
 }
 
 /// The traits of a tool that reads its file as a whole, and sends none of it to an API server as it stands.

@@ -16,7 +16,7 @@ mod manifest;
 mod paths;
 mod pipeline;
 mod pulumi;
-mod render;
+mod root;
 mod survey;
 mod terraform;
 mod unseen;
@@ -24,39 +24,52 @@ mod walk;
 
 pub(crate) use kustomize::withhold_renames;
 pub(crate) use library::Shelves;
-pub(crate) use render::render;
-pub(crate) use survey::{Root, Survey};
+use root::Recipe;
+pub(crate) use root::{Context, Root};
+pub(crate) use survey::Survey;
 
 use crate::project::Project;
 
-/// Settles who owns each file. A front end sees only what those before it have not claimed.
+/// Each adds roots and definitions, and changes nothing that another has added. It sees only the files that those
+/// before it have not claimed, so the order says who has the first claim to a file, and nothing more.
+const FRONT_ENDS: [fn(&mut Survey<'_>); 12] = [
+    // The CDK's assets may hold anything, charts too.
+    cloudformation::survey_assemblies,
+    // Appliers that own other files.
+    helm::claim_charts,
+    kustomize::survey,
+    helmfile::survey,
+    // Infrastructure as code.
+    terraform::survey,
+    cloudformation::survey,
+    pulumi::survey,
+    // Cluster definitions.
+    eksctl::survey,
+    anywhere::survey,
+    // Whatever is left is applied as it stands.
+    library::survey,
+    helm::survey,
+    kubectl::survey,
+];
+
+/// Settles who owns each file, and what is applied by nothing else.
 pub(crate) fn survey(project: &Project) -> Survey<'_> {
     let mut survey = Survey::new(project);
-    // The CDK's assets may hold anything, charts too.
-    cloudformation::survey_assemblies(&mut survey);
-
-    // Appliers that own other files.
-    helm::claim_charts(&mut survey);
-    kustomize::survey(&mut survey);
-    helmfile::survey(&mut survey);
-
-    // Infrastructure as code.
-    terraform::survey(&mut survey);
-    cloudformation::survey(&mut survey);
-    pulumi::survey(&mut survey);
-
-    // Cluster definitions.
-    eksctl::survey(&mut survey);
-    survey.additions.leave_open(&mut survey.clusters);
-    anywhere::survey(&mut survey);
-
-    // Whatever is left is applied as it stands.
-    library::survey(&mut survey);
-    helm::survey(&mut survey);
-    kubectl::survey(&mut survey);
-    gitops::survey(&mut survey);
-    anywhere::survey_applied(&mut survey);
-    pipeline::survey(&mut survey);
-    unseen::survey(&mut survey);
+    for front_end in FRONT_ENDS {
+        front_end(&mut survey);
+    }
+    link(&mut survey);
     survey
+}
+
+/// What one tool's files say of another's roots and definitions.
+fn link(survey: &mut Survey<'_>) {
+    let is_adopted =
+        |root: &Root<'_>| matches!(&root.recipe, Recipe::Kustomization(own) if survey.adopted.contains(own));
+    survey.roots.retain(|root| !is_adopted(root));
+    survey.additions.leave_open(&mut survey.clusters);
+    gitops::link(survey);
+    anywhere::link(survey);
+    pipeline::survey(survey);
+    unseen::survey(survey);
 }

@@ -1,56 +1,14 @@
 //! What the first pass over a project yields: owners, cluster definitions, and roots that are built later.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-
-use std::sync::Arc;
 
 use super::infrastructure::Additions;
 use super::kustomize::Builder;
+use super::{Context, Root};
 use crate::finding::Findings;
-use crate::model::{Applied, Cluster, Region, Session};
+use crate::model::{Cluster, Facts, Session};
 use crate::project::{Entry, Mark, Project};
-use crate::syntax::Fact;
-
-/// May be called more than once, from any thread, and must give the same each time.
-pub(crate) type Build<'p> = Box<dyn Fn(&mut Findings) -> Applied + Send + Sync + 'p>;
-
-/// Something that is applied and that nothing else in the tree applies. It becomes a scope.
-pub(crate) struct Root<'p> {
-    /// Configuration and cluster definitions apply to it by this folder.
-    pub(crate) folder: PathBuf,
-    /// The file or folder that a stated cluster's `roots` must hold for it to be that cluster's.
-    pub(crate) anchor: PathBuf,
-    /// The cluster that the front end knows it to be for: a stated one, a defined one, or one known only by this name.
-    pub(crate) cluster: Option<String>,
-    /// Its cluster's definition, by position among the survey's, where one program holds both.
-    pub(crate) definition: Option<usize>,
-    /// The region that it is deployed in, for want of a definition that says so.
-    pub(crate) region: Option<Fact<Region>>,
-    /// Every file and folder that it reads. `check FILE` builds only the roots that the file feeds.
-    pub(crate) inputs: Vec<PathBuf>,
-    /// kubectl or a cluster tool reads its files as they stand.
-    pub(crate) is_plain: bool,
-    pub(crate) build: Build<'p>,
-}
-
-impl<'p> Root<'p> {
-    pub(super) fn new(
-        folder: &Path,
-        inputs: Vec<PathBuf>,
-        build: impl Fn(&mut Findings) -> Applied + Send + Sync + 'p,
-    ) -> Self {
-        Self {
-            folder: folder.to_owned(),
-            anchor: folder.to_owned(),
-            cluster: None,
-            definition: None,
-            region: None,
-            inputs,
-            is_plain: false,
-            build: Box::new(build),
-        }
-    }
-}
 
 pub(crate) struct Survey<'p> {
     pub(crate) project: &'p Project,
@@ -60,7 +18,9 @@ pub(crate) struct Survey<'p> {
     /// Faults and skips that belong to no one root.
     pub(crate) findings: Findings,
     pub(super) additions: Additions,
-    pub(super) kustomize: Arc<Builder<'p>>,
+    pub(super) kustomize: Builder<'p>,
+    /// The folders of kustomizations that an infrastructure tool applies.
+    pub(super) adopted: HashSet<PathBuf>,
     /// By position among the project's entries.
     claimed: Vec<bool>,
 }
@@ -75,9 +35,14 @@ impl<'p> Survey<'p> {
             sessions: Vec::new(),
             findings: Findings::default(),
             additions: Additions::default(),
-            kustomize: Arc::new(Builder::new(project)),
+            kustomize: Builder::new(project),
+            adopted: HashSet::new(),
             claimed,
         }
+    }
+
+    pub(crate) fn context<'a>(&'a self, facts: &'a Facts) -> Context<'a> {
+        Context { project: self.project, facts, kustomize: &self.kustomize }
     }
 
     /// Takes a file, or all below a folder, away from the front ends that follow.

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::kubectl::KUBECTL;
-use super::{Root, Survey};
+use super::{Recipe, Root, Survey};
 use crate::finding::Cause;
-use crate::model::{Applied, Unit, Unread};
+use crate::model::{Applied, Unread};
 use crate::project::{Absence, Entry, Mark, Project};
 use crate::syntax::Place;
 
@@ -16,10 +16,10 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
     for (path, absence) in not_checked_out(project) {
         survey.findings.unchecked_file(path, Cause::NotCheckedOut, absence.to_string(), absence.remedy());
-        survey.roots.push(unread_root(path, "not checked out"));
+        survey.roots.push(Root::new(path, Vec::new(), Recipe::Unseen("not checked out")));
     }
     for folder in excluded(survey) {
-        survey.roots.push(unread_root(&folder, "excluded"));
+        survey.roots.push(Root::new(&folder, Vec::new(), Recipe::Unseen("excluded")));
     }
 }
 
@@ -71,15 +71,8 @@ fn may_make_objects(project: &Project, file: &Path) -> bool {
     entry.has(Mark::ApiVersion) || entry.has(Mark::Encrypted) || (entry.extension() == "tf" && names_provider)
 }
 
-fn unread_root<'p>(path: &Path, why: &'static str) -> Root<'p> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-    Root::new(path, Vec::new(), move |_| {
-        let mut applied = Applied::default();
-        let run = applied.order.add_run();
-        let unit = Unit { name: name.clone(), place: Place::default(), applier: &KUBECTL, run, condition: None };
-        let unit = applied.order.add_unit(unit);
-        let step = applied.order.add_step(unit, why);
-        applied.unread.push(Unread { step, place: Place::default() });
-        applied
-    })
+pub(super) fn build(reason: &str) -> Applied {
+    let (mut applied, step) = Applied::of_one_step("", &KUBECTL, reason);
+    applied.unread.push(Unread { step, place: Place::default() });
+    applied
 }

@@ -29,7 +29,7 @@ use path_clean::PathClean;
 use rayon::prelude::*;
 
 pub(crate) use checkout::{Absence, work_tree};
-pub(crate) use config::{CONFIG_NAME, StatedCluster};
+pub(crate) use config::{CONFIG_NAME, StatedCluster, StatedRelease};
 pub(crate) use entry::{Entry, Unreadable};
 pub(crate) use git::Git;
 pub(crate) use marks::Mark;

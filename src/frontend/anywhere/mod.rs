@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{Survey, kubectl};
 use crate::finding::{Cause, Findings};
 use crate::model::anywhere::{Anywhere, GROUP, Provider, Route, references};
-use crate::model::{Applier, Cluster, Definition};
+use crate::model::{Applier, Cluster, Definition, Facts};
 use crate::project::{Entry, Mark};
 use crate::syntax::{Dialect, Node, Value};
 
@@ -112,11 +112,11 @@ fn add_inventory(cluster: &mut Cluster, path: PathBuf, rows: Vec<Value>, is_whol
 }
 
 /// The objects as kustomize, Flux or Argo CD would apply them, once the roots are settled.
-pub(super) fn survey_applied(survey: &mut Survey<'_>) {
+pub(super) fn link(survey: &mut Survey<'_>) {
     let project = survey.project;
     let mut applied: HashSet<_> = project.marked(Mark::Anywhere).map(|entry| &entry.path).collect();
     // A folder of plain manifests has been read already, unless a controller has turned out to apply it.
-    let mut plain = survey.roots.iter().filter(|root| root.is_plain).flat_map(|root| &root.inputs);
+    let mut plain = survey.roots.iter().filter(|root| root.is_plain()).flat_map(|root| &root.inputs);
     while !applied.is_empty()
         && let Some(path) = plain.next()
     {
@@ -129,7 +129,7 @@ pub(super) fn survey_applied(survey: &mut Survey<'_>) {
     let roots = survey.roots.par_iter().filter(|root| root.inputs.iter().any(|input| is_fed(input)));
     let found = roots.flat_map_iter(|root| {
         // The engine builds the root again, and reports its faults then.
-        let built = (root.build)(&mut Findings::default());
+        let built = root.build(survey.context(&Facts::default()), &mut Findings::default());
         let objects = built.objects().filter(|object| object.group() == GROUP).map(|object| object.value.clone());
         clusters(&objects.collect::<Vec<_>>(), Route::Applied)
     });

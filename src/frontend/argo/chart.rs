@@ -15,7 +15,7 @@ use crate::syntax::{HOLE, Node, Value};
 pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Gathered {
     let mut release = release(walk, source, located);
     let Some(folder) = located.map(|located| &located.path) else {
-        helm::install(walk.project, &mut walk.output.applied, Install::new(release), &mut walk.output.findings);
+        helm::install(walk.context, &mut walk.output.applied, Install::new(release), &mut walk.output.findings);
         return Gathered::new();
     };
     if !walk.route.reads(helm::inputs(walk.project, folder), source.target) {

@@ -117,7 +117,7 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, chart: Node<'_>, located: Opti
     let switch = spec.at("install.createNamespace");
     let creates_namespace = Fact::new(switch.bool_or(false).map(|creates| creates && !is_own).into(), switch.place());
 
-    let Walk { project, kustomize, output, .. } = walk;
+    let Walk { context, kustomize, output, .. } = walk;
     // Every release goes through kustomize, for Flux's own labels (`BuildPostRenderers` in `internal/postrender/build.go`).
     let post_render = |mut objects: Vec<Value>, findings: &mut Findings| {
         // Whether hooks go through it too depends on the controller's version.
@@ -129,13 +129,13 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, chart: Node<'_>, located: Opti
             for key in ["patches", "images"] {
                 kustomization.set(key, renderer.get(key));
             }
-            objects = kustomization.build().finish(project, &mut Applied::default(), step, findings);
+            objects = kustomization.build().finish(*context, &mut Applied::default(), step, findings);
         }
         objects.into_iter().map(|object| with_common_metadata(object, spec)).collect()
     };
     let folder = located.map(|located| located.path);
     let install = Install { folder, creates_namespace, post_render: Some(&post_render), ..Install::new(release) };
-    helm::install(project, &mut output.applied, install, &mut output.findings);
+    helm::install(*context, &mut output.applied, install, &mut output.findings);
 }
 
 fn report_repeated_keys(node: Node<'_>, findings: &mut Findings) {

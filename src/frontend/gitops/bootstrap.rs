@@ -2,25 +2,16 @@
 
 use std::path::Path;
 
-use crate::finding::Findings;
-use crate::frontend::Root;
-use crate::model::{Object, StepId};
 use crate::project::{Mark, Project};
 use crate::syntax::{File, Value};
 
-/// Adds the Kustomization that the bootstrap will write, which applies the folder above. Returns whether it did.
-pub(super) fn complete<'p>(project: &'p Project, root: &mut Root<'p>) -> bool {
-    let sync = Some(root.folder.join("gotk-sync.yaml")).filter(|_| root.folder.ends_with("flux-system"));
-    let Some(entry) = sync.and_then(|path| project.entry(&path).ok()).filter(|entry| !entry.has(Mark::Flux)) else {
-        return false;
-    };
-    let Ok(place) = project.source(&entry).map(|source| File::unparsed(source).place(0..0)) else { return false };
-    let path = root
-        .folder
-        .parent()
-        .and_then(|folder| folder.strip_prefix(&project.extent.root).ok())
-        .unwrap_or(Path::new(""))
-        .to_string_lossy();
+/// The Kustomization that the bootstrap will write into `folder`, which applies the folder above.
+pub(super) fn missing_sync(project: &Project, folder: &Path) -> Option<Value> {
+    let sync = folder.ends_with("flux-system").then(|| folder.join("gotk-sync.yaml"))?;
+    let entry = project.entry(&sync).ok().filter(|entry| !entry.has(Mark::Flux))?;
+    let place = File::unparsed(project.source(&entry).ok()?).place(0..0);
+    let above = folder.parent().and_then(|above| above.strip_prefix(&project.extent.root).ok());
+    let path = above.unwrap_or(Path::new("")).to_string_lossy();
     let fields = [
         ("apiVersion", "kustomize.toolkit.fluxcd.io/v1"),
         ("kind", "Kustomization"),
@@ -34,12 +25,5 @@ pub(super) fn complete<'p>(project: &'p Project, root: &mut Root<'p>) -> bool {
     let object = fields.iter().fold(Value::null(place.clone()), |object, (path, text)| {
         object.with(&path.split('.').collect::<Vec<_>>(), Some(Value::text(*text, place.clone())))
     });
-    let object = object.with(&["spec", "prune"], Some(Value::bool(true, place)));
-    let inner = std::mem::replace(&mut root.build, Box::new(|_| Default::default()));
-    root.build = Box::new(move |findings: &mut Findings| {
-        let mut applied = inner(findings);
-        applied.objects.extend(Object::new(object.clone(), StepId::default().at(u32::MAX)));
-        applied
-    });
-    true
+    Some(object.with(&["spec", "prune"], Some(Value::bool(true, place))))
 }

@@ -7,86 +7,124 @@ mod traversal;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::walk::{Destination, Reach, has_any, leads_on};
-use super::{Root, Survey};
+use super::{Context, Root, Survey};
 use crate::finding::Findings;
-use crate::project::{Mark, Project};
+use crate::model::{Applied, Facts, Object, StepId};
+use crate::project::{Entry, Mark, Project};
+use crate::syntax::Value;
 use traversal::Traversal;
 
-/// After every other front end has added its roots.
-pub(super) fn survey<'p>(survey: &mut Survey<'p>) {
+/// What Flux and Argo CD add to a root.
+#[derive(Clone, Default)]
+pub(super) struct Controllers {
+    /// The cluster whose share of the controllers' work the root stands for. `None` if it hands them nothing.
+    destination: Option<Destination>,
+    /// The anchor of the root that hands the work over.
+    pub(super) home: PathBuf,
+    /// They apply other files of the tree.
+    pub(super) reach_into_tree: bool,
+    /// The Kustomization that `flux bootstrap` is yet to write.
+    bootstrap: Option<Value>,
+    /// Flux keeps the tree in step and does not reach this root. So it is mostly left over: a patch, or an object that
+    /// Flux once patched.
+    is_left_over: bool,
+}
+
+fn has_controller(entry: &Entry) -> bool {
+    entry.has(Mark::Flux) || entry.has(Mark::Argo)
+}
+
+/// A root's own objects, and all that controllers apply because of them.
+pub(super) fn build(root: &Root<'_>, context: Context<'_>, findings: &mut Findings) -> Applied {
+    let Some(destination) = &root.controllers.destination else { return build_own(root, context, findings) };
+    // The faults of the root's own files are reported for its own cluster alone.
+    let mut elsewhere = Findings::default();
+    let own = build_own(root, context, if destination.is_none() { findings } else { &mut elsewhere });
+    Traversal::new(context, &root.controllers.home, Some(destination.clone())).follow(own, findings)
+}
+
+fn build_own(root: &Root<'_>, context: Context<'_>, findings: &mut Findings) -> Applied {
+    let mut applied = root.recipe.build(context, findings);
+    let bootstrap = root.controllers.bootstrap.clone();
+    applied.objects.extend(bootstrap.and_then(|object| Object::new(object, StepId::default().at(u32::MAX))));
+    if root.controllers.is_left_over {
+        applied.objects.iter_mut().for_each(|object| object.handling.may_be_part = true);
+    }
+    applied
+}
+
+/// Drops the roots that a controller applies, and gives a root one more for each other cluster that it deploys to.
+pub(super) fn link(survey: &mut Survey<'_>) {
     let project = survey.project;
-    if !project.entries().iter().any(|entry| entry.has(Mark::Flux) || entry.has(Mark::Argo)) {
+    if !project.entries().iter().any(|entry| has_controller(entry)) {
         return;
     }
-    let (mut roots, builder) = (std::mem::take(&mut survey.roots), &survey.kustomize);
-    let explore = |root: &mut Root<'p>| {
-        let is_completed = bootstrap::complete(project, root);
-        let has_controller = has_any(project, &root.inputs, |entry| entry.has(Mark::Flux) || entry.has(Mark::Argo));
-        (is_completed || has_controller).then(|| match is_completed || leads_on(project, &root.inputs) {
-            true => {
-                Traversal::new(project, builder, &root.anchor, None).explore((root.build)(&mut Findings::default()))
-            }
-            false => Reach::default(),
-        })
-    };
-    let reaches: Vec<_> = roots.par_iter_mut().map(explore).collect();
+    let mut roots = std::mem::take(&mut survey.roots);
+    // No root is bound to its cluster yet.
+    let facts = Facts::default();
+    let context = survey.context(&facts);
+    let reaches: Vec<_> = roots.par_iter_mut().map(|root| explore(root, context)).collect();
     let is_taken = taken(&roots, &reaches);
-    if reaches.iter().flatten().any(|reach| reach.has_bootstrap) {
-        builder.take_any_folder();
-        for (root, reach) in roots.iter_mut().zip(&reaches) {
-            leave_to_flux(root, reach.as_ref().is_some_and(|reach| reach.has_bootstrap));
-        }
+    let is_kept_by_flux = reaches.iter().flatten().any(|reach| reach.has_bootstrap);
+    if is_kept_by_flux {
+        survey.kustomize.take_any_folder();
     }
     let folders = roots.iter().zip(&reaches).filter_map(|(root, reach)| cluster_folder(root, reach.as_ref()?));
     let names = cluster_names(project, &folders.collect());
+
     for ((mut root, reach), _) in roots.into_iter().zip(reaches).zip(is_taken).filter(|(_, is_taken)| !is_taken) {
+        let is_bootstrap = reach.as_ref().is_some_and(|reach| reach.has_bootstrap);
+        root.controllers.is_left_over =
+            is_kept_by_flux && !is_bootstrap && root.cluster.is_none() && root.definition.is_none();
         let Some(reach) = reach else {
             survey.roots.push(root);
             continue;
         };
         if let Some(own) = cluster_folder(&root, &reach) {
+            root.is_named_by_folder = root.cluster.is_none();
             root.cluster = root.cluster.or_else(|| names.get(own).cloned());
             root.folder = own.to_owned();
         }
-        let Reach { inputs, elsewhere, .. } = reach;
-        root.is_plain &= inputs.is_empty();
-        root.inputs.extend(inputs);
+        root.controllers.destination = Some(None);
+        root.controllers.home = root.anchor.clone();
+        root.controllers.reach_into_tree = !reach.inputs.is_empty();
+        root.inputs.extend(reach.inputs);
         root.inputs.sort();
         root.inputs.dedup();
-        let (inner, anchor) = (Arc::new(root.build), root.anchor.clone());
-        let build_for = |destination: Destination| {
-            let (inner, builder, anchor) = (Arc::clone(&inner), Arc::clone(&survey.kustomize), anchor.clone());
-            Box::new(move |findings: &mut Findings| {
-                let mut elsewhere = Findings::default();
-                let top = inner(if destination.is_none() { findings } else { &mut elsewhere });
-                Traversal::new(project, &builder, &anchor, Some(destination.clone())).follow(top, findings)
-            })
-        };
-        let others = elsewhere.into_iter().map(|(name, folder)| {
-            let folder = folder.as_deref().unwrap_or(&root.folder);
-            Root { cluster: Some(name.clone()), ..Root::new(folder, root.inputs.clone(), build_for(Some(name))) }
-        });
-        let others: Vec<_> = others.collect();
-        survey.roots.push(Root { build: build_for(None), ..root });
+        let others: Vec<_> = reach.elsewhere.into_iter().map(|(name, folder)| for_other(&root, name, folder)).collect();
+        survey.roots.push(root);
         survey.roots.extend(others);
     }
 }
 
-/// In a tree that Flux keeps in step, what no bootstrap reaches is mostly left over:
-/// a patch, or an object that Flux once patched.
-fn leave_to_flux(root: &mut Root<'_>, is_bootstrap: bool) {
-    let inner = std::mem::replace(&mut root.build, Box::new(|_| Default::default()));
-    let is_left_over = !is_bootstrap && root.cluster.is_none() && root.definition.is_none();
-    root.build = Box::new(move |findings| {
-        let mut applied = inner(findings);
-        applied.objects.iter_mut().for_each(|object| object.handling.may_be_part = is_left_over);
-        applied
-    });
+/// What the root's controllers read. `None` if it hands them nothing.
+fn explore(root: &mut Root<'_>, context: Context<'_>) -> Option<Reach> {
+    let project = context.project;
+    root.controllers.bootstrap = bootstrap::missing_sync(project, &root.folder);
+    if root.controllers.bootstrap.is_some() || leads_on(project, &root.inputs) {
+        let own = build_own(root, context, &mut Findings::default());
+        return Some(Traversal::new(context, &root.anchor, None).explore(own));
+    }
+    has_any(project, &root.inputs, has_controller).then(Reach::default)
+}
+
+/// The share of a root that goes to the cluster `name`, whose facts are those of `folder`.
+fn for_other<'p>(root: &Root<'p>, name: String, folder: Option<PathBuf>) -> Root<'p> {
+    let folder = folder.unwrap_or_else(|| root.folder.clone());
+    Root {
+        anchor: folder.clone(),
+        folder,
+        cluster: Some(name.clone()),
+        is_named_by_folder: false,
+        definition: None,
+        region: None,
+        controllers: Controllers { destination: Some(Some(name)), ..root.controllers.clone() },
+        ..root.clone()
+    }
 }
 
 /// The folder that a root's own controller keeps in step, which stands for a cluster.

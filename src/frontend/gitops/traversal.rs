@@ -4,12 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::finding::{Cause, Findings};
-use crate::frontend::argo;
 use crate::frontend::flux::Flux;
-use crate::frontend::kustomize::Builder;
 use crate::frontend::walk::{Destination, Parent, Reach, Task, Walk};
+use crate::frontend::{Context, argo};
 use crate::model::{Applied, GitOpsKind, Object, StepId};
-use crate::project::Project;
 use crate::syntax::{Place, Value};
 
 /// Of the objects that one root hands to controllers. An Application can make ever new ones.
@@ -22,13 +20,8 @@ pub(super) struct Traversal<'a> {
 
 impl<'a> Traversal<'a> {
     /// `wanted` is the cluster whose objects are wanted. With none, only the reach is.
-    pub(super) fn new(
-        project: &'a Project,
-        kustomize: &'a Builder<'a>,
-        anchor: &'a Path,
-        wanted: Option<Destination>,
-    ) -> Self {
-        Self { walk: Walk::new(project, kustomize, anchor, wanted), flux: Flux::default() }
+    pub(super) fn new(context: Context<'a>, anchor: &'a Path, wanted: Option<Destination>) -> Self {
+        Self { walk: Walk::new(context, anchor, wanted), flux: Flux::default() }
     }
 
     pub(super) fn explore(mut self, top: Applied) -> Reach {

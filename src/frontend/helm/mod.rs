@@ -12,10 +12,10 @@ use std::path::{Path, PathBuf};
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
 use path_clean::PathClean;
 pub(super) use render::render;
-pub(super) use roots::{apply_alone, survey};
+pub(super) use roots::{ChartRoot, survey};
 pub(super) use sequence::{hooks, kind_rank};
 
-use super::{manifest, paths};
+use super::{Context, manifest, paths};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, NamespaceCreator, Release};
 use crate::project::Project;
@@ -42,7 +42,8 @@ impl Install<'_> {
 
 /// Adds a release to what is applied, with the namespace that it creates and, for a chart in the tree, its objects.
 /// All of that goes into the release's step, at its rank and above. A chart that stays unknown is listed as unchecked.
-pub(super) fn install(project: &Project, applied: &mut Applied, install: Install<'_>, findings: &mut Findings) {
+pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Install<'_>, findings: &mut Findings) {
+    let project = context.project;
     let Install { mut release, creates_namespace, folder, post_render } = install;
     let start = release.slot;
     release.slot.rank += 2;

@@ -1,13 +1,13 @@
 //! The charts that no tool of the tree installs: those that the configuration lists under `releases`, and the rest.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::ownership::{CHART_FILE, adopt, inputs, templates};
 use super::{Install, install, sequence, unrendered, values_at};
 use crate::finding::{Cause, Findings};
-use crate::frontend::{Root, Survey};
+use crate::frontend::{Context, Recipe, Root, Survey};
 use crate::model::{Applied, Applier, Delivery, GitOpsKind, Order, Release, Retry, Slot, Unit};
-use crate::project::{Mark, Project};
+use crate::project::{Mark, Project, StatedRelease};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
 
 static HELM: Applier = Applier {
@@ -23,6 +23,26 @@ fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
     "install it first, in a release of its own".to_owned()
 }
 
+#[derive(Clone)]
+pub(in crate::frontend) enum ChartRoot<'p> {
+    /// An item of `releases` in the configuration.
+    Stated(&'p StatedRelease),
+    /// A chart that nothing in the tree installs.
+    Uninstalled(PathBuf),
+    /// A chart as `helm template` renders it.
+    Template(PathBuf),
+}
+
+impl ChartRoot<'_> {
+    pub(in crate::frontend) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
+        match self {
+            Self::Stated(stated) => install_stated(context, stated, findings),
+            Self::Uninstalled(chart) => judge_alone(context.project, chart, findings),
+            Self::Template(chart) => apply_alone(context, chart, findings),
+        }
+    }
+}
+
 pub(in crate::frontend) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
     for (cluster, stated) in
@@ -31,42 +51,7 @@ pub(in crate::frontend) fn survey(survey: &mut Survey<'_>) {
         let chart = &stated.chart.value;
         let reads =
             adopt(survey, chart).into_iter().chain(stated.values.iter().map(|file| file.value.clone())).collect();
-        let root = Root::new(chart, reads, move |findings| {
-            let (mut applied, release) = begin(chart, stated.chart.place.clone());
-            let text = |fact: &Option<Fact<String>>| {
-                fact.as_ref().map_or(Value::unknown(release.place.clone()), |fact| {
-                    Value::text(fact.value.as_str(), fact.place.clone())
-                })
-            };
-            let named = |file: &Fact<std::path::PathBuf>| {
-                Value::text(file.place.span().map_or("", |span| span.text()), file.place.clone())
-            };
-            if crate::frontend::paths::find(
-                project,
-                &chart.join(CHART_FILE),
-                named(&stated.chart).node(),
-                "the release is not checked",
-                findings,
-            )
-            .is_some()
-            {
-                let files =
-                    stated.values.iter().map(|file| values_at(project, &file.value, named(file).node(), findings));
-                let values =
-                    files.fold(release.values.clone(), |under, over| Release::merge_values(under.node(), over.node()));
-                let release =
-                    Release { name: text(&stated.name), namespace: text(&stated.namespace), values, ..release };
-                // Nothing shows whether the install creates its namespace.
-                let creates_namespace = Fact::new(Truth::Unknown, stated.chart.place.clone());
-                install(
-                    project,
-                    &mut applied,
-                    Install { folder: Some(chart.clone()), creates_namespace, ..Install::new(release) },
-                    findings,
-                );
-            }
-            applied
-        });
+        let root = Root::new(chart, reads, Recipe::Chart(ChartRoot::Stated(stated)));
         survey.roots.push(Root {
             cluster: Some(cluster.name.value.clone()),
             anchor: stated.chart.place.path().unwrap_or(chart).to_owned(),
@@ -76,10 +61,47 @@ pub(in crate::frontend) fn survey(survey: &mut Survey<'_>) {
     for entry in survey.unclaimed().filter(|entry| entry.name() == CHART_FILE).collect::<Vec<_>>() {
         let chart = entry.folder();
         survey.claim(&entry.path);
-        survey
-            .roots
-            .push(Root::new(chart, inputs(project, chart), move |findings| judge_alone(project, chart, findings)));
+        survey.roots.push(Root::new(
+            chart,
+            inputs(project, chart),
+            Recipe::Chart(ChartRoot::Uninstalled(chart.to_owned())),
+        ));
     }
+}
+
+fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut Findings) -> Applied {
+    let project = context.project;
+    let chart = &stated.chart.value;
+    let (mut applied, release) = begin(chart, stated.chart.place.clone());
+    let text = |fact: &Option<Fact<String>>| {
+        fact.as_ref()
+            .map_or(Value::unknown(release.place.clone()), |fact| Value::text(fact.value.as_str(), fact.place.clone()))
+    };
+    let named = |file: &Fact<std::path::PathBuf>| {
+        Value::text(file.place.span().map_or("", |span| span.text()), file.place.clone())
+    };
+    if crate::frontend::paths::find(
+        project,
+        &chart.join(CHART_FILE),
+        named(&stated.chart).node(),
+        "the release is not checked",
+        findings,
+    )
+    .is_some()
+    {
+        let files = stated.values.iter().map(|file| values_at(project, &file.value, named(file).node(), findings));
+        let values = files.fold(release.values.clone(), |under, over| Release::merge_values(under.node(), over.node()));
+        let release = Release { name: text(&stated.name), namespace: text(&stated.namespace), values, ..release };
+        // Nothing shows whether the install creates its namespace.
+        let creates_namespace = Fact::new(Truth::Unknown, stated.chart.place.clone());
+        install(
+            context,
+            &mut applied,
+            Install { folder: Some(chart.clone()), creates_namespace, ..Install::new(release) },
+            findings,
+        );
+    }
+    applied
 }
 
 fn begin(chart: &Path, place: Place) -> (Applied, Release) {
@@ -99,11 +121,11 @@ fn begin(chart: &Path, place: Place) -> (Applied, Release) {
 }
 
 /// The chart with its default values.
-pub(in crate::frontend) fn apply_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Applied {
-    let (mut applied, release) = begin(chart, head(project, chart).0);
+fn apply_alone(context: Context<'_>, chart: &Path, findings: &mut Findings) -> Applied {
+    let (mut applied, release) = begin(chart, head(context.project, chart).0);
     let [name, namespace] = ["release-name", "default"].map(|text| Value::text(text, release.place.clone()));
     install(
-        project,
+        context,
         &mut applied,
         Install { folder: Some(chart.to_owned()), ..Install::new(Release { name, namespace, ..release }) },
         findings,

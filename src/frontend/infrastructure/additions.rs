@@ -27,7 +27,7 @@ impl Additions {
     }
 
     pub(in crate::frontend) fn leave_open(&self, clusters: &mut [Cluster]) {
-        for cluster in clusters {
+        for cluster in clusters.iter_mut().filter(|cluster| cluster.is_eks()) {
             let name = cluster.name().map(str::to_owned);
             let is_among = |names: &HashSet<_>| {
                 names.contains(&None) || names.contains(&name) || (name.is_none() && !names.is_empty())

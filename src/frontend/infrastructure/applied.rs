@@ -5,14 +5,13 @@ use std::path::PathBuf;
 
 use super::{Advice, Chart, Deployment, Objects, Payload, Resource};
 use crate::finding::{Cause, Findings};
-use crate::frontend::{Survey, helm};
+use crate::frontend::{Context, Survey, helm};
 use crate::model::{Applied, Delivery, Handling, NamespaceCreator, Object, Release, StepId, Unit, Unread};
-use crate::project::Project;
 use crate::syntax::{Fact, Truth, Value};
 
 /// All but the charts' own objects, which are rendered only if the root is judged.
 #[derive(Default)]
-pub(super) struct Pending {
+pub(in crate::frontend) struct Pending {
     applied: Applied,
     charts: Vec<(Release, Option<PathBuf>, Fact<Truth>)>,
 }
@@ -173,14 +172,14 @@ impl Pending {
         }
     }
 
-    pub(super) fn build(&self, project: &Project, findings: &mut Findings) -> Applied {
+    pub(in crate::frontend) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
         let mut applied = self.applied.clone();
         for (release, folder, creates_namespace) in self.charts.iter().cloned() {
             // Where Helm itself installs the chart, the tool around it does not send the objects.
             let delivery = release.is_stored.then_some(&Delivery::ANY_HELM);
             let first = applied.objects.len();
             let install = helm::Install { folder, creates_namespace, ..helm::Install::new(release) };
-            helm::install(project, &mut applied, install, findings);
+            helm::install(context, &mut applied, install, findings);
             for object in &mut applied.objects[first..] {
                 object.handling.delivery = delivery;
             }

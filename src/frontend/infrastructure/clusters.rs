@@ -6,8 +6,8 @@ use super::applied::Pending;
 use super::eks::{self, Part};
 use super::{Additions, Deployment, Payload, Properties, Resource, Target};
 use crate::finding::Findings;
-use crate::frontend::{Root, Survey};
-use crate::model::{Applied, Cluster, Range, RangeRole};
+use crate::frontend::{Recipe, Root, Survey};
+use crate::model::{Cluster, Range, RangeRole};
 use crate::project::Project;
 use crate::syntax::{Fact, HOLE, Place};
 
@@ -48,10 +48,10 @@ impl Deployment {
         }
         for (cluster, mut members) in groups {
             members.extend(&everywhere);
-            let (project, first) = (survey.project, members.first().map(|&at| &self.resources[at]));
+            let first = members.first().map(|&at| &self.resources[at]);
             let mut inputs = self.inputs.clone();
             let pending = Pending::new(survey, self, &members, &mut inputs);
-            let mut root = Root::new(&self.folder, inputs, move |findings| pending.build(project, findings));
+            let mut root = Root::new(&self.folder, inputs, Recipe::Deployment(pending.into()));
             let head = first.map(|first| &first.head).or(cluster.ok().map(|at| &clusters.all[at].place));
             root.anchor = head.and_then(Place::path).filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned();
             let definition = match cluster {
@@ -93,7 +93,7 @@ impl Deployment {
             anchor: parts.place.path().filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned(),
             cluster: self.stated.clone().or_else(|| parts.name().map(str::to_owned)),
             definition: Some(position),
-            ..Root::new(&self.folder, self.inputs.clone(), |_| Applied::default())
+            ..Root::new(&self.folder, self.inputs.clone(), Recipe::Nothing)
         }
     }
 

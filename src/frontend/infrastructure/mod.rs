@@ -9,6 +9,7 @@ mod properties;
 mod term;
 
 pub(super) use additions::Additions;
+pub(super) use applied::Pending;
 pub(super) use deployment::{Advice, Chart, Deployment, Objects, Payload, Resource, Target, Wait, patched_images};
 use properties::Properties;
 pub(super) use term::{Budget, Origin, Term};

@@ -17,7 +17,7 @@ use crate::syntax::{Dialect, Node, Place, Value};
 /// Builds each base once.
 pub(in crate::frontend) struct Builder<'p> {
     pub(super) project: &'p Project,
-    ownership: OnceLock<Ownership>,
+    ownership: OnceLock<Arc<Ownership>>,
     pub(super) bases: Mutex<HashMap<PathBuf, Arc<Build>>>,
     takes_any_folder: AtomicBool,
 }
@@ -43,8 +43,8 @@ impl<'p> Builder<'p> {
         Self { project, ownership: OnceLock::new(), bases: Mutex::default(), takes_any_folder: AtomicBool::new(false) }
     }
 
-    pub(in crate::frontend) fn ownership(&self) -> &Ownership {
-        self.ownership.get_or_init(|| Ownership::new(self.project))
+    pub(in crate::frontend) fn ownership(&self) -> Arc<Ownership> {
+        Arc::clone(self.ownership.get_or_init(|| Arc::new(Ownership::new(self.project))))
     }
 
     /// Says that the tree's kustomizations are built with `--load-restrictor LoadRestrictionsNone`, as Flux builds them.

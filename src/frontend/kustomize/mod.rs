@@ -19,8 +19,6 @@ mod sort;
 mod spec;
 mod transformers;
 
-use std::sync::Arc;
-
 pub(super) use build::Build;
 pub(super) use builder::Builder;
 pub(super) use edit::Kustomization;
@@ -29,10 +27,10 @@ pub(super) use ownership::is_kustomization;
 pub(super) use spec::STRICT;
 
 use super::kubectl::KUBECTL;
-use super::{Root, Survey, helm};
+use super::{Context, Recipe, Root, Survey, helm};
 use crate::finding::{Cause, Findings};
-use crate::model::{Applied, Applier, Object, Order, Slot, StepId, Unit, Unread};
-use crate::project::{Mark, Project};
+use crate::model::{Applied, Applier, Object, Order, Slot, StepId, Unread};
+use crate::project::Mark;
 use crate::syntax::{Node, Value};
 
 static KUSTOMIZE: Applier = Applier { how_to_order, ..KUBECTL };
@@ -43,8 +41,8 @@ fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
 
 /// Each kustomization that no other refers to is a root, as `kubectl apply -k` applies it.
 pub(super) fn survey(survey: &mut Survey<'_>) {
-    let (project, builder) = (survey.project, Arc::clone(&survey.kustomize));
-    let ownership = builder.ownership();
+    let project = survey.project;
+    let ownership = survey.kustomize.ownership();
     ownership.owned().for_each(|path| survey.claim(path));
     let manifests = if ownership.is_empty() { Vec::new() } else { survey.unclaimed_with(Mark::ApiVersion) };
     for entry in manifests.into_iter().filter(|entry| ownership.is_spare(&entry.path)) {
@@ -61,20 +59,15 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value).collect();
     for (folder, is_top) in ownership.kustomizations() {
         if is_top || stated.iter().any(|root| *root == folder) {
-            let (builder, home) = (Arc::clone(&builder), folder.to_owned());
-            let build = move |findings: &mut Findings| apply(project, builder.top(&home), &home, findings);
-            survey.roots.push(Root::new(folder, ownership.inputs(folder), build));
+            survey.roots.push(Root::new(folder, ownership.inputs(folder), Recipe::Kustomization(folder.to_owned())));
         }
     }
 }
 
-pub(super) fn apply(project: &Project, build: Build, folder: &std::path::Path, findings: &mut Findings) -> Applied {
-    let mut applied = Applied::default();
-    let (name, run) = (folder.file_name().unwrap_or_default().to_string_lossy().into_owned(), applied.order.add_run());
-    let unit =
-        applied.order.add_unit(Unit { name, place: Default::default(), applier: &KUSTOMIZE, run, condition: None });
-    let step = applied.order.add_step(unit, "kustomize build");
-    let objects = build.finish(project, &mut applied, step, findings);
+pub(super) fn apply(context: Context<'_>, folder: &std::path::Path, findings: &mut Findings) -> Applied {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let (mut applied, step) = Applied::of_one_step(&name, &KUSTOMIZE, "kustomize build");
+    let objects = context.kustomize.top(folder).finish(context, &mut applied, step, findings);
     applied.objects.extend((0..).zip(objects).filter_map(|(rank, value)| Object::new(value, step.at(rank))));
     applied
 }
@@ -83,7 +76,7 @@ impl Build {
     /// The objects in kustomize's order. What else it applies goes into `step`.
     pub(super) fn finish(
         mut self,
-        project: &Project,
+        context: Context<'_>,
         applied: &mut Applied,
         step: StepId,
         findings: &mut Findings,
@@ -97,7 +90,7 @@ impl Build {
         applied.unread.extend(self.unread.into_iter().map(|place| Unread { step, place }));
         for mut release in self.charts {
             (release.slot, release.possible) = (step.at(u32::MAX / 2), self.is_patched);
-            helm::install(project, applied, helm::Install::new(release), findings);
+            helm::install(context, applied, helm::Install::new(release), findings);
         }
         let is_local = |resource: &resource::Resource| {
             resource

@@ -4,10 +4,10 @@ use path_clean::PathClean;
 use wildmatch::WildMatch;
 
 use super::stack::{Record, Stack};
-use crate::finding::Cause;
+use crate::finding::{Cause, Findings};
 use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Term, patched_images};
 use crate::frontend::{Survey, kustomize, manifest};
-use crate::model::{Handling, Release, Spelling};
+use crate::model::{Facts, Handling, Release, Spelling};
 use crate::syntax::{Dialect, HOLE, Node, Place, Value};
 
 pub(super) const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
@@ -128,10 +128,12 @@ fn directory(record: &Record, survey: &mut Survey<'_>, deployment: &mut Deployme
     if !kustomize::is_kustomization(survey.project, &folder) || !record.inputs.get("namespace").is_null() {
         return None;
     }
-    let built = kustomize::apply(survey.project, survey.kustomize.top(&folder), &folder, &mut survey.findings);
+    let mut findings = Findings::default();
+    let built = kustomize::apply(survey.context(&Facts::default()), &folder, &mut findings);
+    survey.findings.append(findings);
     deployment.inputs.extend(survey.kustomize.ownership().inputs(&folder));
     (built.unread.is_empty() && built.releases.is_empty()).then_some(())?;
-    survey.roots.retain(|root| root.anchor != folder);
+    survey.adopted.insert(folder);
     Some(built.objects.into_iter().map(|object| object.value).collect())
 }
 

@@ -15,6 +15,7 @@ pub(super) use route::{Destination, Reach, Target, has_any, leads_on};
 pub(super) use tasks::{Parent, Task, Wait};
 pub(super) use unserved::{Taker, is_unserved};
 
+use super::Context;
 use super::kustomize::Builder;
 use crate::model::{GitOpsKind, Object};
 use crate::project::Project;
@@ -24,6 +25,7 @@ use route::Route;
 use tasks::Tasks;
 
 pub(super) struct Walk<'a> {
+    pub(super) context: Context<'a>,
     pub(super) project: &'a Project,
     pub(super) kustomize: &'a Builder<'a>,
     pub(super) route: Route<'a>,
@@ -35,13 +37,10 @@ pub(super) struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     /// `wanted` is the cluster whose objects are wanted. With none, only the reach is.
-    pub(super) fn new(
-        project: &'a Project,
-        kustomize: &'a Builder<'a>,
-        anchor: &'a Path,
-        wanted: Option<Destination>,
-    ) -> Self {
+    pub(super) fn new(context: Context<'a>, anchor: &'a Path, wanted: Option<Destination>) -> Self {
+        let Context { project, kustomize, .. } = context;
         Self {
+            context,
             project,
             kustomize,
             route: Route::new(project, anchor, wanted),

@@ -7,8 +7,10 @@ use std::sync::OnceLock;
 
 use super::doubts::{Doubts, Unread};
 use crate::model::kubernetes::selector::PodIndex;
-use crate::model::{Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Workload};
-use crate::syntax::{Fact, Truth, Value};
+use crate::model::{
+    Applier, Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Unit, Workload,
+};
+use crate::syntax::{Fact, Place, Truth, Value};
 
 /// An image that pods get from something other than a whole object: a patch, or a manifest that is built into a tool.
 #[derive(Clone, Debug)]
@@ -73,6 +75,16 @@ impl Clone for Indexes {
 }
 
 impl Applied {
+    /// What one command applies, with no objects yet, and its only step.
+    pub(crate) fn of_one_step(unit: &str, applier: &'static Applier, step: &str) -> (Self, StepId) {
+        let mut applied = Self::default();
+        let run = applied.order.add_run();
+        let unit = Unit { name: unit.to_owned(), place: Place::default(), applier, run, condition: None };
+        let unit = applied.order.add_unit(unit);
+        let step = applied.order.add_step(unit, step);
+        (applied, step)
+    }
+
     /// The objects that are certain to exist.
     pub(crate) fn objects(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().filter(|object| !object.possible)
