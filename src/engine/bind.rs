@@ -88,10 +88,31 @@ impl<'a> Sites<'a> {
             || lenders.iter().all(|cluster| cluster.name().is_some() && cluster.name() == lenders[0].name());
         let has_one_cluster = has_one_cluster && !lenders.is_empty() && stated_by_name.is_empty();
 
+        let lenders_of = |root: &Root<'_>| -> Vec<&'a Cluster> {
+            let above: Vec<_> = lent.on(&root.folder).map(|(_, cluster)| cluster).collect();
+            if above.is_empty() && has_one_cluster { lenders.clone() } else { above }
+        };
+        // A folder that Flux keeps in step is the cluster that lends it its facts, unless that lends to other such folders.
+        let mut synced: HashMap<Option<&str>, usize> = HashMap::new();
+        for root in roots.iter().filter(|root| root.is_named_by_folder) {
+            *synced.entry(only_name(&lenders_of(root))).or_default() += 1;
+        }
+        let is_defined_elsewhere = |root: &Root<'_>| {
+            let is_unheard_of = |name| !stated_by_name.contains_key(name) && !by_name.contains_key(name);
+            root.is_named_by_folder
+                && root.cluster.as_deref().is_some_and(is_unheard_of)
+                && only_name(&lenders_of(root)).is_some_and(|name| synced[&Some(name)] == 1)
+        };
+        // The folders that one definition alone lends to are one site.
+        let site_of = |folder: &'a Path| match lent.0[folder].as_slice() {
+            [only] => Key::Folder(&only.lends_to[0]),
+            _ => Key::Folder(folder),
+        };
+
         let mut bound: BTreeMap<Key<'a>, Site<'a>> = BTreeMap::new();
         let mut unbound = Vec::new();
         for root in roots {
-            let own_name = root.cluster.as_deref();
+            let own_name = root.cluster.as_deref().filter(|_| !is_defined_elsewhere(root));
             let mut stated: Vec<_> = stated_roots.on(&root.anchor).map(|(_, stated)| stated).collect();
             // A root that was evaluated for one stated cluster is that one's alone.
             if let Some(&named) = own_name
@@ -123,7 +144,7 @@ impl<'a> Sites<'a> {
                 _ if let Some(at) = root.definition => {
                     let key = match above.as_slice() {
                         _ if has_one_cluster && lenders.len() == 1 => None,
-                        &[(folder, only)] if std::ptr::eq(only, &clusters[at]) => Some(Key::Folder(folder)),
+                        &[(folder, only)] if std::ptr::eq(only, &clusters[at]) => Some(site_of(folder)),
                         _ => Some(Key::Defined(at)),
                     };
                     (key, vec![&clusters[at]])
@@ -131,12 +152,13 @@ impl<'a> Sites<'a> {
                 _ if has_one_cluster && own_name.is_none() => (None, lenders.clone()),
                 (Some(named), _) => (Some(Key::Folder(&named[0].lends_to[0])), named.clone()),
                 (None, Some(&(outermost, _))) => {
-                    (Some(Key::Folder(outermost)), above.iter().map(|&(_, cluster)| cluster).collect())
+                    (Some(site_of(outermost)), above.iter().map(|&(_, cluster)| cluster).collect())
                 }
                 (None, None) => (own_name.map(Key::Named), if has_one_cluster { lenders.clone() } else { Vec::new() }),
             };
             let mut names: Vec<_> = own_name
                 .map_or_else(|| clusters.iter().filter_map(|cluster| cluster.name()).collect(), |name| vec![name]);
+            names.sort_unstable();
             names.dedup();
             let planned = Planned { roots: vec![root], clusters, names, stated: None };
             key.map_or(&mut unbound, |key| bound.entry(key).or_default()).push(planned);
@@ -153,6 +175,12 @@ impl<'a> Sites<'a> {
     pub(crate) fn scopes(&self) -> impl Iterator<Item = &Planned<'a>> {
         self.bound.iter().flatten().chain(&self.unbound)
     }
+}
+
+/// The name that these definitions share.
+fn only_name<'a>(clusters: &[&'a Cluster]) -> Option<&'a str> {
+    let name = clusters.first()?.name()?;
+    clusters.iter().all(|cluster| cluster.name() == Some(name)).then_some(name)
 }
 
 impl Planned<'_> {
@@ -172,9 +200,15 @@ impl Planned<'_> {
         self.clusters.iter().copied().filter(|cluster| cluster.place.path().is_some_and(is_own)).collect()
     }
 
+    /// What `--cluster` may call it: its cluster's names, and the name of the folder that Flux keeps in step.
+    pub(crate) fn all_names(&self) -> impl Iterator<Item = &str> {
+        let by_folder = self.roots.iter().filter(|root| root.is_named_by_folder && self.stated.is_none());
+        self.names.iter().copied().chain(by_folder.filter_map(|root| root.cluster.as_deref()))
+    }
+
     /// Whether it is for this cluster. `None` stands for any.
     pub(crate) fn is_for(&self, cluster: Option<&str>) -> bool {
-        cluster.is_none_or(|name| self.names.contains(&name) || self.roots[0].cluster.as_deref() == Some(name))
+        cluster.is_none_or(|name| self.all_names().any(|own| own == name))
     }
 
     pub(crate) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {

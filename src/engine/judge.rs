@@ -4,15 +4,16 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::Options;
 use super::bind::{Planned, Site};
 use super::verdicts::{MadeFor, Verdicts};
 use super::world::World;
+use super::{Options, coverage};
 use crate::error::working_on;
 use crate::finding::{self, Finding, Findings};
 use crate::frontend::{Shelves, Survey};
 use crate::model::{Cluster, Defined, Scope, Session};
 use crate::project::Project;
+use crate::report::Clusters;
 use crate::rules::{self, Check};
 use crate::syntax::Screened;
 
@@ -47,13 +48,26 @@ struct Judge<'a> {
     takes_all: bool,
 }
 
+#[derive(Default)]
+pub(super) struct Judged {
+    pub(super) verdicts: Verdicts,
+    pub(super) coverage: Clusters,
+}
+
+impl Judged {
+    fn join(mut self, other: Self) -> Self {
+        self.coverage.add(other.coverage);
+        Self { verdicts: self.verdicts.join(other.verdicts), ..self }
+    }
+}
+
 /// The findings that have a place in a named path, merged, and the names of the project's clusters.
 pub(super) fn project(
     mut survey: Survey<'_>,
     shelves: &Shelves<'_>,
     past: &[Cluster],
     options: &Options,
-) -> (Verdicts, Vec<String>) {
+) -> (Judged, Vec<String>) {
     let project = survey.project;
     let surveyed = std::mem::take(&mut survey.findings);
     let mut world = World::new(&survey, shelves);
@@ -65,23 +79,29 @@ pub(super) fn project(
     let takes_all = project.settings.files().chain(shelves.paths()).any(|config| named.touches(config));
     let judge = Judge { project, options, world: &world, named, takes_all };
     let is_wanted = |site: &Site<'_>| takes_all || judge.named.bears_on(site);
-    let mut verdicts = judge.sites(is_wanted);
+    let mut judged = judge.sites(is_wanted);
     // A file that other sites share may have the same finding for them, and that is all one finding.
     let shared = Focus::new(
-        verdicts.findings.iter().filter(|finding| is_named(finding)).map(|finding| finding.location.path.as_path()),
+        judged
+            .verdicts
+            .findings
+            .iter()
+            .filter(|finding| is_named(finding))
+            .map(|finding| finding.location.path.as_path()),
     );
     if sites.bound.par_iter().chain([&sites.unbound]).any(|site| !is_wanted(site) && shared.bears_on(site)) {
-        verdicts = judge.sites(|site| is_wanted(site) || shared.bears_on(site));
+        judged = judge.sites(|site| is_wanted(site) || shared.bears_on(site));
     }
 
     let mut surveyed = Verdicts::new(surveyed, MadeFor::default(), project, options);
     if options.cluster.is_some() {
-        let scopes = sites.scopes().filter(|planned| judge.is_selected(&planned.names));
+        let scopes = sites.scopes().filter(|planned| planned.is_for(options.cluster.as_deref()));
         let inputs = Focus::new(scopes.flat_map(Planned::inputs));
         surveyed.findings.retain(|finding| inputs.touches(&finding.location.path));
         surveyed.unchecked.retain(|skip| inputs.touches(&skip.path));
     }
-    let verdicts = verdicts.join(surveyed).join(judge.definitions()).join(judge.sessions(&survey.sessions));
+    let Judged { verdicts, coverage } = judged.join(judge.definitions());
+    let verdicts = verdicts.join(surveyed).join(judge.sessions(&survey.sessions));
     let unused = super::unused_ignores::find(&verdicts, project, options);
     let Verdicts { findings, mut unchecked, has_judged, silencers } =
         verdicts.join(Verdicts::new(unused, MadeFor::default(), project, options));
@@ -90,29 +110,23 @@ pub(super) fn project(
     crate::frontend::withhold_renames(project, &mut findings);
     unchecked.retain(|skip| project.extent.names(&skip.path));
 
-    let names = sites.scopes().flat_map(|planned| planned.names.iter().copied());
-    let names = names.chain(sites.definitions.iter().filter_map(|defined| defined.name));
-    (Verdicts { findings, unchecked, has_judged, silencers }, names.map(str::to_owned).collect())
+    (Judged { verdicts: Verdicts { findings, unchecked, has_judged, silencers }, coverage }, world.names())
 }
 
 impl Judge<'_> {
-    fn is_selected(&self, names: &[&str]) -> bool {
-        self.options.cluster.as_deref().is_none_or(|name| names.contains(&name))
-    }
-
     fn checks(&self) -> impl Iterator<Item = (&'static str, Check)> {
         let own = rules::all().filter(|rule| self.options.runs(rule.name)).map(|rule| (rule.name, rule.check));
         own.chain(rules::WALKS.iter().map(|&walk| ("", walk)))
     }
 
-    fn sites(&self, is_wanted: impl Fn(&Site<'_>) -> bool + Sync) -> Verdicts {
+    fn sites(&self, is_wanted: impl Fn(&Site<'_>) -> bool + Sync) -> Judged {
         let judged = self.world.visit(is_wanted, |planned, scope, findings| {
-            self.is_selected(&planned.names).then(|| self.scope(planned, scope, findings))
+            planned.is_for(self.options.cluster.as_deref()).then(|| self.scope(planned, scope, findings))
         });
-        judged.into_iter().flatten().fold(Verdicts::default(), Verdicts::join)
+        judged.into_iter().flatten().fold(Judged::default(), Judged::join)
     }
 
-    fn scope(&self, planned: &Planned<'_>, scope: &Scope<'_>, mut findings: Findings) -> Verdicts {
+    fn scope(&self, planned: &Planned<'_>, scope: &Scope<'_>, mut findings: Findings) -> Judged {
         for (name, check) in self.checks() {
             if let Check::Scope(check) = check {
                 check(scope, findings.under(name));
@@ -124,12 +138,18 @@ impl Judge<'_> {
         }
         let made_for = MadeFor { names: &planned.names, is_running: scope.facts.running };
         let is_empty = scope.applied.objects.is_empty() && scope.applied.releases.is_empty();
-        let has_judged = !is_empty && self.names_any(planned.inputs());
-        Verdicts { has_judged, ..Verdicts::new(findings, made_for, self.project, self.options) }
+        let is_named = self.names_any(planned.inputs());
+        let coverage =
+            is_named.then(|| coverage::of_scope(planned, scope, &findings.unchecked, self.project, self.options));
+        let verdicts = Verdicts::new(findings, made_for, self.project, self.options);
+        Judged {
+            verdicts: Verdicts { has_judged: is_named && !is_empty, ..verdicts },
+            coverage: coverage.unwrap_or_default(),
+        }
     }
 
     /// Definitions are few and already read, so all of them are judged in every run.
-    fn definitions(&self) -> Verdicts {
+    fn definitions(&self) -> Judged {
         let all = &self.world.sites.definitions;
         let mut drafted: Vec<Findings> = all.iter().map(|_| Findings::default()).collect();
         for (name, check) in self.checks() {
@@ -140,11 +160,12 @@ impl Judge<'_> {
                 check(all, &mut drafted);
             }
         }
-        let selected = all.par_iter().zip(drafted).filter(|(defined, _)| self.is_selected(defined.name.as_slice()));
-        selected.map(|(defined, findings)| self.definition(defined, findings)).reduce(Verdicts::default, Verdicts::join)
+        let is_selected = |name| self.options.cluster.is_none() || self.options.cluster.as_deref() == name;
+        let selected = all.par_iter().zip(drafted).filter(|(defined, _)| is_selected(defined.name));
+        selected.map(|(defined, findings)| self.definition(defined, findings)).reduce(Judged::default, Judged::join)
     }
 
-    fn definition(&self, defined: &Defined<'_>, mut findings: Findings) -> Verdicts {
+    fn definition(&self, defined: &Defined<'_>, mut findings: Findings) -> Judged {
         working_on(defined.cluster.place.path().unwrap_or(&self.project.extent.root), || {
             for (name, check) in self.checks() {
                 if let Check::Cluster(check) = check {
@@ -159,7 +180,9 @@ impl Judge<'_> {
                 is_running: defined.is_running().then_some(true).or(defined.facts.running),
             };
             let has_judged = self.names_any(defined.cluster.inputs.iter().map(|input| input.as_path()));
-            Verdicts { has_judged, ..Verdicts::new(findings, made_for, self.project, self.options) }
+            let coverage = has_judged.then(|| coverage::of_definition(defined, self.options)).unwrap_or_default();
+            let verdicts = Verdicts::new(findings, made_for, self.project, self.options);
+            Judged { verdicts: Verdicts { has_judged, ..verdicts }, coverage }
         })
     }
 

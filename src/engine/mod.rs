@@ -3,12 +3,13 @@
 mod base;
 mod bind;
 mod built;
+mod coverage;
 mod hints;
 mod judge;
 mod options;
-mod overview;
 mod plan;
 pub(crate) mod policies;
+mod render;
 mod staged;
 mod unused_ignores;
 mod verdicts;
@@ -16,8 +17,10 @@ mod world;
 
 use std::sync::Arc;
 
+use judge::Judged;
 pub use options::Options;
 pub(crate) use plan::plan;
+pub(crate) use render::{Rendered, render};
 
 use crate::finding::{Finding, Severity};
 use crate::project::{Disk, Extent, Project, Reach, Settings, Store, Unreadable};
@@ -34,6 +37,7 @@ pub fn check(options: &Options) -> Result<Report, Error> {
             Some(offered) => staged::check(options, offered)?,
             None => check_in(options, |disk| Arc::new(disk))?,
         };
+        report.lists_skips = options.verbose || options.staged.is_some();
         if let Some(baseline) = &options.baseline {
             report.baselined = baseline.subtract_from(&mut report.findings);
         }
@@ -100,16 +104,15 @@ pub(crate) fn check_project(project: &Project, options: &Options, report: &mut R
         project.settings.check_roots(|root| project.kind(root) == Err(Unreadable::Missing))?;
     }
     let past = options.base.as_deref().map(|revision| base::definitions(project, revision, &mut survey.findings));
-    if options.verbose {
-        report.overviews.extend(overview::of(&survey, options));
-    }
     if options.is_trial {
         built::add(&mut report.built, &survey, &shelves);
     }
-    let (verdicts, clusters) = judge::project(survey, &shelves, &past.transpose()?.unwrap_or_default(), options);
+    let (Judged { verdicts, coverage }, names) =
+        judge::project(survey, &shelves, &past.transpose()?.unwrap_or_default(), options);
     report.has_judged |= verdicts.has_judged;
     report.add(verdicts.findings, verdicts.unchecked, project.parsed());
-    Ok(clusters)
+    report.clusters.add(coverage);
+    Ok(names)
 }
 
 /// A file that was asked about by name must not pass unread. One that is too large is listed as unchecked.

@@ -17,6 +17,7 @@ use crate::{Error, frontend};
 
 pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
     let (base, mut plans) = (options.working_dir()?, BTreeMap::<Option<String>, ClusterPlan>::new());
+    let mut known_names = Vec::new();
     for project in super::open(options, |disk| Arc::new(disk))? {
         let survey = frontend::survey(&project);
         let shelves = frontend::Shelves::new(&project);
@@ -29,21 +30,29 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
         let visited = world.visit(
             |site| site.iter().any(is_named),
             |planned, scope, _| {
-                is_named(planned).then(|| {
-                    let name = Some(planned.names.join(" or ")).filter(|name| !name.is_empty());
-                    (name, known(scope.facts, scope.clusters, &base), root(planned.folder(), scope, &base))
+                (is_named(planned) && planned.is_for(options.cluster.as_deref())).then(|| {
+                    let names = Vec::from_iter(planned.names.iter().map(|&name| Some(name.to_owned())));
+                    (
+                        if names.is_empty() { vec![None] } else { names },
+                        known(scope.facts, scope.clusters, &base),
+                        root(planned.folder(), scope, &base),
+                    )
                 })
             },
         );
-        for (name, facts, root) in visited.into_iter().flatten() {
-            let plan = plans.entry(name.clone()).or_insert_with(|| ClusterPlan { name, ..ClusterPlan::default() });
-            plan.facts.extend(facts);
-            plan.roots.extend(Some(root).filter(|root| !root.steps.is_empty()));
+        for (names, facts, root) in visited.into_iter().flatten() {
+            for name in names {
+                let plan = plans.entry(name.clone()).or_insert_with(|| ClusterPlan { name, ..ClusterPlan::default() });
+                plan.facts.extend(facts.iter().cloned());
+                plan.roots.extend((!root.steps.is_empty()).then(|| root.clone()));
+            }
         }
+        known_names.extend(world.names());
         for defined in world
             .sites
             .definitions
             .iter()
+            .filter(|defined| options.cluster.is_none() || defined.name == options.cluster.as_deref())
             .filter(|defined| defined.cluster.inputs.iter().any(|input| project.extent.names(input)))
         {
             let name = defined.name.map(str::to_owned);
@@ -56,10 +65,10 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
             plan.facts.extend(known(&defined.facts.clone().over(&facts), &[defined.cluster], &base));
         }
     }
-    if let Some(name) = options.cluster.as_ref().filter(|name| !plans.contains_key(&Some((*name).clone()))) {
-        return Err(super::unknown_cluster(name, &plans.into_keys().flatten().collect::<Vec<_>>()));
+    match &options.cluster {
+        Some(name) if !known_names.contains(name) => Err(super::unknown_cluster(name, &known_names)),
+        _ => Ok(plans.into_values().collect()),
     }
-    Ok(plans.into_values().filter(|plan| options.cluster.is_none() || plan.name == options.cluster).collect())
 }
 
 fn origin(place: &Place, base: &Path) -> Option<String> {

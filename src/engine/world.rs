@@ -31,6 +31,12 @@ impl<'a> World<'a> {
         }
     }
 
+    /// All that `--cluster` may name.
+    pub(crate) fn names(&self) -> Vec<String> {
+        let defined = self.sites.definitions.iter().filter_map(|defined| defined.name);
+        self.sites.scopes().flat_map(Planned::all_names).chain(defined).map(str::to_owned).collect()
+    }
+
     /// Builds the sites that `is_wanted` picks, in parallel, and shows each scope to `look` with what its build reported.
     ///
     /// The scopes of no known cluster might share one with any site. So they are always built and shown, and if they

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::skips::Skips;
 use super::{Report, clipped, printable};
 use crate::finding::Severity;
 
@@ -25,12 +26,14 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
         let title = property(&format!("ekslint {}", finding.rule));
         writeln!(out, "::{command} file={},line={},{extent},title={title}::{text}", property(&file), start.line)?;
     }
-    for skip in &report.unchecked {
-        let file = property(&report.name_in_repository(&skip.path));
-        let text = data(&format!("{}\nhelp: {}", skip.reason, skip.remedy));
-        writeln!(out, "::notice file={file},line={},title=ekslint unchecked::{text}", skip.line)?;
+    let causes = report.skips_by_cause();
+    for Skips { typical, count, .. } in &causes {
+        let file = property(&report.name_in_repository(&typical.path));
+        let more = if *count > 1 { format!(", and {} more of this cause", count - 1) } else { String::new() };
+        let text = data(&format!("{}{more}\nhelp: {}", typical.reason, typical.remedy));
+        writeln!(out, "::notice file={file},line={},title=ekslint unchecked::{text}", typical.line)?;
     }
-    let notices = report.count(Severity::Info) + report.unchecked.len();
+    let notices = report.count(Severity::Info) + causes.len();
     if notices.max(report.count(Severity::Error)).max(report.count(Severity::Warning)) > MOST_SHOWN {
         writeln!(out, "ekslint: {}. GitHub annotates only the first {MOST_SHOWN} of each kind.", report.totals())?;
     }

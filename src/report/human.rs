@@ -1,4 +1,4 @@
-//! The report for people: each finding with all its lines, then what was unchecked, then the counts.
+//! The report for people: each finding with all its lines, then what was unchecked, then how much was judged.
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
@@ -9,10 +9,11 @@ use miette::{
     SourceSpan, SpanContents,
 };
 
+use super::skips::Skips;
 use super::{Report, counted, printable};
-use crate::finding::{Finding, Location, Severity};
+use crate::finding::{Cause, Finding, Location, Severity};
 
-/// Of a finding's places, and of the files that are unchecked for one cause. `--format json` has them all.
+/// Of a finding's places. `--format json` has them all.
 const MOST_SHOWN: usize = 6;
 
 pub(super) fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -20,8 +21,13 @@ pub(super) fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::R
     let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
     let mut page = Page { report, handler, colour, out };
     report.findings.iter().try_for_each(|finding| page.finding(finding))?;
-    page.unchecked()?;
-    page.closing_line()
+    if report.lists_skips {
+        page.each_skip()?;
+    } else {
+        page.each_cause()?;
+    }
+    page.closing_line()?;
+    page.coverage()
 }
 
 struct Page<'a> {
@@ -81,7 +87,7 @@ impl Page<'_> {
             .try_for_each(|line| writeln!(self.out, "{:indent$}{}", "", line.trim_end()))
     }
 
-    fn unchecked(&mut self) -> io::Result<()> {
+    fn each_skip(&mut self) -> io::Result<()> {
         let mut causes: BTreeMap<_, Vec<_>> = BTreeMap::new();
         self.report
             .unchecked
@@ -89,15 +95,35 @@ impl Page<'_> {
             .for_each(|skip| causes.entry((&skip.reason, &skip.remedy)).or_default().push(skip));
         for ((reason, remedy), skips) in causes {
             writeln!(self.out, "{}: {}", self.paint("unchecked", AnsiColor::Magenta), printable(reason))?;
-            for skip in skips.iter().take(MOST_SHOWN) {
+            for skip in skips {
                 writeln!(self.out, "    {}:{}", printable(&self.report.name(&skip.path)), skip.line)?;
-            }
-            if skips.len() > MOST_SHOWN {
-                writeln!(self.out, "    and {} more", skips.len() - MOST_SHOWN)?;
             }
             writeln!(self.out, "  {} {}\n", self.paint("help:", AnsiColor::Cyan), printable(remedy))?;
         }
         Ok(())
+    }
+
+    fn each_cause(&mut self) -> io::Result<()> {
+        for Skips { typical, count, .. } in self.report.skips_by_cause() {
+            let head = self.paint("unchecked", AnsiColor::Magenta);
+            let more = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
+            let place = format!("{}:{}{more}", self.report.name(&typical.path), typical.line);
+            writeln!(self.out, "{head}: {} ({})", printable(&typical.reason), printable(&place))?;
+            writeln!(self.out, "  {} {}", self.paint("help:", AnsiColor::Cyan), printable(&typical.remedy))?;
+        }
+        if self.report.unchecked.is_empty() { Ok(()) } else { writeln!(self.out) }
+    }
+
+    /// How much of each cluster was judged, and the one step that would raise that most.
+    fn coverage(&mut self) -> io::Result<()> {
+        for line in self.report.clusters.lines() {
+            writeln!(self.out, "{line}")?;
+        }
+        let causes = self.report.skips_by_cause();
+        let Some(first) = causes.first().filter(|first| first.cause != Cause::NotApplied) else { return Ok(()) };
+        let is_abridged = !self.report.lists_skips && causes.iter().any(|skips| skips.count > 1);
+        let listing = if is_abridged { " `--verbose` lists all that is unchecked." } else { "" };
+        writeln!(self.out, "To judge more, {}.{listing}", printable(&first.typical.remedy))
     }
 
     fn closing_line(&mut self) -> io::Result<()> {

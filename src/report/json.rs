@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Report;
+use super::{Coverage, Report};
 use crate::finding::{Finding, Severity};
 
 pub(super) fn render(report: &Report) -> String {
@@ -15,10 +15,14 @@ pub(super) fn render(report: &Report) -> String {
             "help": skip.remedy,
         })
     });
+    let clusters = &report.clusters.0;
+    let named = clusters.iter().filter_map(|(name, own)| Some(coverage(Some(name.as_ref()?), own)));
+    let unnamed = clusters.get(&None);
     let whole = json!({
         "version": 1,
         "findings": report.findings.iter().map(|found| finding(report, found)).collect::<Value>(),
         "unchecked": unchecked.collect::<Value>(),
+        "coverage": named.chain([coverage(None, unnamed.unwrap_or(&Coverage::default()))]).collect::<Value>(),
         "summary": {
             "files": report.files,
             "documents": report.documents,
@@ -28,6 +32,17 @@ pub(super) fn render(report: &Report) -> String {
         },
     });
     format!("{whole:#}")
+}
+
+fn coverage(cluster: Option<&str>, coverage: &Coverage) -> Value {
+    let idle = coverage.idle.iter().map(|(rule, reason)| json!({"rule": rule, "reason": reason}));
+    json!({
+        "cluster": cluster,
+        "objects": coverage.objects,
+        "releases": coverage.releases,
+        "modules": coverage.modules,
+        "idle": idle.collect::<Value>(),
+    })
 }
 
 fn finding(report: &Report, finding: &Finding) -> Value {

@@ -9,6 +9,9 @@ const MOST_BYTES_A_TABLE: usize = 480 << 10;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "### ekslint\n\n{}.", report.totals())?;
+    for line in report.clusters.lines() {
+        writeln!(out, "\n{}", cell(&line))?;
+    }
     let findings = report.gravest_first().into_iter().map(|finding| {
         let place = format!("{}:{}", report.name_in_repository(&finding.location.path), finding.location.start.line);
         let help = finding.help.as_deref().unwrap_or_default();

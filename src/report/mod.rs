@@ -1,23 +1,24 @@
 //! The outcome of a run, and the formats that it is written in.
 
 mod concise;
+mod coverage;
 mod github;
 mod gitlab;
 mod human;
 mod json;
 mod junit;
 mod markdown;
-mod overview;
 pub(crate) mod plan;
 mod runner;
 mod sarif;
+mod skips;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-pub(crate) use overview::Overview;
+pub(crate) use coverage::{Clusters, Coverage, Tally};
 pub(crate) use runner::{Syntax, defused, is_runner_command};
 
 use crate::finding::{Built, Finding, Severity, Unchecked, is_unprintable};
@@ -61,7 +62,9 @@ pub struct Report {
     pub(crate) baselined: usize,
     /// The rules that have findings.
     pub(crate) rules: BTreeMap<String, RuleHelp>,
-    pub(crate) overviews: Vec<Overview>,
+    pub(crate) clusters: Clusters,
+    /// The report for people names each unchecked entry, and not only each cause.
+    pub(crate) lists_skips: bool,
     /// Empty but in the trial of a repair.
     pub(crate) built: Built,
     files: usize,
@@ -90,7 +93,8 @@ impl Report {
             has_judged: false,
             baselined: 0,
             rules: BTreeMap::new(),
-            overviews: Vec::new(),
+            clusters: Clusters::default(),
+            lists_skips: false,
             built: Built::default(),
             files: 0,
             documents: 0,

@@ -25,14 +25,14 @@ pub(crate) struct ClusterPlan {
     pub(crate) roots: Vec<RootPlan>,
 }
 
-#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub(crate) struct KnownFact {
     pub(crate) key: &'static str,
     pub(crate) value: String,
     pub(crate) from: String,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct RootPlan {
     pub(crate) path: String,
     /// Each after all that it waits for.
@@ -40,7 +40,7 @@ pub(crate) struct RootPlan {
     pub(crate) faults: Vec<Fault>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct StepPlan {
     pub(crate) id: usize,
     pub(crate) unit: String,
@@ -52,7 +52,7 @@ pub(crate) struct StepPlan {
 }
 
 /// `then` needs `first`, and is not safely after it.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Fault {
     pub(crate) rule: String,
     pub(crate) message: String,

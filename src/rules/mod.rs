@@ -37,6 +37,10 @@ mod storage;
 mod upgrade;
 mod vsphere;
 
+use std::sync::LazyLock;
+
+pub(crate) use page::Need;
+
 use crate::finding::Findings;
 use crate::model::{Defined, Scope, Session};
 use crate::{Error, spelling};
@@ -104,6 +108,15 @@ impl Rule {
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
     SUBJECTS.iter().copied().flatten()
+}
+
+/// The rules that can lie idle. Every run asks, so only their pages are parsed.
+pub(crate) fn with_needs() -> &'static [(&'static Rule, Need)] {
+    static RULES: LazyLock<Vec<(&Rule, Need)>> = LazyLock::new(|| {
+        let needy = all().filter(|rule| rule.text.lines().take(5).any(|line| line.starts_with("needs:")));
+        needy.filter_map(|rule| Some((rule, rule.page().needs?))).collect()
+    });
+    &RULES
 }
 
 pub(crate) fn find(name: &str) -> Result<&'static Rule, Error> {

@@ -10,10 +10,23 @@ pub(crate) struct Page {
     pub(crate) summary: String,
     /// The gravest that the rule reports unless the configuration says otherwise.
     pub(crate) severity: Severity,
-    /// The fact or the flag without which the rule lies idle.
-    pub(crate) needs: Option<String>,
+    /// Without this the rule lies idle.
+    pub(crate) needs: Option<Need>,
     #[serde(skip)]
     body: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Need {
+    Region,
+    Dhcp,
+    #[serde(rename = "--base")]
+    Base,
+    /// The rule is about absence, so nothing that is applied may be unread.
+    AllRead,
+    /// The same, and the tree must define the cluster.
+    WholeCluster,
 }
 
 impl Page {
@@ -24,7 +37,7 @@ impl Page {
     }
 
     pub(crate) fn needs_base(&self) -> bool {
-        self.needs.as_deref() == Some("--base")
+        self.needs == Some(Need::Base)
     }
 
     pub(crate) fn markdown(&self, name: &str) -> String {

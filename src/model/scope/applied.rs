@@ -22,6 +22,14 @@ pub(crate) struct LooseImage {
     pub(crate) how_to_change: Option<String>,
 }
 
+/// A call of a module, as a deployment makes it.
+#[derive(Clone, Debug)]
+pub(crate) struct ModuleCall {
+    pub(crate) place: Place,
+    /// Its source or a stand-in was read.
+    pub(crate) is_read: bool,
+}
+
 /// A step is told to wait for something that is not among what is applied.
 #[derive(Clone, Debug)]
 pub(crate) struct UnknownDependency {
@@ -40,6 +48,7 @@ pub(crate) struct Applied {
     pub(crate) order: Order,
     pub(crate) objects: Vec<Object>,
     pub(crate) releases: Vec<Release>,
+    pub(crate) modules: Vec<ModuleCall>,
     /// Namespaces that an applier makes by itself, with no Namespace object.
     pub(crate) implicit_namespaces: Vec<NamespaceCreator>,
     /// Those of the controllers that apply all this, which a bootstrap has made.
@@ -201,6 +210,7 @@ impl Applied {
         steps.for_each(|step| *step = moved(*step));
         self.objects.append(&mut other.objects);
         self.releases.append(&mut other.releases);
+        self.modules.append(&mut other.modules);
         self.implicit_namespaces.append(&mut other.implicit_namespaces);
         self.given_namespaces.append(&mut other.given_namespaces);
         self.unread.append(&mut other.unread);

@@ -9,7 +9,7 @@ pub(super) mod inventory;
 mod library;
 pub(super) mod namespace;
 
-pub(crate) use applied::{Applied, LooseImage, UnknownDependency};
+pub(crate) use applied::{Applied, LooseImage, ModuleCall, UnknownDependency};
 pub(crate) use doubts::{Sought, Unread};
 pub(crate) use inventory::{Found, Inventory, Stock};
 pub(crate) use library::Library;
