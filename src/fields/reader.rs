@@ -12,6 +12,8 @@ pub(crate) enum Response {
     Drops,
     /// Whoever sends the object lets the fault through, or may. The text ends the message.
     Tolerates(&'static str),
+    /// The field is written as an argument of Terraform's kubernetes provider, in snake case.
+    RefusesArgument,
     Accepts,
 }
 
@@ -84,6 +86,7 @@ impl Reader {
     pub(super) fn verdict(&self, response: Response) -> Option<(Severity, String)> {
         match response {
             Response::Refuses => Some((Severity::Error, format!("{} refuses it", self.name))),
+            Response::RefusesArgument => Some((Severity::Error, "Terraform stops with `Unsupported argument`".to_owned())),
             Response::MayRefuse(outcome) | Response::Tolerates(outcome) => {
                 Some((Severity::Warning, outcome.to_owned()))
             }

@@ -1,6 +1,6 @@
 //! What a key that is no field may stand for. Only one that cannot be a newer field is an error.
 
-use super::types::{Field, Record};
+use super::types::{Field, Record, Type};
 use super::walk::{Trail, Walk};
 use super::{Case, Response};
 use crate::finding::{Repair, Severity};
@@ -53,6 +53,9 @@ impl Walk<'_> {
     ) -> Option<&'r str> {
         let (name, reader) = (key.written()?, self.reading.reader);
         let guess = guess(name, record, trail, self.reading.version);
+        if reader.unknown_field == Response::RefusesArgument {
+            return self.unknown_argument(key, name, &guess, record);
+        }
         let response = match (&guess, reader.letter_case) {
             _ if record.is_lenient => Response::Drops,
             (Guess::Slip(_, 0), Case::Matters(response)) => response,
@@ -97,6 +100,33 @@ impl Walk<'_> {
             }
         }
     }
+
+    /// The provider's names differ from Kubernetes' own, and from one of its versions to the next. So only a slip of a
+    /// name is certain to be refused.
+    fn unknown_argument<'r>(&mut self, key: Node<'_>, name: &str, guess: &Guess<'r>, record: &Record) -> Option<&'r str> {
+        let &Guess::Slip(field, _) = guess else { return None };
+        let (severity, outcome) = self.reading.reader.verdict(Response::RefusesArgument)?;
+        let message = format!("the kubernetes provider has no `{}` here: {outcome}", snake_case(name));
+        let finding = self.findings.under("unknown-field").report(severity, key.place(), message);
+        // The provider names a list of blocks in the singular, as a rule.
+        let is_list = record.named(field).any(|field| matches!(field.expected.bare(), Type::List(_)));
+        let help = if is_list { format!("see how it spells Kubernetes' `{field}`") } else { format!("write `{}`", snake_case(field)) };
+        finding.label("unknown argument").help(help);
+        Some(field)
+    }
+}
+
+fn snake_case(name: &str) -> String {
+    let mut written = String::new();
+    let mut is_after_small = false;
+    for letter in name.chars() {
+        if letter.is_ascii_uppercase() && is_after_small {
+            written.push('_');
+        }
+        is_after_small = !letter.is_ascii_uppercase();
+        written.push(letter.to_ascii_lowercase());
+    }
+    written
 }
 
 fn help(name: &str, guess: &Guess<'_>, record: &Record, version: Option<Version>) -> String {

@@ -35,6 +35,10 @@ pub(crate) struct Handling {
     pub(crate) delivery: Option<&'static Delivery>,
     /// It is written in a schema of the applier's own, which checks the fields and fills in the rest.
     pub(crate) is_translated: bool,
+    /// That schema is the blocks of Terraform's kubernetes provider, which are known well enough to check the fields.
+    pub(crate) is_written_in_blocks: bool,
+    /// It is the `manifest` of a `kubernetes_manifest`.
+    pub(crate) is_planned_manifest: bool,
     /// Nothing shows how it is applied, and it may well be a patch or get one, so what it lacks proves nothing.
     pub(crate) may_be_part: bool,
     /// Its applier turns text, numbers and booleans into each other as the schema asks.

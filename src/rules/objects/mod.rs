@@ -4,6 +4,7 @@ mod deprecated_api;
 mod identity;
 mod kinds;
 mod partial;
+mod planned;
 mod pods;
 mod removed_api;
 pub(super) mod schemas;
@@ -16,7 +17,7 @@ use std::collections::HashSet;
 
 use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
-use crate::fields::{self, Case, Reader};
+use crate::fields::{self, Case, Reader, Response};
 use crate::finding::{Cause, Draft, Findings, Severity};
 use crate::model::{Api, Object, Scope, Workload};
 use schemas::Schemas;
@@ -71,9 +72,11 @@ fn drop_doubts(findings: &mut Findings, first: usize) {
 /// The API server, as it behaves towards the applier of this object.
 fn reader_of(scope: &Scope<'_>, object: &Object, server: &Reader) -> Reader {
     let delivery = scope.applied.order.delivery(object);
+    let unknown_field =
+        if object.handling.is_written_in_blocks { Response::RefusesArgument } else { delivery.unknown_field.into() };
     Reader {
-        unknown_field: delivery.unknown_field.into(),
-        letter_case: Case::Matters(delivery.unknown_field.into()),
+        unknown_field,
+        letter_case: Case::Matters(unknown_field),
         // A CRD says for itself which of its lists have keys.
         repeated_entry: if Api::of(object).is_some() { delivery.repeated_entry.into() } else { server.repeated_entry },
         converts_scalars: object.handling.converts_scalars,
@@ -84,8 +87,12 @@ fn reader_of(scope: &Scope<'_>, object: &Object, server: &Reader) -> Reader {
 /// Holds each object to its schema, and to what no table can say.
 pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
     let mut schemas = Schemas::new(scope);
+    for object in scope.sent_objects().filter(|object| object.handling.is_planned_manifest) {
+        about(object, findings, |findings| planned::check(scope, object, findings));
+    }
+    let in_blocks = scope.sent_objects().filter(|object| object.handling.is_written_in_blocks);
     // EKS Anywhere's objects are judged with their cluster.
-    for object in manifests(scope).filter(|object| object.group() != "anywhere.eks.amazonaws.com") {
+    for object in manifests(scope).chain(in_blocks).filter(|object| object.group() != "anywhere.eks.amazonaws.com") {
         let api = Api::of(object);
         let Some((first, others)) = schemas.of(object).split_first() else {
             if api.is_none_or(|api| api.removed.is_none()) {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::frontend::terraform::language::{Data, Keys, Val};
 use crate::frontend::terraform::program::Resource;
 use crate::model::{is_namespaced, rows};
-use crate::syntax::{Place, Value};
+use crate::syntax::{Node, Place, Value};
 
 /// A role and a name in Kubernetes, by `name` or `PARENT.name`.
 static FIELDS: LazyLock<HashMap<&str, (&str, Option<&str>)>> = LazyLock::new(|| {
@@ -19,6 +19,14 @@ static FIELDS: LazyLock<HashMap<&str, (&str, Option<&str>)>> = LazyLock::new(|| 
     });
     fields.collect()
 });
+
+/// What the provider fills in and the API server does not: the block, Kubernetes' field, and its value.
+const DEFAULTS: [(&str, &str, &str); 4] = [
+    ("path", "pathType", "ImplementationSpecific"),
+    ("seccomp_profile", "type", "Unconfined"),
+    ("topology_spread_constraint", "maxSkew", "1"),
+    ("topology_spread_constraint", "whenUnsatisfiable", "DoNotSchedule"),
+];
 
 /// It sets keys of a ConfigMap that exists.
 pub(super) const CONFIG_MAP_DATA: &str = "kubernetes_config_map_v1_data";
@@ -47,6 +55,7 @@ pub(super) fn object(resource: &Resource) -> Option<Value> {
         let pod = pod.with(&["metadata", "labels"], Some(spec.get("selector").to_value()));
         object = object.with(&["spec", "template"], Some(pod));
     }
+    object = with_defaults(object, kind, head);
     // A list that a function encodes is kept as it is, so that each entry has its own place.
     for (key, text) in resource.values.get("data").entries().filter(|_| is_aws_auth) {
         if resource.yields {
@@ -64,6 +73,27 @@ pub(super) fn object(resource: &Resource) -> Option<Value> {
             object.with(&["stringData"], take("data")).with(&["data"], take("binaryData")).with(&["binaryData"], None);
     }
     Some(object)
+}
+
+/// The provider's defaults that depend on the kind.
+fn with_defaults(object: Value, kind: &str, head: &Place) -> Value {
+    let filled = |value: &Value, path: &[&str], text: &str| {
+        let is_absent = value.node().at(&path.join(".")).is_absent();
+        if is_absent { value.with(path, Some(Value::text(text, head.clone()))) } else { value.clone() }
+    };
+    match kind {
+        "Job" => filled(&object, &["spec", "template", "spec", "restartPolicy"], "Never"),
+        "CronJob" => filled(&object, &["spec", "jobTemplate", "spec", "template", "spec", "restartPolicy"], "Never"),
+        "RoleBinding" | "ClusterRoleBinding" if object.node().get("subjects").items().len() > 0 => {
+            let subjects = object.node().get("subjects");
+            let subject = |subject: Node<'_>| match subject.get("kind").str() {
+                Some("ServiceAccount") => filled(&subject.to_value(), &["namespace"], "default"),
+                _ => subject.to_value(),
+            };
+            object.with(&["subjects"], Some(Value::list(subjects.items().map(subject).collect(), subjects.place())))
+        }
+        _ => object,
+    }
 }
 
 /// A plan writes what is not set as null, as empty, or for a port as zero.
@@ -96,6 +126,9 @@ fn block(parent: &str, value: &Val, head: &Place) -> Value {
                 Value::list(inner.each().iter().map(|item| block(name, item, head)).collect(), inner.trail_to(head))
             }
             "number" if !is_block && let Some(number) = inner.int() => Value::int(number, inner.trail_to(head)),
+            "octal" if let Some(mode) = inner.str().and_then(|digits| i64::from_str_radix(&digits, 8).ok()) => {
+                Value::int(mode, inner.trail_to(head))
+            }
             _ if role == "strings" || is_plain_selector || (role == "text" && !is_block) => {
                 inner.map_parts(&as_text).to_value(head)
             }
@@ -115,6 +148,10 @@ fn block(parent: &str, value: &Val, head: &Place) -> Value {
             .filter(|_| role != "list" || is_block || inner.is_unknown())
             .map_or_else(|| camel_case(name), str::to_owned);
         entries.insert(key.clone(), (inner.key(&key), converted));
+    }
+    for &(_, field, text) in DEFAULTS.iter().filter(|(block, ..)| *block == parent) {
+        let default = text.parse().map_or_else(|_| Value::text(text, head.clone()), |number| Value::int(number, head.clone()));
+        entries.entry(field.to_owned()).or_insert_with(|| (value.key(field), default));
     }
     let is_open = value.keys() == Some(Keys::Open) || entries.remove("dynamic").is_some();
     Value::map(entries.into_values().collect(), is_open, value.trail_to(head))

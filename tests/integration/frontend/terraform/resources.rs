@@ -1,7 +1,7 @@
 //! What the kubernetes, kubectl and helm providers apply.
 
 use super::FARGATE;
-use crate::tree::{NONE, tree};
+use crate::tree::{NONE, Tree, tree};
 
 fn port_clash(arguments: &str) -> Vec<String> {
     let release = format!(
@@ -211,4 +211,87 @@ resource "kubernetes_config_map_v1" "auth" {
     );
     assert_eq!(tree.check(&[]).findings().len(), 1);
     assert_eq!(tree.edit("main.tf", r#""system:masters""#, "var.unset").check(&[]).findings().len(), 0);
+}
+
+const WORKER: &str = r#"-- main.tf --
+resource "kubernetes_job_v1" "worker" {
+  metadata { name = "worker" }
+  spec {
+    template {
+      metadata {}
+      spec {
+        container {
+          name              = "worker"
+          image             = "worker:1"
+          image_pull_policy = "Always"
+          port { container_port = "8080" }
+          resources {
+            requests = { cpu = 1 }
+            limits   = { cpu = "2" }
+          }
+        }
+        volume {
+          name = "keys"
+          secret {
+            secret_name  = "keys"
+            default_mode = "0644"
+          }
+        }
+        topology_spread_constraint { topology_key = "zone" }
+      }
+    }
+  }
+}"#;
+
+/// Every finding, as `RULE SEVERITY LINE`.
+fn faults(tree: &Tree) -> Vec<String> {
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    let report = tree.check(&[]);
+    let findings = report.findings().iter().filter(|finding| finding["severity"] != "info");
+    findings.map(|it| format!("{} {} {}", text(&it["rule"]), text(&it["severity"]), it["line"])).collect()
+}
+
+#[test]
+fn a_typed_resource_gets_the_checks_of_its_yaml() {
+    assert_eq!(faults(&tree(WORKER)), NONE, "the provider's defaults and conversions are no faults");
+    for (old, new, expected) in [
+        ("\"8080\"", "80800", "invalid-value error 11"),
+        ("\"Always\"", "\"always\"", "invalid-value error 10"),
+        ("cpu = 1", "cpu = 3", "conflicting-fields error 13"),
+        ("name = \"worker\" }", "name = \"Worker\" }", "invalid-value error 2"),
+        ("image_pull_policy", "image_pul_policy", "unknown-field error 10"),
+        ("image             = \"worker:1\"", "", "missing-field error 7"),
+    ] {
+        assert_eq!(faults(tree(WORKER).edit("main.tf", old, new)), [expected], "{new}");
+    }
+    let report = tree(WORKER).edit("main.tf", "image_pull_policy", "image_pul_policy").check(&[]);
+    assert_eq!(report.only("unknown-field")["help"], "write `image_pull_policy`");
+    assert_eq!(faults(tree(WORKER).edit("main.tf", "image_pull_policy", "of_a_newer_provider")), NONE);
+}
+
+#[test]
+fn kubernetes_manifest_refuses_what_kubectl_passes_over() {
+    let check = |resource: &str, fields: &str| {
+        let object = format!("{{\napiVersion = \"v1\"\n{fields}\n}}");
+        let argument = match resource {
+            "kubernetes_manifest" => format!("manifest = {object}"),
+            _ => format!("yaml_body = yamlencode({object})"),
+        };
+        faults(&tree(&format!("-- main.tf --\nresource \"{resource}\" \"a\" {{\n{argument}\n}}")))
+    };
+    for (fields, expected) in [
+        ("kind = \"ConfigMap\"\nmetadata = { name = \"a\" }", "missing-field error 5"),
+        ("kind = \"Namespace\"\nmetadata = { name = \"a\", namespace = \"default\" }", "conflicting-fields error 5"),
+        ("kind = \"Namespace\"\nmetadata = { name = \"a\" }\nstatus = {}", "unknown-field error 6"),
+    ] {
+        assert_eq!(check("kubernetes_manifest", fields), [expected]);
+        assert_eq!(check("kubectl_manifest", fields), NONE);
+    }
+    for fields in [
+        "kind = \"Namespace\"\nmetadata = { name = \"a\", namespace = null }",
+        "kind = \"Namespace\"\nmetadata = { name = \"a\", namespace = data.x.y.z }",
+        "kind = \"ConfigMap\"\nmetadata = merge(data.x.y.z, { name = \"a\" })",
+    ] {
+        assert_eq!(check("kubernetes_manifest", fields), NONE, "{fields}");
+    }
 }
