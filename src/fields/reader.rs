@@ -86,7 +86,9 @@ impl Reader {
     pub(super) fn verdict(&self, response: Response) -> Option<(Severity, String)> {
         match response {
             Response::Refuses => Some((Severity::Error, format!("{} refuses it", self.name))),
-            Response::RefusesArgument => Some((Severity::Error, "Terraform stops with `Unsupported argument`".to_owned())),
+            Response::RefusesArgument => {
+                Some((Severity::Error, "Terraform stops with `Unsupported argument`".to_owned()))
+            }
             Response::MayRefuse(outcome) | Response::Tolerates(outcome) => {
                 Some((Severity::Warning, outcome.to_owned()))
             }

@@ -103,14 +103,24 @@ impl Walk<'_> {
 
     /// The provider's names differ from Kubernetes' own, and from one of its versions to the next. So only a slip of a
     /// name is certain to be refused.
-    fn unknown_argument<'r>(&mut self, key: Node<'_>, name: &str, guess: &Guess<'r>, record: &Record) -> Option<&'r str> {
+    fn unknown_argument<'r>(
+        &mut self,
+        key: Node<'_>,
+        name: &str,
+        guess: &Guess<'r>,
+        record: &Record,
+    ) -> Option<&'r str> {
         let &Guess::Slip(field, _) = guess else { return None };
         let (severity, outcome) = self.reading.reader.verdict(Response::RefusesArgument)?;
         let message = format!("the kubernetes provider has no `{}` here: {outcome}", snake_case(name));
         let finding = self.findings.under("unknown-field").report(severity, key.place(), message);
         // The provider names a list of blocks in the singular, as a rule.
         let is_list = record.named(field).any(|field| matches!(field.expected.bare(), Type::List(_)));
-        let help = if is_list { format!("see how it spells Kubernetes' `{field}`") } else { format!("write `{}`", snake_case(field)) };
+        let help = if is_list {
+            format!("see how it spells Kubernetes' `{field}`")
+        } else {
+            format!("write `{}`", snake_case(field))
+        };
         finding.label("unknown argument").help(help);
         Some(field)
     }

@@ -24,6 +24,8 @@ const ADDON_NAMESPACES: [(&str, &str); 7] = [
 
 /// The property in which a front end gives a node group the metadata hop limit of its launch template.
 pub(in crate::frontend) const HOP_LIMIT: &str = "metadataHopLimit";
+/// The property in which it says that a node group's desired size is sent only when the group is made.
+pub(in crate::frontend) const ONLY_FIRST_SIZE: &str = "onlyFirstSize";
 
 /// A resource that belongs to a cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,6 +174,7 @@ fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
         min_size: size("minSize"),
         max_size: size("maxSize"),
         desired_size: size("desiredSize"),
+        is_only_first_size: group.at(ONLY_FIRST_SIZE).0.bool() == Some(true),
         max_unavailable: group.at("updateConfig.maxUnavailable").fact(),
         max_unavailable_percent: group.at("updateConfig.maxUnavailablePercentage").fact(),
         labels: group.at("labels").value(),

@@ -38,8 +38,17 @@ pub(super) struct Resource {
     pub(super) possible: bool,
     /// A plan or an `import` shows that it has been made.
     pub(super) exists: bool,
-    /// It has `ignore_changes`, so it keeps what others write into it.
-    pub(super) yields: bool,
+    /// The arguments under `ignore_changes`, without their indexes: `scaling_config.desired_size`.
+    pub(super) ignored: Vec<String>,
+}
+
+impl Resource {
+    /// Whether it keeps what others write at this path, once it is made.
+    pub(super) fn ignores_changes_of(&self, path: &str) -> bool {
+        let covers =
+            |ignored: &str| path.strip_prefix(ignored).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        self.ignored.iter().any(|ignored| ignored == "all" || covers(ignored))
+    }
 }
 
 pub(super) struct Provider {

@@ -25,6 +25,8 @@ pub(crate) struct NodeGroup {
     pub(crate) min_size: Option<Fact<i64>>,
     pub(crate) max_size: Option<Fact<i64>>,
     pub(crate) desired_size: Option<Fact<i64>>,
+    /// The desired size is sent when the group is made, and never again.
+    pub(crate) is_only_first_size: bool,
     /// How many nodes an update replaces at a time.
     pub(crate) max_unavailable: Option<Fact<i64>>,
     pub(crate) max_unavailable_percent: Option<Fact<i64>>,

@@ -25,7 +25,13 @@ fn check_group(group: &NodeGroup, faults: &mut Faults<'_>) {
         let fault =
             format!("the {lower} size of {} ({}) is above its {upper} size ({})", group.label(), said(low), said(high));
         let (own, other) = if low.is_default() || upper == "desired" { (high, low) } else { (low, high) };
-        faults.between(&own.place, &other.place, fault, "state all three, with minimum ≤ desired ≤ maximum");
+        if let Some(finding) = faults.at(&own.place, fault, "state all three, with minimum ≤ desired ≤ maximum") {
+            finding.related(other.place.clone(), "this takes part");
+            // A running group has whatever size it has grown to.
+            if group.is_only_first_size && [lower, upper].contains(&"desired") {
+                finding.only_first_deploy();
+            }
+        }
     }
     let faults = &mut faults.by(EKS);
     for limit in [&group.max_unavailable, &group.max_unavailable_percent].into_iter().flatten() {

@@ -17,7 +17,8 @@ pub(super) fn check<'a>(scope: &Scope<'a>, object: &'a Object, findings: &mut Fi
     let kind = object.kind();
     match scope.is_namespaced(object) {
         Some(true) if namespace.str_or("") == Some("") => {
-            let message = format!("`kubernetes_manifest` has no default namespace for this {kind}: `Namespace required`");
+            let message =
+                format!("`kubernetes_manifest` has no default namespace for this {kind}: `Namespace required`");
             findings
                 .under("missing-field")
                 .error(metadata.key_place(), message)

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::frontend::infrastructure::eks::{HOP_LIMIT, Part};
+use crate::frontend::infrastructure::eks::{HOP_LIMIT, ONLY_FIRST_SIZE, Part};
 use crate::frontend::infrastructure::{Payload, Target};
 use crate::frontend::terraform::language::{Data, ResourceId, Val};
 use crate::frontend::terraform::program::{Program, Resource};
@@ -99,7 +99,10 @@ impl<'a> Links<'a> {
             }
             "aws_eks_node_group" => {
                 let limit = self.hop_limit(values).map(|limit| limit.to_value(&resource.head));
-                Payload::Part(Part::NodeGroup, properties(resource).with(&[HOP_LIMIT], limit))
+                let is_first = resource.ignores_changes_of("scaling_config.desired_size");
+                let is_first = Some(Value::bool(is_first, resource.head.clone()));
+                let group = properties(resource).with(&[HOP_LIMIT], limit).with(&[ONLY_FIRST_SIZE], is_first);
+                Payload::Part(Part::NodeGroup, group)
             }
             "aws_eks_fargate_profile" => part(Part::FargateProfile),
             "aws_eks_addon" => part(Part::Addon),

@@ -38,7 +38,7 @@ pub(super) fn payload(resource: &Resource, findings: &mut Findings) -> Payload {
         must_be_new: resource.kind != "kubectl_manifest" && !resource.exists && !is_patch,
         is_unowned: is_patch,
         is_translated: !resource.kind.ends_with("_manifest"),
-        is_written_in_blocks: !resource.kind.ends_with("_manifest") && !is_patch,
+        is_written_in_blocks: !resource.kind.ends_with("_manifest") && !typed::is_aws_auth(resource),
         is_planned_manifest: resource.kind == "kubernetes_manifest",
         converts_scalars: resource.kind != "kubectl_manifest",
         delivery: (resource.kind == "kubectl_manifest").then(|| kubectl_delivery(values)),

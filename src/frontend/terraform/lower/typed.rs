@@ -31,10 +31,15 @@ const DEFAULTS: [(&str, &str, &str); 4] = [
 /// It sets keys of a ConfigMap that exists.
 pub(super) const CONFIG_MAP_DATA: &str = "kubernetes_config_map_v1_data";
 
+/// Its `data` are given as the lists that they encode, so they are not as the schema of a ConfigMap has them.
+pub(super) fn is_aws_auth(resource: &Resource) -> bool {
+    resource.kind.starts_with("kubernetes_config_map")
+        && resource.values.at("metadata.name").str().as_deref() == Some("aws-auth")
+}
+
 /// `None` for a resource that only changes an object, other than aws-auth.
 pub(super) fn object(resource: &Resource) -> Option<Value> {
-    let is_aws_auth = resource.kind.starts_with("kubernetes_config_map")
-        && resource.values.at("metadata.name").str().as_deref() == Some("aws-auth");
+    let is_aws_auth = is_aws_auth(resource);
     let name = if is_aws_auth { "config_map" } else { resource.kind.strip_prefix("kubernetes_")? };
     let find = |name| {
         rows(include_str!("../../../../rules/data/terraform/kinds.txt"))
@@ -58,7 +63,7 @@ pub(super) fn object(resource: &Resource) -> Option<Value> {
     object = with_defaults(object, kind, head);
     // A list that a function encodes is kept as it is, so that each entry has its own place.
     for (key, text) in resource.values.get("data").entries().filter(|_| is_aws_auth) {
-        if resource.yields {
+        if resource.ignores_changes_of(&format!("data.{key}")) {
             object = object.with(&["data", key], Some(Value::unknown(text.place.clone())));
         } else if let Data::Text(text) = &text.data
             && let Some(list) = text.encoded().filter(|encoded| matches!(encoded.data, Data::List(_)))
@@ -150,7 +155,8 @@ fn block(parent: &str, value: &Val, head: &Place) -> Value {
         entries.insert(key.clone(), (inner.key(&key), converted));
     }
     for &(_, field, text) in DEFAULTS.iter().filter(|(block, ..)| *block == parent) {
-        let default = text.parse().map_or_else(|_| Value::text(text, head.clone()), |number| Value::int(number, head.clone()));
+        let default =
+            text.parse().map_or_else(|_| Value::text(text, head.clone()), |number| Value::int(number, head.clone()));
         entries.entry(field.to_owned()).or_insert_with(|| (value.key(field), default));
     }
     let is_open = value.keys() == Some(Keys::Open) || entries.remove("dynamic").is_some();

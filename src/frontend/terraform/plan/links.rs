@@ -105,7 +105,7 @@ fn signer(configuration: &Configuration<'_>, names: &[String], program: &mut Pro
         provider: None,
         possible: false,
         exists: true,
-        yields: false,
+        ignored: Vec::new(),
     };
     let id = ResourceId(program.resources.len());
     program.resources.insert(id, resource);

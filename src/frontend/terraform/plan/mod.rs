@@ -79,8 +79,18 @@ fn program(entry: &Entry, plan: Node<'_>) -> Program {
         });
         let exists = change.at("change.actions").items().all(|action| matches!(action.str(), Some("no-op" | "update")));
         let address = address.to_owned();
-        let resource =
-            Resource { kind, name, address, head, vertex, values, provider, possible: false, exists, yields: false };
+        let resource = Resource {
+            kind,
+            name,
+            address,
+            head,
+            vertex,
+            values,
+            provider,
+            possible: false,
+            exists,
+            ignored: Vec::new(),
+        };
         program.resources.insert(ResourceId(program.resources.len()), resource);
     }
     links::link_resources(&configuration, &mut program);

@@ -14,7 +14,7 @@ use crate::frontend::terraform::language::{Budget, Data, Keys, Limit, MAX_STEPS,
 use crate::frontend::terraform::program::{self, Opaque, Program, Provider, Resource};
 use crate::project::Project;
 use crate::syntax::Place;
-use crate::syntax::hcl::{Block, Expr};
+use crate::syntax::hcl::{Block, Expr, Form};
 
 /// How many steps a whole root may take.
 const TOTAL_STEPS: usize = 8 * MAX_STEPS;
@@ -116,6 +116,14 @@ fn runs_script(block: &Block) -> bool {
     block.body.blocks_of("provisioner").next().is_some()
 }
 
+fn ignored_changes(block: &Block) -> Vec<String> {
+    let lists = block.body.blocks_of("lifecycle").filter_map(|lifecycle| lifecycle.body.get("ignore_changes"));
+    let paths =
+        lists.flat_map(|list| if let Form::List(items) = &list.form { items } else { std::slice::from_ref(list) });
+    // An older way to write an index is `scaling_config.0.desired_size`.
+    paths.filter_map(Expr::dotted).map(|path| path.replace(".0.", ".")).collect()
+}
+
 impl<'m> Evaluator<'m> {
     pub(super) fn call(&self, instance: usize) -> &'m Call<'m> {
         &self.calls[self.instances[instance].call]
@@ -209,7 +217,7 @@ impl<'m> Evaluator<'m> {
             })
         });
         let exists = self.calls[0].module.imports.contains(&whole);
-        let yields = block.body.blocks_of("lifecycle").any(|lifecycle| lifecycle.body.get("ignore_changes").is_some());
+        let ignored = ignored_changes(block);
         let (name, address) = match (call.stands_for(), values.at("ekslint.part").str()) {
             (Some(_), Some(part)) => (
                 format!("{} ({part})", call.address()),
@@ -221,7 +229,7 @@ impl<'m> Evaluator<'m> {
         let kind = kind_of(self.resources[id.0].name).to_owned();
         program
             .resources
-            .insert(id, Resource { kind, name, address, head, vertex, values, provider, possible, exists, yields });
+            .insert(id, Resource { kind, name, address, head, vertex, values, provider, possible, exists, ignored });
     }
 
     /// The `provider` block of a call that `user` is inside.

@@ -188,3 +188,25 @@ module "a" {{
         assert_eq!(tree.found("credential-lifetime").len(), sessions, "{module}");
     }
 }
+
+#[test]
+fn a_desired_size_whose_changes_are_ignored_counts_only_for_a_new_group() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "aws_eks_cluster" "main" { name = "main" }
+resource "aws_eks_node_group" "web" {
+  cluster_name = aws_eks_cluster.main.name
+  scaling_config {
+    min_size     = 5
+    desired_size = 2
+    max_size     = 9
+  }
+  lifecycle { ignore_changes = [scaling_config[0].desired_size] }
+}"#,
+    );
+    assert_eq!(tree.found("node-count-invalid"), ["error main.tf:6"]);
+    assert_eq!(tree.write(".ekslint.yaml", "running: true").found("node-count-invalid"), ["info main.tf:6"]);
+    assert_eq!(tree.edit("main.tf", "= 9", "= 4").found("node-count-invalid"), ["error main.tf:5"]);
+    tree.edit("main.tf", "= 4", "= 9").edit("main.tf", "scaling_config[0].desired_size", "tags");
+    assert_eq!(tree.found("node-count-invalid"), ["error main.tf:6"]);
+}

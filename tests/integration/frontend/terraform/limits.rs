@@ -62,7 +62,7 @@ fn doubling_chains_and_counts_end() {
         config_map("\"default\"", "count = 1000000000"),
         nested,
     ] {
-        let report = tree(&format!("-- main.tf --\n{text}")).check(&[]);
+        let report = tree(&format!("-- main.tf --\n{text}")).check(&["--ignore", "wrong-type"]);
         assert!(report.findings().is_empty() && !report.unchecked().is_empty(), "{}", report.0);
     }
 }

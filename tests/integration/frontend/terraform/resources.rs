@@ -281,7 +281,7 @@ fn kubernetes_manifest_refuses_what_kubectl_passes_over() {
     };
     for (fields, expected) in [
         ("kind = \"ConfigMap\"\nmetadata = { name = \"a\" }", "missing-field error 5"),
-        ("kind = \"Namespace\"\nmetadata = { name = \"a\", namespace = \"default\" }", "conflicting-fields error 5"),
+        ("kind = \"Node\"\nmetadata = { name = \"a\", namespace = \"default\" }", "conflicting-fields error 5"),
         ("kind = \"Namespace\"\nmetadata = { name = \"a\" }\nstatus = {}", "unknown-field error 6"),
     ] {
         assert_eq!(check("kubernetes_manifest", fields), [expected]);
