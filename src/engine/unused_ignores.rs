@@ -78,10 +78,16 @@ impl Search<'_> {
     /// With its file named, every site has been judged.
     fn items(&self, findings: &mut Findings) {
         let runs_all = self.options.select.is_empty() && self.options.ignore.is_empty();
+        // What an item is for may be in a file that could not be judged.
+        let over_unjudged = self.unjudged.iter().flat_map(|path| self.project.settings.ignores_at(path));
+        let over_unjudged: HashSet<_> = over_unjudged.map(std::ptr::from_ref).collect();
         for item in self.project.settings.all_ignores() {
             let Some(span) = item.place.span().filter(|span| self.project.extent.names(span.path())) else { continue };
             let ran = item.rule.as_ref().map_or(runs_all, |rule| self.ran(&rule.value, span.path()));
-            let may_be_hidden = self.unjudged.iter().any(|path| item.path.as_ref().is_none_or(|own| own.matches(path)));
+            let may_be_hidden = match item.path {
+                Some(_) => over_unjudged.contains(&std::ptr::from_ref(item)),
+                None => !self.unjudged.is_empty(),
+            };
             if ran && !may_be_hidden && !self.used.contains(&(span.path(), span.range().start)) {
                 findings
                     .info(item.place.clone(), "this item of `ignore` matches no finding")

@@ -40,7 +40,7 @@ impl Verdicts {
             let mut finding = draft.finish()?;
             let path: &Path = &finding.location.path;
             let before = silencers.len();
-            let items = settings.ignores(path).filter(|ignore| ignore.matches(&finding));
+            let items = settings.ignores(&finding);
             silencers.extend(items.filter_map(|item| item.place.span()).map(|at| (at.path().into(), at.range().start)));
             if silencers.len() > before || settings.excludes(path) {
                 return None;

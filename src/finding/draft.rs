@@ -6,6 +6,8 @@ use std::path::Path;
 use super::{Cause, Finding, Location, Repair, Severity, Unchecked};
 use crate::syntax::{HOLE, Place, Span, redact};
 
+/// A finding takes far more memory than the text that causes it, so their number is bounded too.
+const MAX_DRAFTS: usize = 50_000;
 /// A message or a label quotes the user's values, which may be of any length.
 const LONGEST_MESSAGE: usize = 1000;
 /// A message has no room for the values of more places than this.
@@ -25,6 +27,7 @@ pub(crate) struct Draft {
     pub(super) related: Vec<(Place, String)>,
     help: Option<String>,
     pub(super) discriminator: String,
+    shared_cause: Option<String>,
     pub(super) repair: Option<Repair>,
 }
 
@@ -33,6 +36,8 @@ pub(crate) struct Findings {
     rule: Cow<'static, str>,
     pub(crate) drafts: Vec<Draft>,
     pub(crate) unchecked: Vec<Unchecked>,
+    /// The latest draft past [`MAX_DRAFTS`]. It is only there to be written into.
+    surplus: Option<Box<Draft>>,
 }
 
 impl Findings {
@@ -44,7 +49,7 @@ impl Findings {
 
     /// `place` is the line that a person must change.
     pub(crate) fn report(&mut self, severity: Severity, place: Place, message: impl Into<String>) -> &mut Draft {
-        self.drafts.push_mut(Draft {
+        let draft = Draft {
             rule: self.rule.clone(),
             severity,
             place,
@@ -56,8 +61,17 @@ impl Findings {
             related: Vec::new(),
             help: None,
             discriminator: String::new(),
+            shared_cause: None,
             repair: None,
-        })
+        };
+        if self.drafts.len() < MAX_DRAFTS {
+            return self.drafts.push_mut(draft);
+        }
+        if self.surplus.as_ref().is_none_or(|earlier| earlier.place.path() != draft.place.path()) {
+            let reason = format!("the rest of a root with more than {MAX_DRAFTS} findings");
+            self.unchecked(&draft.place, Cause::OverLimit, reason, "mend those first");
+        }
+        self.surplus.insert(Box::new(draft))
     }
 
     pub(crate) fn error(&mut self, place: Place, message: impl Into<String>) -> &mut Draft {
@@ -154,6 +168,12 @@ impl Draft {
         self
     }
 
+    /// Names what one change would mend. A report shows the findings of a rule that share it as one.
+    pub(crate) fn caused_by(&mut self, cause: impl Into<String>) -> &mut Self {
+        self.shared_cause = Some(cause.into());
+        self
+    }
+
     pub(crate) fn repair(&mut self, repair: impl Into<Option<Repair>>) -> &mut Self {
         self.repair = repair.into();
         self
@@ -220,6 +240,7 @@ impl Draft {
             rule: self.rule.to_string(),
             repair: self.repair.clone().map(|repair| Repair { title: shown(&repair.title), ..repair }),
             discriminator: self.discriminator.clone(),
+            shared_cause: self.shared_cause.clone(),
         })
     }
 }

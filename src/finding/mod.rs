@@ -42,6 +42,8 @@ pub(crate) struct Finding {
     /// The object as it is written, and the path of the field in it.
     pub(crate) field: String,
     discriminator: String,
+    /// What it has in common with other findings of its rule that one change would mend.
+    pub(crate) shared_cause: Option<String>,
 }
 
 impl Finding {

@@ -17,6 +17,7 @@ mod paths;
 mod pipeline;
 mod pulumi;
 mod root;
+mod samples;
 mod survey;
 mod terraform;
 mod unseen;
@@ -32,7 +33,8 @@ use crate::project::Project;
 
 /// Each adds roots and definitions, and changes nothing that another has added. It sees only the files that those
 /// before it have not claimed, so the order says who has the first claim to a file, and nothing more.
-const FRONT_ENDS: [fn(&mut Survey<'_>); 12] = [
+const FRONT_ENDS: [fn(&mut Survey<'_>); 13] = [
+    samples::survey,
     // The CDK's assets may hold anything, charts too.
     cloudformation::survey_assemblies,
     // Appliers that own other files.
@@ -67,9 +69,11 @@ fn link(survey: &mut Survey<'_>) {
     let is_adopted =
         |root: &Root<'_>| matches!(&root.recipe, Recipe::Kustomization(own) if survey.adopted.contains(own));
     survey.roots.retain(|root| !is_adopted(root));
+    samples::drop_roots(survey);
     survey.additions.leave_open(&mut survey.clusters);
     gitops::link(survey);
     anywhere::link(survey);
     pipeline::survey(survey);
+    samples::list(survey);
     unseen::survey(survey);
 }

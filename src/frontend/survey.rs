@@ -1,6 +1,6 @@
 //! What the first pass over a project yields: owners, cluster definitions, and roots that are built later.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::infrastructure::Additions;
@@ -21,6 +21,8 @@ pub(crate) struct Survey<'p> {
     pub(super) kustomize: Builder<'p>,
     /// The folders of kustomizations that an infrastructure tool applies.
     pub(super) adopted: HashSet<PathBuf>,
+    /// The folders of test data that are not judged for their own sake.
+    pub(super) samples: BTreeSet<&'p Path>,
     /// By position among the project's entries.
     claimed: Vec<bool>,
 }
@@ -37,6 +39,7 @@ impl<'p> Survey<'p> {
             additions: Additions::default(),
             kustomize: Builder::new(project),
             adopted: HashSet::new(),
+            samples: BTreeSet::new(),
             claimed,
         }
     }

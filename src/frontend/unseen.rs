@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::kubectl::KUBECTL;
+use super::samples::test_data_above;
 use super::{Recipe, Root, Survey};
 use crate::finding::Cause;
 use crate::model::{Applied, Unread};
@@ -48,7 +49,8 @@ fn excluded(survey: &Survey<'_>) -> BTreeSet<PathBuf> {
     // An applier that refers to an excluded file reads it all the same.
     let read: HashSet<&PathBuf> = survey.roots.iter().flat_map(|root| &root.inputs).collect();
     let mut by_folder: BTreeMap<&Path, Vec<&PathBuf>> = BTreeMap::new();
-    for file in project.excluded.iter().filter(|file| !read.contains(file)) {
+    for file in project.excluded.iter().filter(|file| !read.contains(file) && test_data_above(project, file).is_none())
+    {
         let outermost = file.ancestors().take_while(|above| project.settings.excludes(above)).last().unwrap_or(file);
         by_folder.entry(outermost.parent().unwrap_or(outermost)).or_default().push(file);
     }

@@ -8,8 +8,9 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use path_clean::PathClean;
 use wildmatch::WildMatch;
 
+use super::ignores::{Ignore, Ignores, path_start};
 use super::{Extent, Reach, Store, Substitute, schema};
-use crate::finding::{Finding, Level};
+use crate::finding::Level;
 use crate::model::{Facts, FargateSelector, Network, Patterns, Template};
 use crate::syntax::{Dialect, Encoding, Fact, FaultKind, File, Node, Place, Position, Source, Value};
 use crate::{Error, spelling};
@@ -24,7 +25,7 @@ pub(super) struct Config {
     pub(super) sources: Vec<Substitute>,
     pub(super) placeholders: Option<Arc<[String]>>,
     pub(super) rules: BTreeMap<String, Fact<Level>>,
-    pub(super) ignores: Vec<Ignore>,
+    pub(super) ignores: Ignores,
     pub(super) exclude: Paths,
 }
 
@@ -48,14 +49,6 @@ pub(crate) struct StatedRelease {
     pub(crate) values: Vec<Fact<PathBuf>>,
 }
 
-/// An item of `ignore`. What it leaves out matches everything.
-pub(crate) struct Ignore {
-    pub(crate) place: Place,
-    pub(crate) rule: Option<Fact<String>>,
-    pub(crate) path: Option<Paths>,
-    pub(crate) object: Option<WildMatch>,
-}
-
 /// Patterns below a folder. One that matches a folder matches all that is in it.
 pub(crate) struct Paths {
     folder: PathBuf,
@@ -76,15 +69,6 @@ impl Paths {
             && path
                 .strip_prefix(&self.folder)
                 .is_ok_and(|path| path.ancestors().any(|path| self.patterns.is_match(path)))
-    }
-}
-
-impl Ignore {
-    pub(crate) fn matches(&self, finding: &Finding) -> bool {
-        let is_object = |pattern: &WildMatch| finding.object.as_deref().is_some_and(|object| pattern.matches(object));
-        self.rule.as_ref().is_none_or(|rule| rule.value == finding.rule)
-            && self.path.as_ref().is_none_or(|paths| paths.matches(&finding.location.path))
-            && self.object.as_ref().is_none_or(is_object)
     }
 }
 
@@ -114,6 +98,7 @@ impl Config {
         let ignores = placed(document.ignore.take(), node.get("ignore"), |item, node| Ignore {
             place: node.place(),
             rule: fact(item.rule, node.get("rule")),
+            path_start: item.path.as_ref().map(|glob| path_start(folder, glob.0.glob())).unwrap_or_default(),
             path: item.path.map(|glob| Paths::new(folder, [glob])),
             object: item.object.as_deref().map(WildMatch::new),
         });
@@ -139,7 +124,7 @@ impl Config {
             sources: document.sources.into_iter().flatten().map(source).collect::<Result<_, _>>()?,
             placeholders: document.placeholders.map(Arc::from),
             rules: document.rules.into_iter().flatten().map(rule).collect(),
-            ignores,
+            ignores: Ignores::new(ignores),
             exclude: Paths::new(folder, document.exclude.into_iter().flatten()),
         })
     }

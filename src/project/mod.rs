@@ -4,6 +4,7 @@ mod checkout;
 mod config;
 mod entry;
 mod git;
+mod ignores;
 mod marks;
 mod mounts;
 mod objects;

@@ -201,7 +201,8 @@ impl Project {
             Reference::Remote(remote, inner) => (remote, inner),
             Reference::Local(path) if path.extension().is_some_and(|extension| extension == "tgz") => return None,
             Reference::Local(path) => {
-                return Some(Located { path: path.clone(), top: path.clone(), provenance: Provenance::Tree });
+                let path = self.followed(path);
+                return Some(Located { top: path.clone(), path, provenance: Provenance::Tree });
             }
         };
         let (top, provenance) = match self.settings.substitute(&remote.address, from) {
@@ -215,7 +216,7 @@ impl Project {
             }
             _ => (self.own_top(remote).filter(|_| is_main_line(&remote.wanted))?.to_owned(), Provenance::Tree),
         };
-        Some(Located { path: top.join(inner).clean(), top, provenance })
+        Some(Located { path: self.followed(&top.join(inner)), top, provenance })
     }
 
     /// [`Self::resolve`], for what another tool has downloaded to the folder `top`. An entry of `sources` goes before it.
@@ -292,7 +293,7 @@ impl Project {
         let root = self.extent.root.as_path();
         let above: Vec<_> = from.ancestors().skip(1).take_while(|folder| folder.starts_with(root)).collect();
         [root].into_iter().chain(above.into_iter().rev()).find_map(|top| {
-            let path = top.join(inner).clean();
+            let path = self.followed(&top.join(inner));
             let is_here = self.kind(&path) == Ok(PathKind::Folder);
             is_here.then(|| Located { path, top: top.to_owned(), provenance: Provenance::Guess })
         })

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::config::{Config, Ignore, error_at};
+use super::config::{Config, error_at};
+use super::ignores::Ignore;
 use super::{CONFIG_NAME, Extent, StatedCluster, Store, Substitute};
 use crate::Error;
-use crate::finding::Level;
+use crate::finding::{Finding, Level};
 use crate::model::Facts;
 use crate::source::Address;
 use crate::syntax::{Fact, Place};
@@ -118,12 +119,18 @@ impl Settings {
         self.chain(path).find_map(|config| config.rules.get(rule)).map(|level| level.value)
     }
 
-    pub(crate) fn ignores<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Ignore> {
-        self.chain(path).flat_map(|config| &config.ignores)
+    /// The items of `ignore` that match a finding.
+    pub(crate) fn ignores<'a>(&'a self, finding: &'a Finding) -> impl Iterator<Item = &'a Ignore> {
+        self.chain(&finding.location.path).flat_map(|config| config.ignores.matching(finding))
+    }
+
+    /// The items of `ignore` that have a `path`, and one that matches.
+    pub(crate) fn ignores_at<'a>(&'a self, path: &'a Path) -> impl Iterator<Item = &'a Ignore> {
+        self.chain(path).flat_map(|config| config.ignores.with_path(path))
     }
 
     pub(crate) fn all_ignores(&self) -> impl Iterator<Item = &Ignore> {
-        self.all().flat_map(|config| &config.ignores)
+        self.all().flat_map(|config| &config.ignores.items)
     }
 
     pub(crate) fn excludes(&self, path: &Path) -> bool {
@@ -139,7 +146,12 @@ impl Settings {
         let verify = |name: &str, place: &Place| check(name).map_err(|cause| error_at(place, cause));
         self.all().try_for_each(|config| {
             config.rules.iter().try_for_each(|(name, level)| verify(name, &level.place))?;
-            config.ignores.iter().flat_map(|ignore| &ignore.rule).try_for_each(|rule| verify(&rule.value, &rule.place))
+            config
+                .ignores
+                .items
+                .iter()
+                .flat_map(|ignore| &ignore.rule)
+                .try_for_each(|rule| verify(&rule.value, &rule.place))
         })
     }
 

@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use crate::finding::Findings;
 use crate::frontend::kustomize::is_kustomization;
+use crate::frontend::manifest;
 use crate::frontend::paths::IgnoreFile;
 use crate::frontend::walk::{Taker, is_unserved};
-use crate::project::{Entry, Located, Mark, Project};
+use crate::project::{Entry, Located, Project};
 use crate::syntax::{Dialect, Node, Shape};
 
 const IGNORE_FILE: &str = ".sourceignore";
@@ -31,7 +32,7 @@ pub(super) fn of(project: &Project, located: &Located, source: Node<'_>, finding
         match inner.iter().rfind(|above| is_kustomization(project, above)) {
             Some(base) => listed.push(base.to_path_buf()),
             None if inner.iter().any(|above| project.entry(&above.join("Chart.yaml")).is_ok()) => {}
-            None if entry.has(Mark::ApiVersion) => listed.push(entry.path.clone()),
+            None if manifest::may_hold_manifests(project, entry) => listed.push(entry.path.clone()),
             None => report_stray(project, folder, entry, findings),
         }
     }

@@ -1,0 +1,78 @@
+//! Samples below a folder of test data. Many are faulty on purpose, so only what is named or applied is judged.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::Survey;
+use crate::finding::Cause;
+use crate::project::{Entry, Mark, Project};
+
+/// `test` alone is not among them: it is as often an environment.
+const TEST_DATA: [&str; 14] = [
+    "testdata",
+    "test-data",
+    "test_data",
+    "fixtures",
+    "__fixtures__",
+    "testfixtures",
+    "test-fixtures",
+    "test_fixtures",
+    "__snapshots__",
+    "test/data",
+    "tests/data",
+    "test/resources",
+    "tests/resources",
+    "tests/golden",
+];
+
+/// The outermost folder of test data that holds a file.
+pub(super) fn test_data_above<'a>(project: &Project, file: &'a Path) -> Option<&'a Path> {
+    let inside =
+        file.ancestors().skip(1).map_while(|above| Some((above, above.strip_prefix(&project.extent.root).ok()?)));
+    inside.filter(|(_, own)| TEST_DATA.iter().any(|name| own.ends_with(name))).last().map(|(above, _)| above)
+}
+
+/// Takes the samples away from the front ends.
+pub(super) fn survey(survey: &mut Survey<'_>) {
+    let project = survey.project;
+    let stated = project.settings.clusters().flat_map(|cluster| &cluster.roots).map(|root| &root.value);
+    // The folder itself may be the one that is named.
+    let wanted: Vec<_> = project.extent.named.iter().chain(stated).map(|path| path.join("file")).collect();
+    let wanted: HashSet<_> = wanted.iter().filter_map(|path| test_data_above(project, path)).collect();
+    let mut previous = None;
+    for entry in project.entries() {
+        if previous.replace(entry.folder().as_os_str()) != Some(entry.folder().as_os_str())
+            && let Some(folder) = test_data_above(project, &entry.path)
+            && !wanted.contains(folder)
+            && survey.samples.insert(folder)
+        {
+            survey.claim(folder);
+        }
+    }
+}
+
+/// Drops the kustomizations and charts that read nothing but samples. Those are found whoever has claimed their files.
+pub(super) fn drop_roots(survey: &mut Survey<'_>) {
+    let samples = &survey.samples;
+    let is_sample = |path: &Path| path.ancestors().any(|above| samples.contains(above));
+    if !samples.is_empty() {
+        survey.roots.retain(|root| !is_sample(&root.anchor) || !root.inputs.iter().all(|input| is_sample(input)));
+    }
+}
+
+/// Lists each folder that has samples which no root applies.
+pub(super) fn list(survey: &mut Survey<'_>) {
+    let inputs = survey.roots.iter().filter(|_| !survey.samples.is_empty()).flat_map(|root| &root.inputs);
+    let applied: HashSet<&Path> = inputs.map(|input| input.as_path()).collect();
+    let is_left = |entry: &Entry| {
+        let is_configuration =
+            entry.has(Mark::ApiVersion) || entry.has(Mark::CloudFormation) || entry.extension() == "tf";
+        is_configuration && !entry.path.ancestors().any(|above| applied.contains(above))
+    };
+    for &folder in &survey.samples {
+        if survey.project.below(folder).iter().any(|entry| is_left(entry)) {
+            let remedy = "name the folder to have them checked, or list it under `exclude`";
+            survey.findings.unchecked_file(folder, Cause::NotApplied, "test data that nothing applies", remedy);
+        }
+    }
+}
