@@ -11,8 +11,8 @@ use crate::syntax::{Dialect, Node, Shape, Value};
 pub(in crate::frontend) fn application_set(walk: &mut Walk<'_>, task: &Task) {
     let set = task.object.node();
     let spec = set.get("spec");
-    let templating = Templating::of(spec);
-    let mut generation = Generation { walk, templating: &templating, findings: Findings::default(), is_cut: false };
+    let templating = Templating::new(spec, task.parent.after.is_some());
+    let mut generation = Generation { walk, templating, findings: Findings::default(), is_cut: false };
     let mut applications = Vec::new();
     for generator in spec.get("generators").items() {
         let template = template_of(spec, generator);
@@ -21,12 +21,13 @@ pub(in crate::frontend) fn application_set(walk: &mut Walk<'_>, task: &Task) {
                 generation.is_cut = true;
                 break;
             }
-            let filled = templating.fill(template.node(), parameters.node());
+            let filled = generation.templating.fill(template.node(), parameters.node());
             let patched = patched(filled, spec.get("templatePatch"), parameters.node(), &mut generation);
             applications.extend(patched.map(|application| complete(application, set)));
         }
     }
-    let Generation { mut findings, is_cut, .. } = generation;
+    let Generation { mut findings, templating, is_cut, .. } = generation;
+    findings.append(templating.findings);
     if is_cut {
         let reason = format!("the rest of an ApplicationSet that makes more than {MAX_APPLICATIONS} Applications");
         findings.unchecked(&spec.get("generators").key_place(), Cause::OverLimit, reason, "split the set");

@@ -16,7 +16,7 @@ const MAX_NESTING: usize = 2;
 
 pub(super) struct Generation<'g, 'w> {
     pub(super) walk: &'g mut Walk<'w>,
-    pub(super) templating: &'g Templating,
+    pub(super) templating: Templating,
     pub(super) findings: Findings,
     /// There are more results than are followed.
     pub(super) is_cut: bool,
@@ -36,7 +36,7 @@ impl Generation<'_, '_> {
         };
         let results = match kind.str() {
             Some("list") => self.list(fields),
-            Some("git") => git_generator::generate(self.walk, fields, self.templating.is_go).unwrap_or_else(unknown),
+            Some("git") => git_generator::generate(self.walk, fields, self.templating.is_go()).unwrap_or_else(unknown),
             Some("clusters") => vec![any_cluster(fields)],
             Some("matrix") if depth < MAX_NESTING => self.matrix(fields, outer, depth + 1).unwrap_or_else(unknown),
             Some("merge") if depth < MAX_NESTING => self.merge(fields, outer, depth + 1),
@@ -62,7 +62,7 @@ impl Generation<'_, '_> {
 
     fn list(&mut self, fields: Node<'_>) -> Vec<Value> {
         let elements = fields.get("elements");
-        if !self.templating.is_go {
+        if !self.templating.is_go() {
             elements.items().for_each(|element| self.check_texts(element));
         }
         let mut results: Vec<_> = elements.items().map(Node::to_value).collect();
@@ -103,7 +103,7 @@ impl Generation<'_, '_> {
                     self.is_cut = true;
                     return Some(results);
                 }
-                if !self.templating.is_go {
+                if !self.templating.is_go() {
                     self.check_agreement(one.node(), other.node());
                 }
                 results.push(overlay(other.node(), one.node()));

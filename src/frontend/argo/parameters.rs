@@ -42,7 +42,7 @@ pub(super) fn may_overlay(under: Node<'_>, over: Node<'_>) -> Value {
     let mut merged = under.to_value();
     for (key, value) in over.entries().filter_map(|(key, value)| Some((key.written()?, value))) {
         let old = under.get(key);
-        if old.shape() == Shape::Map && value.shape() == Shape::Map {
+        if (old.is_missing() || old.shape() == Shape::Map) && value.shape() == Shape::Map {
             merged = merged.with(&[key], Some(may_overlay(old, value)));
         } else if old.to_json() != value.to_json() {
             merged = merged.with(&[key], Some(Value::unknown(value.place())));

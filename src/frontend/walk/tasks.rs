@@ -38,14 +38,17 @@ pub(in crate::frontend) struct Tasks {
     new: VecDeque<Task>,
     /// By `Wait`.
     postponed: [VecDeque<Task>; 3],
-    seen: HashSet<(Destination, Identity)>,
+    seen: HashSet<(Destination, Identity, Option<String>)>,
 }
 
 impl Tasks {
     pub(super) fn push(&mut self, task: Task) {
         // A hub may be known both as the root's cluster and by its name. What it sends elsewhere goes there once.
         let home = named_cluster(&task).map(str::to_owned).or_else(|| task.parent.destination.clone());
-        if self.seen.insert((home, identity(task.object.node()))) {
+        let object = task.object.node();
+        // Names with holes may look alike and differ.
+        let spec = object.at("metadata.name").is_unknown().then(|| object.get("spec").to_json().to_string());
+        if self.seen.insert((home, identity(object), spec)) {
             self.new.push_back(task);
         }
     }

@@ -33,6 +33,8 @@ pub(crate) struct Release {
     pub(crate) slot: Slot,
     /// Helm records the release in `namespace` before it sends any object, so the chart cannot make that namespace.
     pub(crate) is_stored: bool,
+    /// The namespace of that record, where it is another one. Nothing creates it along with the release.
+    pub(crate) stored_apart: Option<Value>,
     /// Helm leaves out the chart's `crds` folder.
     pub(crate) skips_crds: bool,
     /// It only possibly exists: it may be a creator, and is never a culprit.
@@ -81,6 +83,7 @@ impl Release {
             spelling: Spelling::new("add `{yaml}` to its values"),
             slot,
             is_stored: true,
+            stored_apart: None,
             skips_crds: false,
             possible: false,
             rendered: false,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::model::{Applied, Object, Relation, Scope, Slot, Sought, StepId};
-use crate::syntax::{HOLE, Place, Truth, could_be};
+use crate::syntax::{HOLE, Place, Truth, Value, could_be};
 
 const BUILT_IN: [&str; 4] = ["default", "kube-system", "kube-public", "kube-node-lease"];
 
@@ -27,6 +27,8 @@ pub(crate) struct NamespaceUse<'a> {
 enum User<'a> {
     Object(&'a Object),
     Release(&'a crate::model::Release),
+    /// A release, and the other namespace that its record is kept in.
+    Record(&'a crate::model::Release, &'a Value),
 }
 
 impl NamespaceUse<'_> {
@@ -35,6 +37,7 @@ impl NamespaceUse<'_> {
         match self.user {
             User::Object(object) => object.node().at("metadata.namespace").place(),
             User::Release(release) => release.namespace.node().place().via(release.place.clone(), "the release"),
+            User::Record(release, namespace) => namespace.node().place().via(release.place.clone(), "the release"),
         }
     }
 
@@ -51,13 +54,13 @@ impl NamespaceUse<'_> {
 
     /// Whether Helm keeps its record of a release there.
     pub(crate) fn stores_release(&self) -> bool {
-        matches!(self.user, User::Release(release) if release.is_stored)
+        matches!(self.user, User::Release(release) if release.is_stored) || matches!(self.user, User::Record(..))
     }
 
     pub(crate) fn label(&self) -> String {
         match self.user {
             User::Object(object) => object.label(),
-            User::Release(release) => release.label.clone(),
+            User::Release(release) | User::Record(release, _) => release.label.clone(),
         }
     }
 }
@@ -164,8 +167,13 @@ impl<'a> Scope<'a> {
             let namespace = release.namespace.node().str().filter(|name| !name.is_empty())?;
             Some(NamespaceUse { namespace, slot: release.slot, user: User::Release(release) })
         });
+        let records = self.applied.releases.iter().filter_map(|release| {
+            let namespace = release.stored_apart.as_ref().filter(|_| !release.possible)?;
+            let name = namespace.node().str().filter(|name| !name.is_empty())?;
+            Some(NamespaceUse { namespace: name, slot: release.slot, user: User::Record(release, namespace) })
+        });
         let mut exists = HashMap::new();
-        let mut uses: Vec<_> = objects.chain(releases).collect();
+        let mut uses: Vec<_> = objects.chain(releases).chain(records).collect();
         uses.retain(|used| {
             !*exists.entry(used.namespace).or_insert_with(|| self.has_namespace_already(used.namespace))
         });

@@ -1,7 +1,7 @@
 //! Applications and ApplicationSets.
 
 use super::*;
-use crate::tree::{NONE, tree};
+use crate::tree::{NONE, Tree, tree};
 
 fn application(name: &str, wave: u8, destination: &str) -> String {
     format!(
@@ -57,10 +57,7 @@ fn a_set_makes_an_application_for_each_folder_that_it_does_not_exclude() {
 #[test]
 fn a_path_that_is_not_here_is_unchecked() {
     let report = tree(&format!("-- a.yaml --\n{}", application("far", 0, "in-cluster"))).check(&[]);
-    assert_eq!(
-        (report.findings().len(), report.unchecked()),
-        (0, vec!["a.yaml:4 a source that is not this tree".to_owned()])
-    );
+    assert_eq!((report.findings().len(), report.unchecked()), (0, vec!["a.yaml:4 remote source".to_owned()]));
 }
 
 #[test]
@@ -87,4 +84,97 @@ spec:
     assert_eq!(tree.found("webhook-port-clash").len(), 1);
     let report = tree.edit("a.yaml", "prod/", "$STAGE/").check(&[]);
     assert_eq!((report.of("webhook-port-clash").len(), report.unchecked().len()), (0, 1));
+}
+
+/// An Application of the folder `shop`, which has a kustomization with `own` in it.
+fn kustomized(own: &str, options: &str, object: &str) -> Tree {
+    tree(&format!(
+        "-- a.yaml --\n{}-- shop/kustomization.yaml --\n{own}\nresources: [a.yaml]\n-- shop/a.yaml --\n{object}",
+        application_of("shop", options, "")
+    ))
+}
+
+#[test]
+fn options_of_two_tools_are_refused_unless_one_says_nothing() {
+    let found = |options| kustomized("", options, &account("default")).found("conflicting-fields");
+    assert_eq!(found("kustomize: {namePrefix: a}, directory: {recurse: true}"), ["error a.yaml:7"]);
+    assert_eq!(
+        found("kustomize: {namePrefix: a}, directory: {recurse: false, jsonnet: {}}, helm: {valueFiles: []}"),
+        NONE
+    );
+}
+
+#[test]
+fn directory_options_send_the_kustomization_as_an_object() {
+    let head = "apiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization";
+    let found = |options| kustomized(head, options, &account("default")).found("unknown-api");
+    assert_eq!(found("directory: {recurse: true}"), ["error shop/kustomization.yaml:2"]);
+    assert_eq!(found("directory: {recurse: true, exclude: kustomization.yaml}"), NONE);
+    assert_eq!(found("directory: {recurse: false}"), NONE);
+}
+
+#[test]
+fn a_kustomization_beats_a_chart_in_its_folder() {
+    let tree = kustomized("namespace: built", "", &account("default"));
+    assert_eq!(namespaces_used(tree.write("shop/Chart.yaml", "apiVersion: v2\nname: shop\nversion: 1.0.0")), ["built"]);
+}
+
+#[test]
+fn an_image_of_the_options_replaces_the_entry_of_its_name() {
+    let found = |image: &str| {
+        let own = format!("images: [{{name: app, newName: {OREGON}}}]");
+        let tree = kustomized(&own, &format!("kustomize: {{images: ['{image}']}}"), &pod("app"));
+        tree.write(".ekslint.yaml", "region: cn-north-1").found("image-region-mismatch").len()
+    };
+    assert_eq!([found("other:v2"), found("app:v2"), found("app=*:v2")], [1, 0, 1]);
+}
+
+#[test]
+fn a_label_that_the_kustomization_has_needs_force() {
+    let found = |more: &str| {
+        let options = format!("kustomize: {{commonLabels: {{team: b}}, {more}}}");
+        kustomized("commonLabels: {team: a}", &options, &account("default")).found("build-fails")
+    };
+    assert_eq!(found(""), ["error a.yaml:7"]);
+    assert_eq!(found("forceCommonLabels: true"), NONE);
+}
+
+#[test]
+fn override_files_patch_the_source_and_the_applications_own_comes_last() {
+    let tree = kustomized("namespace: file", "kustomize: {namespace: option}", &account("default"));
+    assert_eq!(namespaces_used(&tree), ["option"]);
+    assert_eq!(namespaces_used(tree.write("shop/.argocd-source.yaml", "kustomize: {namespace: all}")), ["all"]);
+    assert_eq!(namespaces_used(tree.write("shop/.argocd-source-other.yaml", "kustomize: {namespace: other}")), ["all"]);
+    assert_eq!(namespaces_used(tree.write("shop/.argocd-source-shop.yaml", "kustomize: {namespace: own}")), ["own"]);
+}
+
+fn annotated(object: &str, annotations: &str) -> String {
+    object.replace("metadata: {", &format!("metadata: {{annotations: {{{annotations}}}, "))
+}
+
+#[test]
+fn a_hook_is_judged_unless_argo_cd_never_runs_it() {
+    let found = |annotations| {
+        let other = annotated(&account("default"), "argocd.argoproj.io/hook: PostSync");
+        let objects = format!("{}---\n{other}", annotated(&pod("[]"), annotations));
+        kustomized("", "", &objects).found("wrong-type").len()
+    };
+    for judged in ["helm.sh/hook: pre-install", "helm.sh/hook: post-delete", "argocd.argoproj.io/hook: SyncFail"] {
+        assert_eq!(found(judged), 1, "{judged}");
+    }
+    for left_out in ["helm.sh/hook: test", "argocd.argoproj.io/hook: Skip, helm.sh/hook: pre-install"] {
+        assert_eq!(found(left_out), 0, "{left_out}");
+    }
+}
+
+#[test]
+fn the_weight_of_a_helm_hook_is_the_wave_of_any_object() {
+    let found = |annotations| {
+        let user =
+            annotated(&format!("{}  serviceAccountName: api\n", pod("app")), "argocd.argoproj.io/sync-wave: '-1'");
+        let objects = format!("{}---\n{user}", annotated(&account("default"), annotations));
+        kustomized("", "", &objects).found("wave-deadlock").len()
+    };
+    assert_eq!(found("helm.sh/hook-weight: '-5'"), 0);
+    assert_eq!(found("helm.sh/hook-weight: '-5', argocd.argoproj.io/sync-wave: '0'"), 1);
 }

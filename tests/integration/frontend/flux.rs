@@ -2,15 +2,8 @@
 
 use serde_json::Value;
 
-use super::*;
+use super::{flux_kustomization as kustomization, *};
 use crate::tree::{NONE, Tree, tree};
-
-fn kustomization(name: &str, more: &str) -> String {
-    format!(
-        "apiVersion: kustomize.toolkit.fluxcd.io/v1\nkind: Kustomization\nmetadata: {{name: {name}, namespace: flux-system}}\n\
-         spec: {{interval: 1h, prune: true, sourceRef: {{kind: GitRepository, name: flux-system}}, path: ./{name}, {more}}}\n"
-    )
-}
 
 fn two_layers(infra: &str, apps: &str) -> Tree {
     tree(&format!(
@@ -151,4 +144,148 @@ fn flux_mends_the_kustomization_of_its_own_path() {
     tree.write("apps/kustomization.yaml", "resources: [a.yaml]\nimages: [{name: a, newTag: 1.2}]");
     assert_eq!(tree.found("wrong-type"), NONE);
     assert_eq!(tree.write("apps/kustomization.yaml", "kind: Kustomization").found("build-fails"), NONE);
+}
+
+/// The folder `apps` has a kustomization with `own` in it, which lists `a.yaml`.
+fn edited(own: &str, options: &str, object: &str) -> Tree {
+    tree(&format!(
+        "-- a.yaml --\n{}-- apps/kustomization.yaml --\nresources: [a.yaml]\n{own}\n-- apps/a.yaml --\n{object}\
+         -- extra/kustomization.yaml --\nkind: Component\nresources: [a.yaml]\n-- extra/a.yaml --\n{}",
+        kustomization("apps", options),
+        account("extra").replace("name: api", "name: extra")
+    ))
+}
+
+#[test]
+fn options_edit_the_folders_own_kustomization() {
+    let used = |own, options| namespaces_used(&edited(own, options, &account("shop")));
+    assert_eq!(used("namespace: own", "components: [../extra]"), ["own"]);
+    assert_eq!(used("namespace: own", "targetNamespace: flux"), ["flux"]);
+    assert_eq!(used("", "components: [../extra, ../lost], ignoreMissingComponents: true"), ["extra", "shop"]);
+
+    let too_long = format!("namePrefix: {}-", "a".repeat(260));
+    let found = |options| edited(&too_long, options, &account("default")).check(&[]).findings().len();
+    assert_eq!([found(""), found("namePrefix: short-")], [1, 0]);
+}
+
+#[test]
+fn an_image_of_the_options_goes_into_the_entry_of_its_name() {
+    let found = |options: &str| {
+        let tree = edited(&format!("images: [{{name: app, newName: {OREGON}}}]"), options, &pod("app"));
+        tree.write(".ekslint.yaml", "region: cn-north-1").found("image-region-mismatch")
+    };
+    assert_eq!(found(""), ["error apps/kustomization.yaml:2"]);
+    assert_eq!(found("images: [{name: app, newName: example.com/app}]"), NONE);
+    // Only newer controllers keep the entry's `newName`.
+    assert_eq!(found("images: [{name: app, newTag: v2}]"), ["warning apps/kustomization.yaml:2"]);
+}
+
+#[test]
+fn patches_of_the_options_run_before_the_images_of_the_file() {
+    let found = |expected: &str| {
+        let test = format!("[{{op: test, path: /spec/containers/0/image, value: {expected}}}]");
+        let options = format!("patches: [{{target: {{kind: Pod}}, patch: '{test}'}}]");
+        edited("images: [{name: app, newName: other}]", &options, &pod("app")).found("patch-not-applicable")
+    };
+    assert_eq!(found("app"), NONE);
+    assert_eq!(found("other"), ["error a.yaml:4"]);
+}
+
+#[test]
+fn flux_decodes_the_folders_own_kustomization_loosely_and_a_base_strictly() {
+    let faults = "images: [{name: a, newTag: 1.2, digets: a}]";
+    let tree = edited(faults, "", &account("default"));
+    assert_eq!(tree.found("wrong-type"), NONE);
+    assert_eq!(tree.found("unknown-field"), ["warning apps/kustomization.yaml:2"]);
+    tree.write("base/kustomization.yaml", faults).write("apps/kustomization.yaml", "resources: [a.yaml, ../base]");
+    assert_eq!(tree.found("wrong-type"), ["error base/kustomization.yaml:1"]);
+    assert_eq!(tree.found("unknown-field"), ["error base/kustomization.yaml:1"]);
+}
+
+#[test]
+fn a_file_of_another_tool_fails_the_folder_unless_the_source_ignores_it() {
+    let found = |source: &str, file: &str| {
+        tree(&format!("{}-- clusters/prod/other.yaml --\n{file}", bootstrap(source))).found("unknown-api")
+    };
+    let eksctl = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: prod, region: eu-west-2}";
+    let catalog = "apiVersion: backstage.io/v1alpha1\nkind: Component\nmetadata: {name: prod}";
+    for file in [eksctl, catalog] {
+        assert_eq!(found("", file), ["error clusters/prod/other.yaml:2"]);
+        assert_eq!(found("ignore: /clusters/*/other.yaml", file), NONE);
+    }
+}
+
+/// The variable's text is on line 9.
+fn substituted(text: &str, post_build: &str) -> Tree {
+    let object = format!("{}      env:\n        - {{name: A, value: {text}}}\n", pod("app"));
+    tree(&format!(
+        "-- a.yaml --\n{}-- apps/a.yaml --\n{object}",
+        kustomization("apps", &format!("postBuild: {{{post_build}}}"))
+    ))
+}
+
+#[test]
+fn a_variable_is_read_again_without_the_quotes_around_it() {
+    let found = |text, value: &str| substituted(text, &format!("substitute: {{v: {value}}}")).found("wrong-type").len();
+    for value in ["'1.30'", "'3'", "'true'", "'on'", "'[a]'"] {
+        assert_eq!(found("'${v}'", value), 1, "{value}");
+    }
+    for value in ["v1.30", "'\"3\"'", "1.30.1"] {
+        assert_eq!(found("'${v}'", value), 0, "{value}");
+    }
+    assert_eq!(found("'a: ${v}'", "'3'"), 0);
+    assert_eq!(found("'$${v}'", "'3'"), 0);
+}
+
+#[test]
+fn with_no_variables_only_the_strategy_makes_flux_substitute() {
+    let found = |text, post_build| substituted(text, post_build).found("variable-not-set");
+    assert_eq!(found("'${v}'", ""), NONE);
+    assert_eq!(found("'${v}'", "substituteStrategy: Always"), ["warning apps/a.yaml:9"]);
+    assert_eq!(found("'${v:=a}'", "substituteStrategy: Always"), NONE);
+}
+
+#[test]
+fn a_variable_loses_its_line_breaks() {
+    let tree = substituted("a", "substitute: {stage: \"blue\\n\"}");
+    assert_eq!(namespaces_used(tree.write("apps/a.yaml", account("'${stage}-shop'"))), ["blue-shop"]);
+}
+
+/// A release of external-secrets, whose webhook clashes on port 10250. `more` starts on line 7.
+fn release(more: &str) -> String {
+    format!(
+        "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: a, namespace: default}}\nspec:\n  interval: 1h\n  \
+         chart: {{spec: {{chart: external-secrets, version: 0.9.13, sourceRef: {{kind: HelmRepository, name: a}}}}}}\n  {more}\n"
+    )
+}
+
+#[test]
+fn a_target_path_is_written_in_its_turn() {
+    let found = |items: &[&str], inline: &str| {
+        let holder = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: v, namespace: default}\n\
+            data: {port: '10250', host: 'webhook: {hostNetwork: true, port: 1}', moved: 'webhook: {port: 9443}'}";
+        let item = |key: &&str| {
+            let path = if *key == "port" { "targetPath: webhook.port" } else { "optional: true" };
+            format!("{{kind: ConfigMap, name: v, valuesKey: {key}, {path}}}")
+        };
+        let items: Vec<_> = items.iter().map(item).collect();
+        let release = release(&format!("valuesFrom: [{}]\n  values: {{{inline}}}", items.join(", ")));
+        tree(&format!("-- a.yaml --\n{release}---\n{holder}")).found("webhook-port-clash").len()
+    };
+    assert_eq!(found(&["host", "port"], ""), 1);
+    assert_eq!(found(&["host", "port", "lost"], ""), 1);
+    assert_eq!(found(&["host", "port", "moved"], ""), 0);
+    // Which of the two wins depends on whether Flux has copied the map.
+    assert_eq!(found(&["host", "port"], "webhook: {port: 9443}"), 0);
+}
+
+#[test]
+fn the_storage_namespace_is_not_created_with_the_target() {
+    let used = |storage: &str| {
+        let more =
+            format!("targetNamespace: shop\n  install: {{createNamespace: true}}\n  storageNamespace: {storage}");
+        namespaces_used(&tree(&format!("-- a.yaml --\n{}", release(&more))))
+    };
+    assert_eq!(used("records"), ["records"]);
+    assert_eq!(used("shop"), NONE);
 }

@@ -131,11 +131,16 @@ fn bases_that_double_at_each_level_are_not_built() {
 }
 
 /// Each with the rule that says why kustomize refuses it.
-const REFUSED: [(&str, &str); 14] = [
+const REFUSED: [(&str, &str); 19] = [
     ("images: [{name: a, newTag: 1.20}]", "wrong-type"),
     ("commonLabels: {a: yes}", "wrong-type"),
     ("namespace: 123", "wrong-type"),
-    ("patches: [a.yaml]", "wrong-type"),
+    ("patches: [a.yaml, {path: a.yaml}]", "wrong-type"),
+    ("images: [{name: a, newTga: v2}]", "unknown-field"),
+    ("patches: [{path: a.yaml, kind: Namespace}]", "unknown-field"),
+    ("configMapGenerator: [{name: a, literal: [a=b]}]", "unknown-field"),
+    ("configMapGenerator: [{name: a, disableNameSuffixHash: true}]", "unknown-field"),
+    ("configMapGenerator: [{name: a, literals: [1]}]", "wrong-type"),
     ("bases: [number.yaml]", "wrong-type"),
     ("bases: [values.yaml]", "syntax"),
     ("kind: Kustomisation", "invalid-value"),
@@ -187,4 +192,36 @@ fn an_image_that_an_overlay_finds_by_name_is_not_renamed() {
     tree.write("kustomization.yaml", format!("resources: [a.yaml]\nimages: [{{name: {OREGON}, newTag: v2}}]"));
     tree.run(&["check", "--fix"]);
     assert_eq!(tree.read("a.yaml"), pod(OREGON));
+}
+
+#[test]
+fn what_depends_on_the_version_of_kustomize_is_a_warning() {
+    assert_eq!(with_line("patches: [a.yaml]").found("wrong-type"), ["warning kustomization.yaml:2"]);
+    assert_eq!(
+        with_line("images: [{name: a, platform: arm}]").found("unknown-field"),
+        ["warning kustomization.yaml:2"]
+    );
+    assert_eq!(with_line("Images: [{NAME: a, newtag: v2}]").found("unknown-field"), NONE);
+}
+
+#[test]
+fn a_key_that_is_set_twice_loses_its_first_value() {
+    assert_eq!(with_line("resources: [a.yaml]").found("repeated-key"), ["warning kustomization.yaml:2"]);
+}
+
+#[test]
+fn build_metadata_says_where_each_object_came_from() {
+    let tree = tree(&format!(
+        "-- base/kustomization.yaml --\nresources: [sub/a.yaml]\nconfigMapGenerator: [{{name: a}}]\n-- base/sub/a.yaml --\n{}\
+         -- top/kustomization.yaml --\nresources: [../base]\nbuildMetadata: [originAnnotations, transformerAnnotations]",
+        namespace("a")
+    ));
+    let rendered = tree.run(&["render", "top"]).stdout;
+    assert!(rendered.contains("path: ../base/sub/a.yaml"), "{rendered}");
+    assert!(rendered.contains("configuredIn: ../base/kustomization.yaml"), "{rendered}");
+    assert_eq!(
+        tree.check(&[]).unchecked(),
+        ["top/kustomization.yaml:2 the annotation that `transformerAnnotations` adds"]
+    );
+    assert!(!tree.run(&["render", "base"]).stdout.contains("origin"));
 }
