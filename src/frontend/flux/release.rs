@@ -180,6 +180,7 @@ fn describe(known: &Known, object: Node<'_>, chart: Node<'_>, slot: Slot) -> Rel
         repository: source.as_ref().map_or(chart.get("url"), |source| source.node().at("spec.url")).to_value(),
         namespace: namespace.to_value(),
         is_stored,
+        stored_apart: (!is_stored && storage.written() != own_namespace.written()).then(|| storage.to_value()),
         skips_crds: spec.at("install.crds").is("Skip").is_yes() || spec.at("install.skipCRDs").bool() == Some(true),
         spelling: Spelling::new("add `{yaml}` to `spec.values`"),
         ..Release::new(format!("HelmRelease/{name}"), place, slot)
