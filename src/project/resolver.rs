@@ -262,7 +262,9 @@ impl Project {
         if is_stated || (own_top.is_some() && is_main_line(&remote.wanted)) {
             return None;
         }
-        self.stand_in(&remote.address, inner, from, likeness)
+        // A folder of that name somewhere inside this tree says little of another branch.
+        let is_telling = |located: &Located| located.top == self.extent.root || is_main_line(&remote.wanted);
+        self.stand_in(&remote.address, inner, from, likeness).filter(is_telling)
     }
 
     /// The folder of this tree that stands for `inner` in some revision of the repository at `address`.
