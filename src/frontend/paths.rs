@@ -51,6 +51,7 @@ pub(super) fn find(
             findings
                 .under("path-not-found")
                 .error(entry.place(), format!("`{}` does not exist: {outcome}", entry.written().unwrap_or(&name)))
+                .caused_by(path.to_string_lossy())
                 .help(help);
         }
         Err(cause) => findings.unchecked(

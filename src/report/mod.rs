@@ -2,6 +2,7 @@
 
 mod concise;
 mod coverage;
+mod fold;
 mod github;
 mod gitlab;
 mod human;
@@ -77,7 +78,7 @@ pub struct Report {
 impl Report {
     /// The report as `ekslint check --format json` prints it.
     pub fn to_json(&self) -> String {
-        json::render(self)
+        json::render(&self.folded())
     }
 
     /// Whether any finding is an error.
@@ -141,7 +142,7 @@ impl Report {
             Format::Github => Syntax::Commands,
         };
         let mut bytes = Vec::new();
-        self.write_plainly(format, colour, &mut bytes)?;
+        self.folded().write_plainly(format, colour, &mut bytes)?;
         out.write_all(defused(&String::from_utf8_lossy(&bytes), syntax).as_bytes())
     }
 

@@ -197,5 +197,6 @@ fn report_no_namespace(object: &Object, owner: Node<'_>, findings: &mut Findings
         .error(object.node().at("metadata.name").place(), message)
         .related(owner.at("metadata.name").place(), "applies it")
         .object(label)
+        .caused_by(format!("{:?} {:?}", owner.at("metadata.name").written(), owner.place().path()))
         .help(help);
 }

@@ -107,6 +107,7 @@ impl Variables {
             .under("variable-not-set")
             .warning(place, message)
             .related(self.place.clone(), "the variables")
+            .caused_by(name)
             .help(help);
     }
 }

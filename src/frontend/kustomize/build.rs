@@ -1,6 +1,7 @@
 //! The objects of one build, and what is known to be wrong or unread in it.
 
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::fields::FieldSpec;
@@ -109,8 +110,11 @@ impl Build {
             if !own.is_unknown() {
                 let (label, own, other) = (self.resources[at].label(), own.place(), other.place());
                 let help = "keep one; to change an object of a base, list a patch under `patches`";
+                // A base that is listed twice repeats every object of its folder.
+                let folders = format!("{:?}", [&own, &other].map(|place| place.path().and_then(Path::parent)));
                 self.fail("duplicate-object", own, format!("{label} is in the build twice"), help)
                     .related(other, "the other one")
+                    .caused_by(folders)
                     .object(label);
             }
         }

@@ -37,6 +37,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             )
             .related(place, label)
             .object(workload.object.label())
+            .caused_by(&path)
             .help(format!(
                 "create it in the pod's namespace, or list `ServiceAccount/{path}` under `existing-objects`"
             ));

@@ -115,6 +115,7 @@ fn report_token(session: &Session, operation: &Operation, slow: Option<&Place>, 
         )
         .related(session.place.clone(), "it is signed once, and never renewed")
         .related(slow.cloned().unwrap_or_default(), "this can take longer")
+        .caused_by(format!("{:?}", session.place.span().map(|span| (span.path(), span.range()))))
         .help("replace `token` with an `exec` block that runs `aws eks get-token`");
 }
 

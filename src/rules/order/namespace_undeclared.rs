@@ -43,7 +43,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             None => findings.info(first.place(), format!("nothing in the tree creates namespace `{namespace}`")),
         };
         finding.label(format!("{} needs it", first.label())).object(first.label()).only_first_deploy();
-        finding.discriminator(namespace);
+        finding.discriminator(namespace).caused_by(namespace);
         if let Some(list) = listed {
             finding.related(list.place.clone(), "all that are made outside the tree");
         }

@@ -63,6 +63,7 @@ fn report(scope: &Scope<'_>, label: &str, owners: [(Slot, Place); 2], must_be_ne
         .related(one.place.clone(), "one owner")
         .related(other.place.clone(), "the other owner")
         .object(label.to_owned())
+        .caused_by(format!("{} {:?} {} {:?}", one.name, one.place.path(), other.name, other.place.path()))
         .help("keep it in one of them, and let the other wait for that one");
 }
 

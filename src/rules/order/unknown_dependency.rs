@@ -25,6 +25,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             .label("nothing has this name")
             .related(unit.place.clone(), "waits for it")
             .between(dependency.step.index(), dependency.step.index())
+            .caused_by(wanted)
             .help(help);
     }
 }

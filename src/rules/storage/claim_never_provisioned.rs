@@ -38,6 +38,7 @@ fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings)
                     ),
                 )
                 .object(claim.owner.label())
+                .caused_by(name)
                 .help(format!("create it, or list `StorageClass/{name}` under `existing-objects`"));
         }
     } else if let Some(version) = scope.facts.version.as_ref().filter(|version| version.value >= NO_DEFAULT_SINCE)
@@ -49,6 +50,7 @@ fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings)
             .related(version.place.clone(), "the cluster's version")
             .object(claim.owner.label())
             .only_first_deploy()
+            .caused_by("no default class")
             .help("set `storageClassName`, or annotate a class with `storageclass.kubernetes.io/is-default-class: \"true\"`");
     }
 }
@@ -82,5 +84,6 @@ fn check_driver(scope: &Scope<'_>, claim: Claim<'_>, driver: &Fact<Driver>, find
         .related(driver.place.clone(), "the class's provisioner")
         .related(scope.clusters.first().map(|cluster| cluster.place.clone()).unwrap_or_default(), "the cluster")
         .object(claim.owner.label())
+        .caused_by(fault)
         .help(help);
 }

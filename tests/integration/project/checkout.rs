@@ -107,3 +107,25 @@ fn a_hint_names_a_slip_and_never_another_environment() {
         assert!(!help(&format!("settings-{listed}.yaml"), &format!("settings-{present}.yaml")), "{listed}");
     }
 }
+
+#[test]
+fn test_data_is_judged_only_if_it_is_named_or_applied() {
+    let tree = tree(&format!(
+        "-- pkg/testdata/plain/a.yaml --\n{}-- pkg/testdata/built/kustomization.yaml --\nresources: [gone.yaml]\n\
+         -- test/a.yaml --\n{0}",
+        late()
+    ));
+    let report = tree.check(&[]);
+    assert_eq!((report.of("namespace-before-use"), report.findings().len()), (vec!["error test/a.yaml:3".into()], 1));
+    assert_eq!(report.unchecked(), ["pkg/testdata:1 test data that nothing applies"]);
+    assert_eq!(tree.check(&["pkg/testdata"]).findings().len(), 2);
+    assert_eq!(tree.check(&["pkg/testdata/plain/a.yaml"]).findings().len(), 1);
+    tree.write("app/kustomization.yaml", "resources: [../pkg/testdata/built]");
+    assert_eq!(tree.found("path-not-found"), ["error pkg/testdata/built/kustomization.yaml:1"]);
+}
+
+#[test]
+fn a_project_below_a_folder_of_test_data_is_none() {
+    let tree = tree(&format!("-- fixtures/own/a.yaml --\n{}", late()));
+    tree.command(&["check"]).current_dir(tree.path("fixtures/own")).assert().code(1);
+}

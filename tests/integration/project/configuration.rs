@@ -79,3 +79,21 @@ fn a_wrong_configuration_is_exit_2_with_its_line_and_cause() {
         assert!(run.stderr.contains(".ekslint.yaml:2") && run.stderr.contains(cause), "{}", run.stderr);
     }
 }
+
+#[test]
+fn patterns_match_wherever_their_wildcards_stand() {
+    let undeclared = |config: &str| {
+        let account = crate::samples::account("team-a");
+        tree(&format!("-- .ekslint.yaml --\n{config}\n-- apps/shop/a.yaml --\n{account}")).found("namespace-undeclared")
+    };
+    for pattern in ["team-a", "team-*", "*-a", "t?am-a", "*"] {
+        assert_eq!(undeclared(&format!("existing-namespaces: [other, '{pattern}']")).len(), 0, "{pattern}");
+    }
+    assert_eq!(undeclared("existing-namespaces: [team, team-ab, 'team-b*']").len(), 1);
+    let ignoring = |item: &str| undeclared(&format!("ignore: [{{{item}}}]")).is_empty();
+    for path in ["apps", "./apps/shop/a.yaml", "apps/*/a.yaml", "**/a.yaml", "{apps,b}/**", "apps/sh*"] {
+        assert!(ignoring(&format!("path: '{path}'")), "{path}");
+    }
+    assert!(ignoring("object: ServiceAccount/api") && ignoring("path: apps, object: '*/api'"));
+    assert!(!ignoring("path: app") && !ignoring("path: apps, object: ServiceAccount/ap"));
+}

@@ -1,3 +1,4 @@
 //! The formats of the report.
 
+mod folding;
 mod formats;
