@@ -1,16 +1,18 @@
 //! The tree of a root's `module` blocks, before `count` and `for_each` multiply them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use super::folders::{self, Modules};
+use super::installed::{self, Installed};
 use super::known;
 use super::module::Module;
 use crate::finding::{Cause, Findings};
-use crate::project::Project;
+use crate::project::{Located, Project, Unavailable};
+use crate::source::Reference;
+use crate::syntax::Place;
 use crate::syntax::hcl::{Block, Expr, Form};
-use crate::syntax::{Dialect, Place};
 
 /// How many modules a root may call, directly or not.
 const MAX_CALLS: usize = 2000;
@@ -51,43 +53,24 @@ impl Call<'_> {
 
 impl<'m> Calls<'m> {
     pub(super) fn new(project: &Project, modules: &'m Modules<'m>, root: &'m Path, findings: &mut Findings) -> Self {
-        static EMPTY: LazyLock<Module> = LazyLock::new(Module::default);
         let (module, origin) = (&modules.by_folder[root], Origin::Folder(root));
         let mut calls =
             Self(vec![Call { module, origin, prefix: String::new(), caller: None, callees: BTreeMap::new() }]);
-        let installed = installed_versions(project, root);
+        let installed = installed::read(project, root);
         let mut at = 0;
         while let Some(&Call { module, ref origin, .. }) = calls.0.get(at) {
-            let folder = if let Origin::Folder(folder) = origin { folder } else { root };
+            let folder = if let Origin::Folder(folder) = origin { Some(*folder) } else { None };
             for (name, block) in &module.calls {
                 let prefix = format!("{}module.{name}.", calls.0[at].prefix);
-                let text = |name| block.body.get(name).and_then(Expr::literal).unwrap_or_default();
-                let version = installed.get(&prefix).map_or(text("version"), String::as_str);
-                let unread = |cause, reason, remedy| (&*EMPTY, Origin::Unread(cause, reason, remedy));
-                let (module, origin) = match folders::called(project, &modules.by_folder, folder, text("source")) {
-                    Some(callee) if calls.is_within(at, callee) => {
+                let (module, origin) = match callee(project, modules, folder, block, installed.get(&prefix)) {
+                    (_, Origin::Folder(callee)) if calls.is_within(at, callee) => {
                         report_recursion(name, block, findings);
                         unread(Cause::Unreadable, "a module that calls itself", "remove the call")
                     }
-                    Some(_) if calls.0.len() >= MAX_CALLS => {
+                    (_, Origin::Folder(_)) if calls.0.len() >= MAX_CALLS => {
                         unread(Cause::OverLimit, "more than 2000 calls of modules", "split the root")
                     }
-                    Some(callee) => (&modules.by_folder[callee], Origin::Folder(callee)),
-                    None if folders::is_local(text("source")) => unread(
-                        Cause::NotCheckedOut,
-                        "a module whose folder is not in the project",
-                        "mend its `source`, or run ekslint on a folder that holds both",
-                    ),
-                    None if let Some(known) = known::find(text("source"), version) => {
-                        let head = if known.is_assumed { block.header.clone().assumed() } else { block.header.clone() };
-                        (known.module, Origin::Table(known.version, head))
-                    }
-                    None if known::is_inert(text("source")) => (&*EMPTY, Origin::Inert),
-                    None => unread(
-                        Cause::RemoteModule,
-                        "remote module",
-                        "check a plan: `terraform show -json PLAN > plan.json`",
-                    ),
+                    found => found,
                 };
                 let position = calls.0.len();
                 calls.0[at].callees.insert(name, position);
@@ -130,6 +113,54 @@ impl<'m> Calls<'m> {
     }
 }
 
+static EMPTY: LazyLock<Module> = LazyLock::new(Module::default);
+
+fn unread<'m>(cause: Cause, reason: &'static str, remedy: &'static str) -> (&'m Module, Origin<'m>) {
+    (&EMPTY, Origin::Unread(cause, reason, remedy))
+}
+
+/// The module that a `module` block calls. `folder` is the caller's; a stand-in has none, and calls only stand-ins.
+fn callee<'m>(
+    project: &Project,
+    modules: &'m Modules<'m>,
+    folder: Option<&Path>,
+    block: &Block,
+    installed: Option<&Installed>,
+) -> (&'m Module, Origin<'m>) {
+    let text = |name| block.body.get(name).and_then(Expr::literal).unwrap_or_default();
+    let source = text("source");
+    if let Some(callee) = folder.and_then(|folder| folders::called(project, &modules.by_folder, folder, source)) {
+        return (&modules.by_folder[callee], Origin::Folder(callee));
+    }
+    let reference = folder.and_then(|folder| Reference::module(source, text("version"), folder));
+    let located = match (&reference, installed) {
+        (Some(reference), Some(installed)) if installed.fits(reference) => {
+            project.resolve_installed(reference, (&installed.folder, installed.version.as_deref()), &block.header)
+        }
+        (Some(reference), _) => project.resolve(reference, &block.header),
+        (None, _) => Err(Unavailable::UnknownAddress),
+    };
+    let is_remote = |located: &&Located| project.provider(&located.path).is_some();
+    let real = located.as_ref().ok().filter(is_remote).and_then(|located| modules.remote(project, &located.path));
+    let version = installed.and_then(|installed| installed.version.as_deref()).unwrap_or(text("version"));
+    match (real, known::find(source, version), located) {
+        (Some((folder, module)), ..) => (module, Origin::Folder(folder)),
+        (None, Some(known), _) => {
+            let head = if known.is_assumed { block.header.clone().assumed() } else { block.header.clone() };
+            (known.module, Origin::Table(known.version, head))
+        }
+        _ if known::is_inert(source) => (&EMPTY, Origin::Inert),
+        (.., Ok(_)) => unread(
+            Cause::NotCheckedOut,
+            "a module whose folder is not in the project",
+            "mend its `source`, or run ekslint on a folder that holds both",
+        ),
+        (.., Err(unavailable)) => {
+            unread(Cause::RemoteModule, "remote module", unavailable.explain(Cause::RemoteModule).1)
+        }
+    }
+}
+
 fn report_recursion(name: &str, block: &Block, findings: &mut Findings) {
     let place = block.body.get("source").map_or(&block.header, |source| &source.place);
     findings
@@ -140,15 +171,4 @@ fn report_recursion(name: &str, block: &Block, findings: &mut Findings) {
         )
         .label("leads back to this folder")
         .help("remove the call: Terraform loads every module before it looks at `count`, so no condition can stop it");
-}
-
-/// What `terraform init` has chosen, by the prefix of each call.
-fn installed_versions(project: &Project, root: &Path) -> HashMap<String, String> {
-    let file = project.entry(&root.join(".terraform/modules/modules.json")).and_then(|entry| project.parse(&entry));
-    let documents = file.iter().flat_map(|file| file.documents(Dialect::Kubectl));
-    let versions = documents.flat_map(|document| document.get("Modules").items()).filter_map(|module| {
-        let prefix = module.get("Key").str()?.split('.').map(|name| format!("module.{name}.")).collect();
-        Some((prefix, module.get("Version").str()?.to_owned()))
-    });
-    versions.collect()
 }

@@ -1,28 +1,43 @@
 //! Which folders are modules, which of those are worth parsing, and which are roots.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use path_clean::PathClean;
+use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::known;
 use super::module::Module;
 use crate::finding::{Cause, Findings};
 use crate::frontend::{Survey, manifest};
 use crate::project::{Entry, Project};
+use crate::source::Reference;
 
 pub(super) type Folders<'p> = BTreeMap<&'p Path, Vec<&'p Entry>>;
 
 const TERRAGRUNT: &str = "terragrunt.hcl";
 const ENDINGS: [&str; 4] = [".tf", ".tofu", ".tf.json", ".tofu.json"];
 
-/// Terraform passes over hidden files, and OpenTofu over a `.tf` file that has a `.tofu` twin.
+static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
+    let kinds = "(aws_eks_|kubernetes_|kubectl_manifest|helm_release|flux_bootstrap_git)";
+    let trusts = r#"iam-role-for-service-accounts|:sub"[[:ascii:]--}]*system:serviceaccount:"#;
+    let pattern = format!(
+        r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints|{trusts}"#
+    );
+    Regex::new(&pattern).expect("the pattern is valid")
+});
+
 pub(super) fn list<'p>(survey: &Survey<'p>) -> Folders<'p> {
+    by_folder(survey.unclaimed())
+}
+
+/// Terraform passes over hidden files, and OpenTofu over a `.tf` file that has a `.tofu` twin.
+fn by_folder<'p>(entries: impl Iterator<Item = &'p Entry>) -> Folders<'p> {
     let mut folders = Folders::new();
     let is_source = |name: &str| ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.starts_with('.');
-    for entry in survey.unclaimed().filter(|entry| is_source(entry.name())) {
+    for entry in entries.filter(|entry| is_source(entry.name())) {
         folders.entry(entry.folder()).or_default().push(entry);
     }
     for files in folders.values_mut() {
@@ -40,38 +55,43 @@ pub(super) fn called<'p, T>(
     from: &Path,
     source: &str,
 ) -> Option<&'p Path> {
-    let path = is_local(source).then(|| from.join(source.replace('\\', "/")).clean())?;
+    let path = project.resolve_in_tree(&Reference::module(source, "", from)?, from)?.path;
     let found = all.get_key_value(path.as_path()).or_else(|| all.get_key_value(project.real_path(&path).as_path()));
     found.map(|(&folder, _)| folder)
 }
 
-pub(super) fn is_local(source: &str) -> bool {
-    matches!(source.split(['/', '\\']).next(), Some("." | ".."))
+/// Whether a module's text names a cluster, something in one or a role for its pods.
+pub(super) fn is_about_clusters(project: &Project, module: &Module) -> bool {
+    let sources = module.files.iter().filter_map(|path| project.source(&*project.entry(path).ok()?).ok());
+    sources.into_iter().any(|source| SUBJECT.is_match(&source.text))
 }
 
-/// The folders whose text names a cluster, something in one or a role for its pods, and those that may call them. Nothing is parsed.
+/// The folders whose text is about clusters, and those that may call them.
+///
+/// Nothing is parsed but by `calls_one`, which says of a folder that calls remote modules whether one is about clusters.
 pub(super) fn about_clusters<'p>(
     project: &Project,
     folders: &Folders<'p>,
+    calls_one: impl Fn(&'p Path) -> bool + Sync,
     findings: &mut Findings,
 ) -> BTreeSet<&'p Path> {
-    static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
-        let kinds = "(aws_eks_|kubernetes_|kubectl_manifest|helm_release|flux_bootstrap_git)";
-        let trusts = r#"iam-role-for-service-accounts|:sub"[[:ascii:]--}]*system:serviceaccount:"#;
-        let pattern = format!(
-            r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints|{trusts}"#
-        );
-        Regex::new(&pattern).expect("the pattern is valid")
-    });
     static SOURCE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"source"?[ \t]*[=:][ \t]*"(\.[^"\n]*)""#).expect("the pattern is valid"));
+        LazyLock::new(|| Regex::new(r#"source"?[ \t]*[=:][ \t]*"([^"\n]*)""#).expect("the pattern is valid"));
     let scan = |(&folder, files): (&&'p Path, &Vec<&'p Entry>)| {
         let mut findings = Findings::default();
         let readable = files.iter().filter(|file| manifest::is_readable(project, file, &mut findings));
         let sources: Vec<_> = readable.filter_map(|file| project.source(file).ok()).collect();
         let written = sources.iter().flat_map(|source| SOURCE.captures_iter(&source.text));
-        let callees: Vec<_> = written.filter_map(|found| called(project, folders, folder, &found[1])).collect();
-        (folder, sources.iter().any(|source| SUBJECT.is_match(&source.text)), callees, findings)
+        let mut callees = Vec::new();
+        let mut calls_remote = false;
+        for found in written {
+            let callee = called(project, folders, folder, &found[1]);
+            let is_remote = || Reference::module(&found[1], "", folder).is_some_and(|own| own.remote().is_some());
+            calls_remote |= callee.is_none() && is_remote() && !known::is_inert(&found[1]);
+            callees.extend(callee);
+        }
+        let is_about = sources.iter().any(|source| SUBJECT.is_match(&source.text));
+        (folder, is_about || (calls_remote && calls_one(folder)), callees, findings)
     };
     for entry in project.entries().iter().filter(|entry| entry.name() == TERRAGRUNT) {
         if project.source(entry).is_ok_and(|source| SUBJECT.is_match(&source.text)) {
@@ -101,6 +121,8 @@ pub(super) fn about_clusters<'p>(
 
 pub(super) struct Modules<'p> {
     pub(super) by_folder: BTreeMap<&'p Path, Module>,
+    /// Those of other people, which are parsed when a call leads to them.
+    remote: FrozenMap<PathBuf, Box<(PathBuf, Module)>>,
     callees: HashMap<&'p Path, Vec<&'p Path>>,
     has_terragrunt: bool,
     project_root: &'p Path,
@@ -117,6 +139,7 @@ impl<'p> Modules<'p> {
         let has_terragrunt = project.entries().iter().any(|entry| entry.name() == TERRAGRUNT);
         let mut modules = Self {
             by_folder: BTreeMap::new(),
+            remote: FrozenMap::new(),
             callees: HashMap::new(),
             has_terragrunt,
             project_root: &project.extent.root,
@@ -137,6 +160,20 @@ impl<'p> Modules<'p> {
             wave.retain(|folder| !modules.by_folder.contains_key(folder));
         }
         modules
+    }
+
+    /// The module in a folder that is not the tree's own. `None` if it has no files.
+    pub(super) fn remote(&self, project: &Project, folder: &Path) -> Option<(&Path, &Module)> {
+        let (folder, module) = match self.remote.get(folder) {
+            Some(known) => known,
+            None => {
+                let files = by_folder(project.below(folder).iter().map(|entry| &**entry)).remove(folder)?;
+                // What its text has wrong is not the user's fault. It leaves the module incomplete.
+                let (module, _) = Module::read(project, &files);
+                self.remote.insert(folder.to_owned(), Box::new((folder.to_owned(), module)))
+            }
+        };
+        Some((folder, module))
     }
 
     /// Those that nothing calls, and one of each ring of modules that only call each other.

@@ -5,6 +5,7 @@ mod calls;
 mod evaluate;
 mod expand;
 mod folders;
+mod installed;
 mod json;
 mod known;
 mod module;
@@ -24,18 +25,17 @@ use crate::frontend::Survey;
 use crate::project::{Mark, Project, StatedCluster};
 use crate::syntax::hcl::STACK_BYTES;
 use calls::Calls;
-use folders::Modules;
+use folders::{Folders, Modules};
 
 pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
     let project = survey.project;
     let folders = folders::list(survey);
-    let relevant = folders::about_clusters(project, &folders, &mut survey.findings);
-    if relevant.is_empty() {
+    if folders.is_empty() {
         return Vec::new();
     }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES);
     let Ok(threads) = threads.build() else {
-        let files = relevant.iter().filter_map(|folder| folders.get(folder)?.first());
+        let files = folders.values().filter_map(|files| files.first());
         files.for_each(|file| {
             survey.findings.unchecked_file(
                 &file.path,
@@ -47,6 +47,8 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
         return Vec::new();
     };
     let evaluated: Vec<_> = threads.install(|| {
+        let calls_one = |folder| calls_remote_cluster_module(project, &folders, folder);
+        let relevant = folders::about_clusters(project, &folders, calls_one, &mut survey.findings);
         let modules = Modules::read(project, &folders, &relevant, &mut survey.findings);
         let runs = modules
             .roots(&relevant)
@@ -64,6 +66,14 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
         programs.push(program);
     }
     programs
+}
+
+/// A root may say nothing of clusters itself, and leave all that to a module of another repository.
+fn calls_remote_cluster_module<'p>(project: &'p Project, folders: &Folders<'p>, folder: &'p Path) -> bool {
+    let unreported = &mut Findings::default();
+    let modules = Modules::read(project, folders, &[folder].into(), unreported);
+    let calls = Calls::new(project, &modules, folder, unreported);
+    calls.0.iter().any(|call| folders::is_about_clusters(project, call.module))
 }
 
 fn program(
