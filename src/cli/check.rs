@@ -42,6 +42,9 @@ pub(super) struct Args {
     /// Also judge the change since this revision as an upgrade of a running cluster
     #[arg(long, value_name = "GIT-REF")]
     base: Option<String>,
+    /// Run `ekslint fetch` first. What cannot be had is listed as unchecked.
+    #[arg(long)]
+    fetch: bool,
     /// Report only findings that this file does not hold
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
@@ -82,6 +85,9 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     let outputs = outputs.collect::<Result<Vec<_>, Error>>()?;
     let new_baseline = args.write_baseline.as_deref().map(Destination::new).transpose()?;
 
+    if args.fetch {
+        super::fetch::fill_cache(&options)?;
+    }
     let report = progress::shown(|| crate::check(&options))?;
     drop(report.write_overviews(&mut io::stderr()));
     let repair::Outcome { report, has_failed } = repair::run(&args.repairs, report, &options)?;

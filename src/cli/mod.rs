@@ -3,6 +3,7 @@
 mod check;
 mod destination;
 mod explain;
+mod fetch;
 mod init;
 mod input;
 mod manual;
@@ -31,6 +32,8 @@ struct Cli {
 enum Command {
     /// Lint files and folders
     Check(Box<check::Args>),
+    /// Fill the cache with the charts, modules and repositories that the tree names
+    Fetch(Box<fetch::Args>),
     /// Show a rule's page
     Explain(explain::Args),
     /// List every rule
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
     }
     let outcome = crate::error::guarded(|| match command {
         Command::Check(args) => check::run(*args),
+        Command::Fetch(args) => fetch::run(*args),
         Command::Explain(args) => explain::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Plan(args) => plan::run(*args),

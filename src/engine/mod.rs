@@ -4,6 +4,7 @@ mod base;
 mod bind;
 mod built;
 mod coverage;
+mod fetch;
 mod hints;
 mod judge;
 mod options;
@@ -17,6 +18,7 @@ mod world;
 
 use std::sync::Arc;
 
+pub(crate) use fetch::{fetch, needs};
 use judge::Judged;
 pub use options::Options;
 pub(crate) use plan::plan;
@@ -84,7 +86,9 @@ pub(crate) fn open(options: &Options, store: impl FnOnce(Disk) -> Arc<dyn Store>
         if options.is_trial && extent.reach <= Reach::Open {
             extent.named.insert(0, extent.root.clone());
         }
-        Project::open(extent, Arc::clone(&store), Settings::new(options.facts.clone(), config.as_deref(), &*store)?)
+        let mut settings = Settings::new(options.facts.clone(), config.as_deref(), &*store)?;
+        settings.sources.clone_from(&options.sources);
+        Project::open(extent, Arc::clone(&store), settings)
     };
     extents.into_iter().map(open).collect()
 }

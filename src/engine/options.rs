@@ -22,7 +22,6 @@ pub struct Options {
     /// The git revision that the change is judged against.
     pub(crate) base: Option<String>,
     pub(crate) facts: Facts,
-    #[allow(dead_code)]
     pub(crate) sources: Vec<Substitute>,
     /// For `--staged`, with the files that pre-commit offers.
     pub(crate) staged: Option<Vec<PathBuf>>,
