@@ -48,7 +48,8 @@ impl Named {
         // The domain of an annotation and the folders of a path say nothing of the value.
         let name = name.rsplit('/').next().unwrap_or(name);
         let is_variable = !name.contains(char::is_lowercase);
-        let words = words(name);
+        // `apiKeys` is a list of what `apiKey` is one of.
+        let words = words(name.strip_suffix(['s', 'S']).filter(|one| is_api_key(one)).unwrap_or(name));
         let words: Vec<_> = words.iter().map(String::as_str).collect();
         let at = words.iter().rposition(|word| Noun::of(word).is_some())?;
         let (word, after) = (words[at], &words[at + 1..]);
@@ -105,6 +106,10 @@ impl Noun {
     }
 }
 
+fn is_api_key(name: &str) -> bool {
+    words(name).concat().ends_with("apikey")
+}
+
 /// Every key of a file is asked about, and nearly none needs to be taken apart.
 fn may_be_named(name: &str) -> bool {
     const LONGEST: usize = 128;
@@ -156,7 +161,11 @@ pub(super) fn is_value_key(key: &str) -> bool {
 
 /// Whether the text only says where a value is to be had.
 pub(super) fn is_reference(value: &str) -> bool {
+    const LONGEST: usize = 256;
     const READERS: [&str; 4] = ["cat ", "aws ", "kubectl ", "vault "];
+    if value.len() > LONGEST {
+        return false;
+    }
     let is_within = |open, close| {
         let inside = value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close));
         // A quoted word or a default in it may be the secret itself.

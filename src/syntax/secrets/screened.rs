@@ -156,6 +156,8 @@ struct Map<'a> {
     setting: Setting,
     /// What its `name`, or the `path` of a patch, says of its `value`.
     named: Option<Named>,
+    /// It is a Secret's labels or annotations, and a wrong indent has put `data` among them.
+    has_stray_data: bool,
 }
 
 impl<'a> Map<'a> {
@@ -166,14 +168,22 @@ impl<'a> Map<'a> {
             path.starts_with("/stringData") || (setting == Setting::Secret && !path.starts_with("/metadata"))
         });
         let name = node.written_entries().find(|(key, _)| key.written().is_some_and(is_name_key));
-        let name = name.and_then(|(_, name)| name.written()).or(path.filter(|_| is_patch));
+        let variable = || node.get("key").written().filter(|key| !key.contains(char::is_lowercase));
+        let name = name.and_then(|(_, name)| name.written()).or(path.filter(|_| is_patch)).or_else(variable);
         let setting = match setting {
             Setting::Data | Setting::Schema => setting,
             Setting::Secret if is_patch => Setting::Open,
             _ if is_secret_object(node) => Setting::Secret,
             _ => setting,
         };
-        Self { node, setting, named: if is_for_data { Some(Named::Secret) } else { name.and_then(Named::of) } }
+        let is_bare = |key| node.get(key).literal_shape() == Shape::Null;
+        let has_stray_data = setting == Setting::Labels && (is_bare("data") || is_bare("stringData"));
+        Self {
+            node,
+            setting,
+            has_stray_data,
+            named: if is_for_data { Some(Named::Secret) } else { name.and_then(Named::of) },
+        }
     }
 
     fn setting_of(self, key: &str, value: Node<'_>) -> Setting {
@@ -190,6 +200,7 @@ impl<'a> Map<'a> {
             (Setting::Secret | Setting::Metadata | Setting::Generator, _) => Setting::Data,
             // kubectl keeps a copy of the whole object, data included, in an annotation.
             (Setting::Labels, _) if is_nested() || key.ends_with("/last-applied-configuration") => Setting::Data,
+            (Setting::Labels, _) if self.has_stray_data => Setting::Data,
             (Setting::Named(_), _) if !is_about(key) && (!is_nested() || is_value_key(key)) => self.setting,
             (_, "openAPIV3Schema") => Setting::Schema,
             (_, "patch") if self.node.at("target.kind").written() == Some("Secret") => Setting::Secret,

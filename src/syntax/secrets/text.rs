@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::names::{Named, is_reference, is_value_key};
+use super::names::{Named, is_reference, is_value_key, looks_like_name};
 
 /// How far a `value` may stand from the `name` that it belongs to, and an option from its command.
 const REACH: usize = 200;
@@ -19,7 +19,7 @@ pub(super) struct Found {
 }
 
 pub(super) fn find(text: &str) -> Vec<Found> {
-    let mut scan = Scan { text, found: Vec::new(), name: None, value: None, command: None };
+    let mut scan = Scan::new(text);
     scan.words();
     scan.addresses();
     scan.private_keys();
@@ -58,6 +58,10 @@ struct Scan<'t> {
 }
 
 impl<'t> Scan<'t> {
+    fn new(text: &'t str) -> Self {
+        Self { text, found: Vec::new(), name: None, value: None, command: None }
+    }
+
     fn words(&mut self) {
         let (mut at, mut previous) = (0, "");
         while let Some(start) = self.text[at..].find(is_word_character).map(|skipped| at + skipped) {
@@ -118,7 +122,7 @@ impl<'t> Scan<'t> {
         (takes_next && value.len() < closed.len() && !value.starts_with('-')).then(|| (Joint::Shell, start_of(value)))
     }
 
-    /// `docker login -p …`, `curl -u user:…`, `echo … | login --password-stdin`, `Bearer …`, `variable "password"`.
+    /// `docker login -p …`, `curl -u user:…`, `echo … | login --password-stdin`, `Bearer …`, `<password>…`.
     fn argument(&mut self, range: Range<usize>, previous: &str) {
         let word = &self.text[range.clone()];
         let option = self.command.filter(|&(_, end)| range.start - end < REACH).map(|(option, _)| option);
@@ -128,7 +132,7 @@ impl<'t> Scan<'t> {
             "curl" => self.command = Some(("-u", range.end)),
             "redis-cli" => self.command = Some(("-a", range.end)),
             "-u" | "--user" if option == Some("-u") => {
-                let pair = next(self, range.end);
+                let pair = next(&self.ahead(range.end), range.end);
                 let password = self.text[pair.clone()].find(':').map(|colon| pair.start + colon + 1..pair.end);
                 password.into_iter().for_each(|password| self.hide_if(Named::Secret, password, None));
             }
@@ -138,8 +142,17 @@ impl<'t> Scan<'t> {
                     self.hide_if(Named::Secret, next(self, range.end), None);
                 }
             }
-            "Bearer" | "Basic" if word == "Bearer" || previous.eq_ignore_ascii_case("Authorization") => {
+            "requirepass" | "masterauth" => self.hide_if(Named::Secret, next(self, range.end), None),
+            "Bearer" | "Basic" | "token" | "Token"
+                if word == "Bearer" || previous.eq_ignore_ascii_case("Authorization") =>
+            {
                 self.hide_if(Named::SecretOrName, next(self, range.end), None);
+            }
+            _ if self.text[..range.start].ends_with('<') && self.text[range.end..].starts_with('>') => {
+                let content = self.near(range.end + 1).split_once(&format!("</{word}>"));
+                if let Some((named, (content, _))) = Named::of(word).zip(content) {
+                    self.hide_if(named, range.end + 1..range.end + 1 + content.len(), None);
+                }
             }
             _ if previous == "variable" => self.name = Named::of(word).map(|named| (named, range.end)),
             _ if option.is_some_and(|option| option != "-u" && word.starts_with(option)) => {
@@ -173,7 +186,7 @@ impl<'t> Scan<'t> {
         };
         match self.name.filter(is_in_same_item) {
             Some((named, _)) => self.hide_assigned(named, start, joint, None),
-            None => self.value = Some(self.value_at(start, Joint::Shell)),
+            None => self.value = Some(self.ahead(start).value_at(start, Joint::Shell)),
         }
         self.name = None;
     }
@@ -220,10 +233,22 @@ impl<'t> Scan<'t> {
                 let first = self.text[from..].lines().nth(1).map_or(0, indent).max(1);
                 self.lines_while(from, |line| line.trim().is_empty() || indent(line) >= first)
             }
+            Joint::Colon if rest.starts_with(['\n', '\r']) => {
+                // A value may stand alone on the next line.
+                let below = self.near(start).lines().nth(1).unwrap_or_default();
+                let is_value = below.starts_with(' ') && !below.contains([':', '#', '{']) && !below.contains("- ");
+                let from = self.until(start, |c| !c.is_whitespace());
+                if is_value && !below.trim().is_empty() { from..line_end(from) } else { start..start }
+            }
             Joint::Colon if !self.text[..start].trim_end_matches([' ', ':']).ends_with('"') => {
-                let end = self.until(start, |c| matches!(c, '\n' | '\r'));
-                let value = self.text[start..end].split(" #").next().unwrap_or_default();
-                start..start + value.trim_end().len()
+                // In braces, the next key ends it.
+                let starts_key = |rest: &str| rest.trim_start_matches(is_word_character).starts_with(": ");
+                let ends = |at: &usize| match &rest.as_bytes()[*at..] {
+                    [b'\n' | b'\r', ..] | [b' ', b'#', ..] => true,
+                    [b',', b' ', ..] => starts_key(&rest[at + 2..]),
+                    _ => false,
+                };
+                start..start + rest[..(0..rest.len()).find(ends).unwrap_or(rest.len())].trim_end().len()
             }
             _ => {
                 let near = self.near(start);
@@ -231,8 +256,13 @@ impl<'t> Scan<'t> {
                     near.starts_with(open).then(|| near.find(close))?.map(|at| start + at + close.len())
                 });
                 let is_json = joint == Joint::Colon;
-                let ends = |c: char| c.is_whitespace() || QUOTES.contains(&c) || c == '\\' || (is_json && c == ',');
-                start..self.until(closed.unwrap_or(start), ends)
+                let from = closed.unwrap_or(start);
+                let ends = |&(at, c): &(usize, char)| {
+                    // A quote within a word is part of it, and one at its end closes a string around it.
+                    let goes_on = || self.text[from + at + 1..].starts_with(char::is_alphanumeric);
+                    c.is_whitespace() || c == '\\' || (is_json && c == ',') || (QUOTES.contains(&c) && !goes_on())
+                };
+                start..self.text[from..].char_indices().find(ends).map_or(self.text.len(), |(at, _)| from + at)
             }
         }
     }
@@ -268,6 +298,11 @@ impl<'t> Scan<'t> {
 
     fn until(&self, from: usize, ends: impl Fn(char) -> bool) -> usize {
         self.text[from..].find(ends).map_or(self.text.len(), |length| from + length)
+    }
+
+    /// A scan that ends soon after `from`. What is read and not hidden is read again, so it must be short.
+    fn ahead(&self, from: usize) -> Self {
+        Self::new(&self.text[..from + self.near(from).len()])
     }
 
     fn near(&self, from: usize) -> &'t str {
@@ -309,6 +344,7 @@ fn secret_of_address(address: &str) -> Option<Range<usize>> {
         return (is_token && scheme.is_some() && !address.contains("ssh://")).then_some(start..end);
     }
     let is_port = password.split_once('/').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
-    let is_connection = !password.contains([':', '/']) && address[end..].contains([':', '(']);
+    let is_connection =
+        !password.contains([':', '/']) && (address[end..].contains([':', '(']) || !looks_like_name(password));
     (!is_port && (scheme.is_some() || is_connection)).then_some(end - password.len()..end)
 }

@@ -4,7 +4,6 @@ use crate::samples::*;
 use crate::tree::{NONE, Tree, tree};
 
 const CONFIG: &str = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n";
-const OREGON: &str = "602401143452.dkr.ecr.us-west-2.amazonaws.com/cni:1";
 
 /// Whether `--fix` changes the file. If it does not, it must say `why`, and `--unsafe-fixes` must change it.
 #[track_caller]
@@ -117,14 +116,14 @@ fn a_repair_that_leaves_the_fault_is_not_made() {
 #[test]
 fn many_refused_repairs_do_not_keep_a_good_one_from_its_turn() {
     let pods: Vec<_> =
-        (0..130).map(|number| pod(OREGON).replace("{name: a}", &format!("{{name: a{number}}}"))).collect();
+        (0..130).map(|number| pod(OREGON_CNI).replace("{name: api}", &format!("{{name: a{number}}}"))).collect();
     let tree = tree(&format!(
         "-- .ekslint.yaml --\nclusters: [{{name: eu, roots: [eu], region: eu-west-2}}, {{name: us, roots: [us], region: us-west-2}}]\n\
          -- base/kustomization.yaml --\nresources: [a.yaml]\n-- base/a.yaml --\n{}\
          -- us/kustomization.yaml --\nresources: [../base]\n\
          -- eu/kustomization.yaml --\nresources: [../base, z.yaml]\n-- eu/z.yaml --\n{}",
         pods.join("---\n"),
-        pod(OREGON)
+        pod(OREGON_CNI)
     ));
     tree.run(&["check", "--fix"]);
     assert_eq!(tree.read("base/a.yaml"), pods.join("---\n"));

@@ -90,6 +90,17 @@ fn hiding_places() -> Vec<String> {
         format!(
             "{kustomization}patches: [{{target: {{kind: Secret}}, patch: '[{{op: replace, path: /data/b, value: SEKRET}}]'}}]"
         ),
+        format!("{CONFIG}data:\n  app.xml: <NAME>SEKRET</NAME>\n  port: 1"),
+        format!("{CONFIG}data:\n  app.yaml: |\n    NAME:\n      SEKRET\n  port: 1"),
+        format!("{CONFIG}data: {{secretKey: a, run: NAME=SEKRET, port: 1}}"),
+        format!("{POD}      env: [{{key: API_KEY, value: SEKRET}}]"),
+        format!(
+            "{POD}      env: [{{name: NAME}}]\n-- kustomization.yaml --\nresources: [a.yaml]\n\
+             patches: [{{target: {{kind: Pod}}, path: p.yaml}}]\n\
+             -- p.yaml --\n- {{op: add, path: /spec/containers/0/env/0/value, value: [SEKRET]}}"
+        ),
+        format!("{SCRIPT}NAME=a'SEKRET' {ASSUME}"),
+        format!("{SCRIPT}curl -H 'Authorization: token SEKRET' example.com; {ASSUME}"),
         format!("{SCRIPT}NAME=SEKRET {ASSUME}"),
         format!("{SCRIPT}export NAME='a SEKRET'; {ASSUME}"),
         format!("{SCRIPT}echo SEKRET | docker login --password-stdin && {ASSUME}"),
@@ -190,4 +201,19 @@ fn a_secret_is_repaired_without_being_shown() {
     let run = tree.run(&["check", "--fix"]);
     assert!(run.status == 0 && !run.stderr.contains("9081"), "{}", run.stderr);
     assert!(tree.read("a.yaml").ends_with("DB_PASSWORD: \"9081726354\"\n"));
+}
+
+#[test]
+fn no_mix_of_marks_and_wide_characters_is_an_internal_fault() {
+    let marks =
+        ["password", "name", "value", "curl -u", "login -p", "--from-literal", "<token>", "PRIVATE KEY-----", "a://"];
+    let joints = ["=", ": ", ":", " = ", " = <<", ": |", "=\"", "=\\\"", ": [", " = f(", "@", ":\n", "=$("];
+    let ends = ["", "é", "\n", "😀'é", "é:é@é", "\r\n é"];
+    let mut lines = Vec::new();
+    for (mark, joint) in marks.iter().flat_map(|mark| joints.map(|joint| (mark, joint))) {
+        lines.extend(ends.map(|end| format!("{mark}{joint}{end}")));
+    }
+    let data: serde_json::Map<_, _> = (0..).zip(lines).map(|(at, line)| (format!("k{at}"), line.into())).collect();
+    let run = tree(&format!("{CONFIG}data: {}", serde_json::Value::from(data))).run(&["render", "."]);
+    assert!(run.status == 0 && run.stdout.contains("k700:"), "{}", run.stderr);
 }
