@@ -9,7 +9,7 @@ use super::verdicts::{MadeFor, Verdicts};
 use super::world::World;
 use super::{Options, coverage};
 use crate::error::working_on;
-use crate::finding::{self, Finding, Findings};
+use crate::finding::{self, Finding, Findings, Frame};
 use crate::frontend::{Shelves, Survey};
 use crate::model::{Cluster, Defined, Scope, Session};
 use crate::project::Project;
@@ -132,7 +132,7 @@ impl Judge<'_> {
                 check(scope, findings.under(name));
             }
         }
-        if !findings.drafts.is_empty() {
+        if findings.has_drafts() {
             // Only the built object shows that a line of a patch or of a chart's values ends up as a password.
             scope.applied.objects.iter().for_each(|object| Screened::of(object.node()).conceal());
         }
@@ -165,16 +165,17 @@ impl Judge<'_> {
         selected.map(|(defined, findings)| self.definition(defined, findings)).reduce(Judged::default, Judged::join)
     }
 
-    fn definition(&self, defined: &Defined<'_>, mut findings: Findings) -> Judged {
+    fn definition(&self, defined: &Defined<'_>, of_fleet: Findings) -> Judged {
+        let mut findings = Findings::default();
         working_on(defined.cluster.place.path().unwrap_or(&self.project.extent.root), || {
-            for (name, check) in self.checks() {
-                if let Check::Cluster(check) = check {
-                    check(defined, findings.under(name));
+            findings.framed(Frame::About(&|| defined.cluster.label()), |findings| {
+                findings.append(of_fleet);
+                for (name, check) in self.checks() {
+                    if let Check::Cluster(check) = check {
+                        check(defined, findings.under(name));
+                    }
                 }
-            }
-            for draft in findings.drafts.iter_mut().filter(|draft| draft.object.is_none()) {
-                draft.object(defined.cluster.label());
-            }
+            });
             let made_for = MadeFor {
                 names: defined.name.as_slice(),
                 is_running: defined.is_running().then_some(true).or(defined.facts.running),

@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use super::Options;
 use super::bind::Planned;
+use super::verdicts::{MadeFor, Verdicts};
 use super::world::World;
 use crate::finding::{Findings, Severity};
 use crate::model::{Applied, Cluster, Facts, Patterns, Scope};
+use crate::project::Project;
 use crate::report::plan::{ClusterPlan, Fault, KnownFact, RootPlan, StepPlan};
 use crate::report::relative;
 use crate::rules::{self, Check};
@@ -35,7 +37,7 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
                     (
                         if names.is_empty() { vec![None] } else { names },
                         known(scope.facts, scope.clusters, &base),
-                        root(planned.folder(), scope, &base),
+                        root(planned.folder(), scope, &project, &base),
                     )
                 })
             },
@@ -134,7 +136,7 @@ fn known(facts: &Facts, clusters: &[&Cluster], base: &Path) -> Vec<KnownFact> {
     .collect()
 }
 
-fn root(folder: &Path, scope: &Scope<'_>, base: &Path) -> RootPlan {
+fn root(folder: &Path, scope: &Scope<'_>, project: &Project, base: &Path) -> RootPlan {
     let (applied, order) = (scope.applied, &scope.applied.order);
     let mut findings = Findings::default();
     for rule in rules::all() {
@@ -161,13 +163,13 @@ fn root(folder: &Path, scope: &Scope<'_>, base: &Path) -> RootPlan {
     contents(applied, base).into_iter().for_each(|(step, label)| steps[step].applies.push(label));
     let ranks = order.ranks();
     steps.sort_by_key(|step| (ranks[step.id], step.id));
-    let faults = findings.drafts.iter().filter(|draft| draft.severity > Severity::Info).flat_map(|draft| {
-        draft.steps.iter().map(|&(first, then)| Fault {
-            rule: draft.rule.to_string(),
-            message: draft.message.clone(),
-            first,
-            then,
-        })
+    // A plan marks only what `check` reports, under the same configuration and ignore comments.
+    let made_for = MadeFor { names: &[], is_running: scope.facts.running };
+    let found = Verdicts::new(findings, made_for, project, &Options::default()).findings;
+    let faults = found.iter().filter(|finding| finding.severity > Severity::Info).flat_map(|finding| {
+        let fault =
+            |&(first, then)| Fault { rule: finding.rule.clone(), message: finding.message.clone(), first, then };
+        finding.steps.iter().map(fault)
     });
     RootPlan { path: relative(folder, base), steps, faults: faults.collect() }
 }

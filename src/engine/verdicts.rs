@@ -30,14 +30,15 @@ impl Verdicts {
         let settings = &project.settings;
         let mut comments = IgnoreComments::default();
         let mut silencers = Vec::new();
-        let findings = drafted.drafts.into_iter().filter(|draft| options.runs(&draft.rule)).filter_map(|draft| {
-            let comment = draft.place.span().and_then(|span| Some((span, comments.silencing(&draft.rule, span)?)));
+        let (drafts, unchecked) = drafted.into_parts();
+        let findings = drafts.into_iter().filter(|draft| options.runs(draft.rule())).filter_map(|draft| {
+            let comment = draft.place().span().and_then(|span| Some((span, comments.silencing(draft.rule(), span)?)));
             if let Some((span, offset)) = comment {
                 silencers.push((span.path().to_owned(), offset));
                 return None;
             }
-            let only_first_deploy = draft.only_first_deploy;
             let mut finding = draft.finish()?;
+            let only_first_deploy = finding.only_first_deploy;
             let path: &Path = &finding.location.path;
             let before = silencers.len();
             let items = settings.ignores(&finding);
@@ -57,7 +58,7 @@ impl Verdicts {
             super::hints::add(&mut finding, may_be_running);
             Some(finding)
         });
-        let unchecked = drafted.unchecked.into_iter().filter(|skip| !settings.excludes(&skip.path));
+        let unchecked = unchecked.into_iter().filter(|skip| !settings.excludes(&skip.path));
         Self { findings: findings.collect(), unchecked: unchecked.collect(), has_judged: false, silencers }
     }
 

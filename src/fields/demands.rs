@@ -8,7 +8,7 @@ use super::constraint::{Constraint, Demand, Expects, Test};
 use super::faults::{place, quotable};
 use super::types::{ALL_VERSIONS, Name, Record};
 use super::walk::{Step, Trail, Walk};
-use crate::finding::Draft;
+use crate::finding::{Draft, Frame};
 use crate::syntax::{Node, Shape, Truth};
 
 /// Calls `visit` on each value that a path leads to, and on each that it would lead to if that were set.
@@ -104,15 +104,17 @@ impl Walk<'_> {
         {
             return;
         }
-        let before = self.findings.drafts.len();
-        self.demand(demand, subject, is_whole);
-        for draft in self.findings.drafts[before..].iter_mut().filter(|_| !tests.is_empty()) {
-            let (causes, words): (Vec<_>, Vec<_>) = tests.iter().map(|test| subject.describe(test)).unzip();
-            draft.message = format!("with {}, {}", words.join(" and "), draft.message);
-            for cause in causes.into_iter().filter(|cause| cause.is_set()) {
-                draft.related(place(cause), "because of this");
-            }
+        if tests.is_empty() {
+            return self.demand(demand, subject, is_whole);
         }
+        let settings = || {
+            let (causes, words): (Vec<_>, Vec<_>) = tests.iter().map(|test| subject.describe(test)).unzip();
+            (words.join(" and "), causes.into_iter().filter(|cause| cause.is_set()).map(place).collect())
+        };
+        let reading = self.reading;
+        self.findings.framed(Frame::Given(&settings), |findings| {
+            Walk { reading, findings }.demand(demand, subject, is_whole);
+        });
     }
 
     fn demand(&mut self, demand: &Demand, subject: Subject<'_>, is_whole: bool) {

@@ -21,7 +21,7 @@ pub(crate) use reader::{Case, Reader, Response, Zero};
 pub(crate) use table::Table;
 pub(crate) use types::Type;
 
-use crate::finding::Findings;
+use crate::finding::{Findings, Frame};
 use crate::model::Version;
 use crate::syntax::Node;
 
@@ -37,12 +37,10 @@ pub(crate) struct Reading<'a> {
 
 /// Reports all that is wrong with the fields of an object. The findings are named after its `kind` and `metadata.name`.
 pub(crate) fn check(object: Node<'_>, expected: &Type, reading: Reading<'_>, findings: &mut Findings) {
-    let before = findings.drafts.len();
-    check_unnamed(object, expected, reading, findings);
-    for draft in &mut findings.drafts[before..] {
-        let identity = object.get("kind").written().zip(object.at("metadata.name").written());
-        draft.object(identity.map(|(kind, name)| format!("{kind}/{name}")));
-    }
+    let label = || Some(format!("{}/{}", object.get("kind").written()?, object.at("metadata.name").written()?));
+    findings.framed(Frame::About(&label), |findings| {
+        walk::Walk { reading, findings }.value(object, expected, &walk::Trail::ROOT);
+    });
 }
 
 /// The same for a file that is no object, though it may have a `kind` and a name.

@@ -6,7 +6,7 @@ use std::fmt;
 use super::demands::Subject;
 use super::types::{Field, Limited, Record, Type};
 use super::{Case, Reading, Response, Zero};
-use crate::finding::{Cause, Draft, Findings, Severity};
+use crate::finding::{Cause, Findings, Severity};
 use crate::syntax::{Node, Shape};
 
 /// Placing a fault may search the map that holds it, so their number is bounded.
@@ -142,13 +142,10 @@ impl Walk<'_> {
             }
             (_, Shape::Text("")) if self.reading.reader.zero_values == Zero::Passed => {}
             (Type::Limited(limited), _) => {
-                let before = self.findings.drafts.len();
+                let before = self.findings.mark();
                 self.limits(node, shape, limited, trail);
                 self.shaped(node, shape, &limited.inner, trail);
-                if self.findings.drafts[before..]
-                    .iter()
-                    .all(|draft| matches!(&*draft.rule, "crd-rule-failed" | "repeated-key"))
-                {
+                if self.findings.since(before).all(|(rule, _)| matches!(rule, "crd-rule-failed" | "repeated-key")) {
                     self.validations(node, limited, trail);
                 }
             }
@@ -209,7 +206,7 @@ impl Walk<'_> {
         self.repeated_keys(map);
         // The fields that unknown keys stand for. They are not also reported as missing.
         let mut meant = Vec::new();
-        let (before, drops_zeros) = (self.findings.drafts.len(), self.reading.reader.zero_values == Zero::Unset);
+        let (before, drops_zeros) = (self.findings.mark(), self.reading.reader.zero_values == Zero::Unset);
         for (key, value) in map.entries() {
             let name = key.written().unwrap_or_default();
             let below = trail.then(Step::Key(name));
@@ -229,7 +226,7 @@ impl Walk<'_> {
                     self.value(value, rest, &below);
                 }
                 (None, None) if key.is_unknown() => {}
-                (None, None) if self.findings.drafts.len() - before > MAX_FAULTS => return self.give_up(key),
+                (None, None) if self.findings.since(before).len() > MAX_FAULTS => return self.give_up(key),
                 (None, None) => meant.extend(self.unknown_field(map, key, record, trail)),
             }
         }
@@ -241,11 +238,11 @@ impl Walk<'_> {
         // An applier that lets an unknown field through leaves the API server to judge what remains.
         let judges_rest = matches!(self.reading.reader.unknown_field, Response::Tolerates(_))
             && (self.reading.is_exact || !meant.is_empty());
-        let is_misread = |draft: &Draft| match &*draft.rule {
-            "unknown-field" => !judges_rest || draft.severity == Severity::Error,
+        let is_misread = |(rule, severity)| match rule {
+            "unknown-field" => !judges_rest || severity == Severity::Error,
             rule => matches!(rule, "wrong-type" | "missing-field"),
         };
-        let is_whole = !self.findings.drafts[before..].iter().any(is_misread);
+        let is_whole = !self.findings.since(before).any(is_misread);
         for constraint in &record.constraints {
             self.constraint(constraint, Subject { map, record, trail }, is_whole);
         }
@@ -269,7 +266,7 @@ impl Walk<'_> {
         if !map.is_irregular() || reader.repeated_key == Response::Accepts {
             return;
         }
-        let (mut seen, before) = (HashMap::new(), self.findings.drafts.len());
+        let (mut seen, before) = (HashMap::new(), self.findings.mark());
         for (key, value) in map.written_entries() {
             let keys: Vec<_> = match key.is_merge() {
                 false => vec![key],
@@ -278,7 +275,7 @@ impl Walk<'_> {
                 }
                 true => continue,
             };
-            if self.findings.drafts.len() - before > MAX_FAULTS {
+            if self.findings.since(before).len() > MAX_FAULTS {
                 return self.give_up(key);
             }
             for named in keys {

@@ -15,14 +15,14 @@ const MOST_QUOTED: usize = 64;
 
 #[derive(Clone)]
 pub(crate) struct Draft {
-    pub(crate) rule: Cow<'static, str>,
-    pub(crate) severity: Severity,
-    pub(crate) place: Place,
-    pub(crate) only_first_deploy: bool,
-    pub(crate) object: Option<String>,
+    pub(super) rule: Cow<'static, str>,
+    pub(super) severity: Severity,
+    pub(super) place: Place,
+    pub(super) only_first_deploy: bool,
+    pub(super) object: Option<String>,
     /// For a fault of order: pairs of steps, by index, of which the second needs the first.
-    pub(crate) steps: Vec<(usize, usize)>,
-    pub(crate) message: String,
+    pub(super) steps: Vec<(usize, usize)>,
+    pub(super) message: String,
     pub(super) label: String,
     pub(super) related: Vec<(Place, String)>,
     help: Option<String>,
@@ -117,6 +117,15 @@ impl Findings {
         });
     }
 
+    pub(crate) fn has_drafts(&self) -> bool {
+        !self.drafts.is_empty()
+    }
+
+    /// For the engine, which finishes them.
+    pub(crate) fn into_parts(self) -> (Vec<Draft>, Vec<Unchecked>) {
+        (self.drafts, self.unchecked)
+    }
+
     /// Copies those that it does not have yet.
     pub(crate) fn append_distinct(&mut self, other: &Self) {
         if other.drafts.is_empty() && other.unchecked.is_empty() {
@@ -139,6 +148,14 @@ impl Findings {
 }
 
 impl Draft {
+    pub(crate) fn rule(&self) -> &str {
+        &self.rule
+    }
+
+    pub(crate) fn place(&self) -> &Place {
+        &self.place
+    }
+
     /// What stands under the finding's own place.
     pub(crate) fn label(&mut self, label: impl Into<String>) -> &mut Self {
         self.label = label.into();
@@ -238,6 +255,8 @@ impl Draft {
             fingerprint: String::new(),
             field: primary.file.field_path(primary.range().start),
             rule: self.rule.to_string(),
+            only_first_deploy: self.only_first_deploy,
+            steps: self.steps.clone(),
             repair: self.repair.clone().map(|repair| Repair { title: shown(&repair.title), ..repair }),
             discriminator: self.discriminator.clone(),
             shared_cause: self.shared_cause.clone(),

@@ -3,6 +3,7 @@
 mod baseline;
 mod draft;
 mod foreign;
+mod frame;
 mod identity;
 mod location;
 mod product;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 pub(crate) use baseline::Baseline;
 pub(crate) use draft::{Draft, Findings};
 pub(crate) use foreign::Provider;
+pub(crate) use frame::Frame;
 pub(crate) use identity::{digest, merge};
 pub(crate) use location::{Location, is_unprintable};
 pub(crate) use product::{Built, Form, Product};
@@ -37,6 +39,10 @@ pub(crate) struct Finding {
     pub(crate) object: Option<String>,
     pub(crate) clusters: BTreeSet<String>,
     pub(crate) repair: Option<Repair>,
+    /// Only a first deploy trips over it.
+    pub(crate) only_first_deploy: bool,
+    /// For a fault of order: pairs of steps, by index, of which the second needs the first.
+    pub(crate) steps: Vec<(usize, usize)>,
     /// Set when findings are merged.
     pub(crate) fingerprint: String,
     /// The object as it is written, and the path of the field in it.

@@ -6,6 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::manifest::{self, Manifests};
+use super::survey::Name;
 use super::{Recipe, Root, Survey};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Delivery, Object, Order, Retry, Slot, StepId, Unit, Unread};
@@ -20,8 +21,6 @@ pub(super) static KUBECTL: Applier = Applier {
     delivery: Delivery { keeps_copy: Truth::Unknown, ..Delivery::STRICT },
     how_to_order,
 };
-
-const TESTS: [&str; 2] = ["chainsaw-test.yaml", "kyverno-test.yaml"];
 
 fn how_to_order(order: &Order, first: Slot, then: Slot) -> String {
     if first.step == then.step {
@@ -44,8 +43,10 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         );
     }
     // What stands beside such a test is mostly what it expects to find: parts of objects, and faulty ones.
-    for test in
-        project.entries().iter().filter(|entry| TESTS.contains(&entry.name()) && entry.folder() != project.extent.root)
+    for test in project
+        .entries()
+        .iter()
+        .filter(|entry| entry.name().ends_with("-test.yaml") && Name::of(project, &entry.path).is_policy_test())
     {
         survey.claim(test.folder());
         survey.findings.unchecked_file(

@@ -4,32 +4,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Survey;
+use super::survey::Name;
 use crate::finding::Cause;
 use crate::project::{Entry, Mark, Project};
 
-/// `test` alone is not among them: it is as often an environment.
-const TEST_DATA: [&str; 14] = [
-    "testdata",
-    "test-data",
-    "test_data",
-    "fixtures",
-    "__fixtures__",
-    "testfixtures",
-    "test-fixtures",
-    "test_fixtures",
-    "__snapshots__",
-    "test/data",
-    "tests/data",
-    "test/resources",
-    "tests/resources",
-    "tests/golden",
-];
-
 /// The outermost folder of test data that holds a file.
 pub(super) fn test_data_above<'a>(project: &Project, file: &'a Path) -> Option<&'a Path> {
-    let inside =
-        file.ancestors().skip(1).map_while(|above| Some((above, above.strip_prefix(&project.extent.root).ok()?)));
-    inside.filter(|(_, own)| TEST_DATA.iter().any(|name| own.ends_with(name))).last().map(|(above, _)| above)
+    let inside = file.ancestors().skip(1).take_while(|above| above.starts_with(&project.extent.root));
+    inside.filter(|above| Name::of(project, above).is_test_data()).last()
 }
 
 /// Takes the samples away from the front ends.

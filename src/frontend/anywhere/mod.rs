@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+use super::survey::Name;
 use super::{Survey, kubectl};
 use crate::finding::{Cause, Findings};
 use crate::model::anywhere::{Anywhere, GROUP, Provider, Route, references};
@@ -56,14 +57,12 @@ fn read_inventories(survey: &mut Survey<'_>) {
     let may_be_one = |entry: &&Entry| {
         let is_named = project.extent.named.binary_search(&entry.path).is_ok();
         entry.extension().eq_ignore_ascii_case("csv")
-            && (is_named
-                || folders.contains(entry.folder())
-                || entry.path.to_string_lossy().to_lowercase().contains("hardware"))
+            && (is_named || folders.contains(entry.folder()) || Name::of(project, &entry.path).may_list_hardware())
     };
     let mut by_folder: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
     for entry in survey.unclaimed().filter(may_be_one).collect::<Vec<_>>() {
         let read = hardware::read(project, entry, &mut survey.findings);
-        if read.is_none() && folders.contains(entry.folder()) && entry.name().to_lowercase().starts_with("hardware") {
+        if read.is_none() && folders.contains(entry.folder()) && Name::of(project, &entry.path).lists_hardware() {
             let remedy = "start it with a row of the columns' names, such as `hostname` and `ip_address`";
             survey.findings.unchecked_file(&entry.path, Cause::Unsupported, "a hardware file with no header", remedy);
         }

@@ -9,6 +9,7 @@ use super::stacks::Top;
 use super::{Templates, mentions, outermost};
 use crate::finding::Cause;
 use crate::frontend::Survey;
+use crate::frontend::survey::Name;
 use crate::project::{Entry, Project};
 use crate::syntax::{Dialect, Fact, Node, Value};
 
@@ -28,8 +29,9 @@ pub(super) fn claim<'p>(survey: &mut Survey<'p>) -> Vec<Assembly<'p>> {
     let (mut outputs, mut programs) = (BTreeSet::new(), Vec::new());
     for entry in survey.unclaimed() {
         let is_manifest = entry.name() == "manifest.json" && mentions(survey, entry, &[STACK, "cdk:cloud-assembly"]);
-        if is_manifest || (entry.is_data() && entry.path.to_string_lossy().contains("cdk.out")) {
-            let named = entry.folder().ancestors().filter(|folder| folder.ends_with("cdk.out")).last();
+        if is_manifest || (entry.is_data() && Name::of(project, &entry.path).is_in_cdk_output()) {
+            let inside = entry.folder().ancestors().take_while(|above| above.starts_with(&project.extent.root));
+            let named = inside.filter(|folder| folder.ends_with("cdk.out")).last();
             outputs.extend(named.or(is_manifest.then(|| entry.folder())));
         }
         programs.extend((entry.name() == "cdk.json").then_some(entry));

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Advice, Chart, Deployment, Objects, Payload, Resource};
 use crate::finding::{Cause, Findings};
 use crate::frontend::{Context, Survey, helm};
-use crate::model::{Applied, Delivery, Handling, NamespaceCreator, Object, Release, StepId, Unit, Unread};
+use crate::model::{Applied, Delivery, Handling, ModuleCall, NamespaceCreator, Object, Release, StepId, Unit, Unread};
 use crate::syntax::{Fact, Truth, Value};
 
 /// All but the charts' own objects, which are rendered only if the root is judged.
@@ -37,6 +37,11 @@ fn between(resources: &[Resource], members: Vec<usize>) -> HashSet<usize> {
 }
 
 impl Pending {
+    pub(super) fn with_modules(mut self, modules: Vec<ModuleCall>) -> Self {
+        self.applied.modules = modules;
+        self
+    }
+
     pub(super) fn new(
         survey: &mut Survey<'_>,
         deployment: &Deployment,

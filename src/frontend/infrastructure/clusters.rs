@@ -46,11 +46,13 @@ impl Deployment {
                 survey.roots.push(self.root_of_parts(cluster, survey.clusters.len() + at));
             }
         }
+        // The calls of modules are counted once, with the first cluster.
+        let mut modules = self.modules.clone();
         for (cluster, mut members) in groups {
             members.extend(&everywhere);
             let first = members.first().map(|&at| &self.resources[at]);
             let mut inputs = self.inputs.clone();
-            let pending = Pending::new(survey, self, &members, &mut inputs);
+            let pending = Pending::new(survey, self, &members, &mut inputs).with_modules(std::mem::take(&mut modules));
             let mut root = Root::new(&self.folder, inputs, Recipe::Deployment(pending.into()));
             let head = first.map(|first| &first.head).or(cluster.ok().map(|at| &clusters.all[at].place));
             root.anchor = head.and_then(Place::path).filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned();

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 
 use super::eks::Part;
 use crate::finding::{Cause, Findings};
-use crate::model::{Applier, LooseImage, Region, Spelling, Tags, Trusts};
+use crate::model::{Applier, LooseImage, ModuleCall, Region, Spelling, Tags, Trusts};
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
 /// Resources refer to each other by their positions.
@@ -22,6 +22,7 @@ pub(in crate::frontend) struct Deployment {
     /// Its clusters may have nodes and add-ons that are defined elsewhere.
     pub(in crate::frontend) is_partial: bool,
     pub(in crate::frontend) resources: Vec<Resource>,
+    pub(in crate::frontend) modules: Vec<ModuleCall>,
     pub(in crate::frontend) trusts: Trusts,
     pub(in crate::frontend) tags: Tags,
     pub(in crate::frontend) advice: Advice,

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use rayon::prelude::*;
 
+use crate::frontend::survey::Name;
 use crate::project::{Entry, Project, Unavailable};
 use crate::source::Reference;
 use crate::syntax::{Dialect, Node, Place};
@@ -85,18 +86,10 @@ impl Ownership {
 
     /// Whether a file that no kustomization lists is plainly kept for one: it is commented out, or is called a patch.
     pub(super) fn is_spare(&self, file: &Path) -> bool {
-        let is_patch = |folder| {
-            file.strip_prefix(folder).is_ok_and(|name| {
-                name.to_string_lossy()
-                    .to_lowercase()
-                    .split(|c: char| !c.is_alphabetic())
-                    .any(|word| matches!(word, "patch" | "patches"))
-            })
-        };
         file.ancestors().skip(1).any(|folder| {
-            self.0
-                .get(folder)
-                .is_some_and(|listed| is_patch(folder) || listed.commented.iter().any(|named| named == file))
+            self.0.get(folder).is_some_and(|listed| {
+                Name::is_patch(file, folder) || listed.commented.iter().any(|named| named == file)
+            })
         })
     }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::frontend::survey::Name;
 use crate::model::rows;
 use crate::project::{Entry, Mark, Project, STDIN_NAME};
 use crate::spelling;
@@ -80,14 +81,8 @@ pub(super) fn is_pod_template(project: &Project, entry: &Entry, file: &Arc<File>
     let is_reserved = |container: Node<'_>| container.get("name").str().is_some_and(|name| RESERVED.contains(&name));
     (lacks_image || lacks_name || pod.get("apiVersion").is_absent())
         && (containers.items().any(is_reserved)
-            || is_called_pod_template(project, entry)
+            || Name::of(project, &entry.path).is_pod_template()
             || is_jenkins_agent(project, entry))
-}
-
-fn is_called_pod_template(project: &Project, entry: &Entry) -> bool {
-    let own = entry.path.strip_prefix(&project.extent.root).unwrap_or(&entry.path);
-    entry.name().to_ascii_lowercase().contains("template")
-        || own.to_string_lossy().to_ascii_lowercase().contains("jenkins")
 }
 
 /// Whether a Jenkinsfile above it names it, as with `yamlFile`. https://plugins.jenkins.io/kubernetes/

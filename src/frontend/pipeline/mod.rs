@@ -12,9 +12,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::survey::Name;
 use super::{Survey, manifest};
 use crate::finding::{Cause, Findings};
-use crate::project::{Entry, Mark};
+use crate::project::{Entry, Mark, Project};
 use crate::syntax::{Dialect, FaultKind, File};
 use run::Run;
 
@@ -22,8 +23,8 @@ fn is_workflow(entry: &Entry) -> bool {
     entry.is_data() && entry.folder().ends_with(".github/workflows")
 }
 
-fn is_gitlab(entry: &Entry) -> bool {
-    entry.is_data() && (entry.name().contains("gitlab-ci") || entry.folder().iter().any(|part| part == ".gitlab"))
+fn is_gitlab(project: &Project, entry: &Entry) -> bool {
+    entry.is_data() && Name::of(project, &entry.path).is_gitlab_pipeline()
 }
 
 fn is_script(entry: &Entry) -> bool {
@@ -31,8 +32,8 @@ fn is_script(entry: &Entry) -> bool {
 }
 
 /// Only its first line says whether it is a shell script.
-fn is_command(entry: &Entry) -> bool {
-    entry.extension().is_empty() && ["bin", "scripts", "hack", "ci"].iter().any(|name| entry.folder().ends_with(name))
+fn is_command(project: &Project, entry: &Entry) -> bool {
+    entry.extension().is_empty() && Name::of(project, &entry.path).may_be_command()
 }
 
 fn is_shell(text: &str) -> bool {
@@ -54,11 +55,15 @@ fn report_faults(file: &Arc<File>, findings: &mut Findings) {
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
     let is_program = |entry: &Entry| {
-        [is_script, is_command, is_makefile].iter().any(|is| is(entry))
+        is_script(entry)
+            || is_command(project, entry)
+            || is_makefile(entry)
             || matches!(entry.extension(), "jsonnet" | "libsonnet")
     };
-    let files: Vec<_> =
-        survey.unclaimed().filter(|entry| is_workflow(entry) || is_gitlab(entry) || is_program(entry)).collect();
+    let files: Vec<_> = survey
+        .unclaimed()
+        .filter(|entry| is_workflow(entry) || is_gitlab(project, entry) || is_program(entry))
+        .collect();
     let texts: Vec<_> = files.into_par_iter().filter_map(|entry| Some((entry, project.source(entry).ok()?))).collect();
     let may_matter = texts.iter().any(|(_, source)| source.text.contains("eksctl"));
     let runs = texts.par_iter().filter_map(|(entry, source)| {
@@ -66,12 +71,12 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
             .iter()
             .any(|word| source.text.contains(word));
         // What a pipeline includes or runs is not in its own text.
-        let is_pipeline = !is_program(entry) && (may_matter || is_gitlab(entry));
+        let is_pipeline = !is_program(entry) && (may_matter || is_gitlab(project, entry));
         (logs_in || source.text.contains("eksctl") || is_pipeline).then_some(())?;
         let mut run = Run::new(project, entry);
         if is_makefile(entry) {
             make::read(&mut run, entry);
-        } else if is_script(entry) || (is_command(entry) && is_shell(&source.text)) {
+        } else if is_script(entry) || (is_command(project, entry) && is_shell(&source.text)) {
             run.script_file(entry);
         } else if !is_program(entry) {
             let file = project.parse(entry).ok()?;

@@ -18,6 +18,7 @@ pub(super) struct Program {
     pub(super) resources: BTreeMap<ResourceId, Resource>,
     pub(super) providers: Vec<Provider>,
     pub(super) unread: Vec<Opaque>,
+    pub(super) modules: Vec<crate::model::ModuleCall>,
     pub(super) graph: Graph,
 }
 

@@ -13,12 +13,10 @@ mod silent_conversion;
 mod undeclared_volume;
 mod unknown_api;
 
-use std::collections::HashSet;
-
 use super::faults::{Faults, Outcome};
 use super::{Check, Rule};
 use crate::fields::{self, Case, Reader, Response};
-use crate::finding::{Cause, Draft, Findings, Severity};
+use crate::finding::{Cause, Findings, Frame};
 use crate::model::{Api, Object, Scope, Workload};
 use schemas::Schemas;
 
@@ -48,25 +46,11 @@ fn workloads<'a>(scope: &Scope<'a>) -> impl Iterator<Item = Workload<'a>> + use<
 
 /// Runs a check, and names the object in what it finds.
 fn about(object: &Object, findings: &mut Findings, check: impl FnOnce(&mut Findings)) {
-    let before = findings.drafts.len();
-    check(findings);
-    for draft in &mut findings.drafts[before..] {
-        draft.object(object.label());
-    }
+    findings.framed(Frame::About(&|| Some(object.label())), check);
 }
 
 fn refused<'f>(findings: &'f mut Findings, rule: &'static str) -> Faults<'f> {
     Faults::new(findings.under(rule), REFUSED)
-}
-
-/// Of the drafts from `first` on, takes back each warning where an error settles the matter.
-fn drop_doubts(findings: &mut Findings, first: usize) {
-    let spot = |draft: &Draft| draft.place.span().map(|span| (span.path().to_owned(), span.range()));
-    let is_error = |draft: &Draft| draft.severity == Severity::Error;
-    let settled: HashSet<_> =
-        findings.drafts[first..].iter().filter(|draft| is_error(draft)).filter_map(spot).collect();
-    let is_settled = |draft: &mut Draft| !is_error(draft) && spot(draft).is_some_and(|own| settled.contains(&own));
-    findings.drafts.extract_if(first.., is_settled).for_each(drop);
 }
 
 /// The API server, as it behaves towards the applier of this object.
@@ -113,20 +97,19 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
         let is_taken = |schema: &schemas::Schema<'_>| {
             let mut trial = Findings::default();
             check(schema, &mut trial);
-            trial.drafts.is_empty()
+            !trial.has_drafts()
         };
-        let before = findings.drafts.len();
-        if !others.iter().any(is_taken) {
-            check(first, findings);
-            drop_doubts(findings, before);
-        }
-        about(object, findings, |findings| {
-            identity::check(scope, object, findings);
-            if api.is_some() {
-                kinds::check(object, findings);
-                Workload::of(object).into_iter().for_each(|workload| pods::check(workload, findings));
+        partial::judge(scope, object, findings, |findings| {
+            if !others.iter().any(is_taken) {
+                findings.framed(Frame::GravestOnly, |findings| check(first, findings));
             }
+            about(object, findings, |findings| {
+                identity::check(scope, object, findings);
+                if api.is_some() {
+                    kinds::check(object, findings);
+                    Workload::of(object).into_iter().for_each(|workload| pods::check(workload, findings));
+                }
+            });
         });
-        partial::excuse(scope, object, findings, before);
     }
 }

@@ -6,25 +6,24 @@ use crate::model::{Object, Scope};
 /// What a new cluster has in `kube-system` and people change with a few lines.
 const GIVEN: [(&str, &str); 3] = [("DaemonSet", "aws-node"), ("DaemonSet", "kube-proxy"), ("Deployment", "coredns")];
 
-/// Takes back the object's `missing-field` drafts, which begin at `first`, if it may be only a part.
-pub(super) fn excuse(scope: &Scope<'_>, object: &Object, findings: &mut Findings, first: usize) {
-    let is_lack = |rule: &str| rule == "missing-field";
-    if !findings.drafts[first..].iter().any(|draft| is_lack(&draft.rule)) {
-        return;
-    }
-    let (reason, remedy) = match object.handling.may_be_part {
-        true => (
+/// Runs `check`, without `missing-field` if the object may be only a part.
+pub(super) fn judge(scope: &Scope<'_>, object: &Object, findings: &mut Findings, check: impl FnOnce(&mut Findings)) {
+    let (reason, remedy) = if object.handling.may_be_part {
+        (
             "an object that lacks a required field, and that Flux is not seen to apply: it may be a patch",
             "list it in a kustomization that Flux builds, or remove it",
-        ),
-        false if !object.handling.must_be_new && changes_another(scope, object) => (
+        )
+    } else if !object.handling.must_be_new && changes_another(scope, object) {
+        (
             "an object that lacks a required field, which the cluster's copy may have",
             "ask the cluster, with `kubectl apply --dry-run=server`",
-        ),
-        false => return,
+        )
+    } else {
+        return check(findings);
     };
-    findings.drafts.extract_if(first.., |draft| is_lack(&draft.rule)).for_each(drop);
-    findings.unchecked(&object.place(), Cause::NotApplied, reason, remedy);
+    if findings.without("missing-field", check) {
+        findings.unchecked(&object.place(), Cause::NotApplied, reason, remedy);
+    }
 }
 
 fn changes_another(scope: &Scope<'_>, object: &Object) -> bool {

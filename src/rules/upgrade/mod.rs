@@ -10,7 +10,7 @@ use serde_json::Value as Json;
 
 use super::faults::{Faults, place};
 use super::{Check, Rule};
-use crate::finding::{Findings, Severity};
+use crate::finding::{Findings, Frame, Severity};
 use crate::model::{Defined, Facts};
 use crate::syntax::{Node, Shape};
 
@@ -28,16 +28,11 @@ pub(super) const RULES: &[Rule] = &[
 
 /// A revision that is at fault itself may never have become a cluster, and the change may be its repair.
 fn if_it_runs(defined: &Defined<'_>, findings: &mut Findings, check: fn(&Defined<'_>, &mut Findings)) {
-    let start = findings.drafts.len();
-    check(defined, findings);
-    let mut errors =
-        findings.drafts.iter_mut().skip(start).filter(|draft| draft.severity == Severity::Error).peekable();
-    if errors.peek().is_some() && defined.facts.running != Some(true) && had_errors(defined) {
-        for draft in errors {
-            draft.severity = Severity::Warning;
-            draft.message.push_str(", if the cluster runs although the old revision has errors");
-        }
-    }
+    let condition = || {
+        let may_not_run = defined.facts.running != Some(true) && had_errors(defined);
+        may_not_run.then_some(", if the cluster runs although the old revision has errors")
+    };
+    findings.framed(Frame::Unless(&condition), |findings| check(defined, findings));
 }
 
 fn had_errors(defined: &Defined<'_>) -> bool {
@@ -46,6 +41,7 @@ fn had_errors(defined: &Defined<'_>) -> bool {
     let facts = Facts { running: Some(true), ..defined.facts.clone() };
     let old = [Defined { cluster, facts, name: defined.name, before: None, replaces: None }];
     let mut findings = [Findings::default()];
+    let start = findings[0].mark();
     for check in super::all().map(|rule| &rule.check).chain(super::WALKS) {
         match check {
             Check::Cluster(check) => check(&old[0], &mut findings[0]),
@@ -53,7 +49,7 @@ fn had_errors(defined: &Defined<'_>) -> bool {
             _ => {}
         }
     }
-    findings[0].drafts.iter().any(|draft| draft.severity == Severity::Error)
+    findings[0].since(start).any(|(_, severity)| severity == Severity::Error)
 }
 
 /// A value as a Go struct holds it, where empty is the same as absent and lists have no order.

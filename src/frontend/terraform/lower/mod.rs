@@ -54,6 +54,7 @@ pub(super) fn add(survey: &mut Survey<'_>, program: &Program) {
         stated: program.stated.clone(),
         is_partial: false,
         resources,
+        modules: program.modules.clone(),
         trusts: trust::all(program),
         tags: tags::all(program),
         advice: ADVICE,

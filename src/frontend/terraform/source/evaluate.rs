@@ -12,6 +12,7 @@ use super::variables::Given;
 use crate::finding::{Cause, Findings};
 use crate::frontend::terraform::language::{Budget, Data, Keys, Limit, MAX_STEPS, Outcome, ResourceId, Scope, Val};
 use crate::frontend::terraform::program::{self, Opaque, Program, Provider, Resource};
+use crate::model::ModuleCall;
 use crate::project::Project;
 use crate::syntax::Place;
 use crate::syntax::hcl::{Block, Expr, Form};
@@ -168,6 +169,11 @@ impl<'m> Evaluator<'m> {
         let call = self.call(instance);
         let head = call.caller.map(|(_, block)| block.header.clone()).unwrap_or_default();
         let name = call.address().to_owned();
+        if call.caller.is_some() && !matches!(call.origin, Origin::Inert) {
+            program
+                .modules
+                .push(ModuleCall { place: head.clone(), is_read: !matches!(call.origin, Origin::Unread(..)) });
+        }
         if let Origin::Unread(cause, reason, remedy) = call.origin {
             findings.unchecked(&head, cause, reason, remedy);
             program.unread.push(Opaque { vertex: program.graph.vertex(&name), name, head });

@@ -1,7 +1,11 @@
 //! What the first pass over a project yields: owners, cluster definitions, and roots that are built later.
 
+mod guess;
+
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+
+pub(crate) use guess::Name;
 
 use super::infrastructure::Additions;
 use super::kustomize::Builder;

@@ -1,0 +1,103 @@
+//! Every guess that rests on the name of a file or a folder. Names that a tool itself fixes, such as `Chart.yaml`, are
+//! no guesses. Each guess sees only the path from the project's root, so the place of the checkout changes nothing.
+
+use std::path::Path;
+
+use crate::project::Project;
+
+/// `test` alone is not among them: it is as often an environment.
+const TEST_DATA: [&str; 14] = [
+    "testdata",
+    "test-data",
+    "test_data",
+    "fixtures",
+    "__fixtures__",
+    "testfixtures",
+    "test-fixtures",
+    "test_fixtures",
+    "__snapshots__",
+    "test/data",
+    "tests/data",
+    "test/resources",
+    "tests/resources",
+    "tests/golden",
+];
+/// These are too often deployed to be passed over, so `init` only proposes to exclude them.
+const SAMPLES: [&str; 6] = ["e2e", "example", "examples", "samples", "test", "tests"];
+const SCRIPTS: [&str; 4] = ["bin", "scripts", "hack", "ci"];
+
+/// A path from the project's root.
+#[derive(Clone, Copy)]
+pub(crate) struct Name<'a>(&'a Path);
+
+impl<'a> Name<'a> {
+    /// Of a path outside the project, only the last part counts.
+    pub(crate) fn of(project: &Project, path: &'a Path) -> Self {
+        let last = || Path::new(path.file_name().unwrap_or_default());
+        Self(path.strip_prefix(&project.extent.root).unwrap_or_else(|_| last()))
+    }
+
+    fn mentions(self, word: &str) -> bool {
+        self.0.to_string_lossy().to_lowercase().contains(word)
+    }
+
+    fn last(self) -> Self {
+        Self(Path::new(self.0.file_name().unwrap_or_default()))
+    }
+
+    fn has_part(self, name: &str) -> bool {
+        self.0.iter().any(|part| part == name)
+    }
+
+    /// A folder whose samples may be faulty on purpose.
+    pub(in crate::frontend) fn is_test_data(self) -> bool {
+        TEST_DATA.iter().any(|name| self.0.ends_with(name))
+    }
+
+    /// A folder whose manifests may well not be deployed.
+    pub(crate) fn is_sample_folder(self) -> bool {
+        self.is_test_data() || self.0.ends_with("vendor") || SAMPLES.iter().any(|name| self.0.ends_with(name))
+    }
+
+    /// A test of Chainsaw or Kyverno that has a folder to itself, in which most files are what it expects to find.
+    pub(in crate::frontend) fn is_policy_test(self) -> bool {
+        ["chainsaw-test.yaml", "kyverno-test.yaml"].iter().any(|name| self.0.ends_with(name) && self.0 != *name)
+    }
+
+    /// A Pod that Spark, Flink, Airflow or Jenkins completes.
+    pub(in crate::frontend) fn is_pod_template(self) -> bool {
+        self.last().mentions("template") || self.mentions("jenkins")
+    }
+
+    /// A CSV file that is worth opening to see whether it lists EKS Anywhere's machines.
+    pub(in crate::frontend) fn may_list_hardware(self) -> bool {
+        self.mentions("hardware")
+    }
+
+    /// A CSV file that is meant to list them, whatever it holds.
+    pub(in crate::frontend) fn lists_hardware(self) -> bool {
+        self.last().0.to_string_lossy().to_lowercase().starts_with("hardware")
+    }
+
+    /// A file that the CDK wrote to its default folder.
+    pub(in crate::frontend) fn is_in_cdk_output(self) -> bool {
+        self.has_part("cdk.out")
+    }
+
+    /// A file that GitLab CI runs or includes.
+    pub(in crate::frontend) fn is_gitlab_pipeline(self) -> bool {
+        self.last().mentions("gitlab-ci") || self.has_part(".gitlab")
+    }
+
+    /// A file with no ending that is worth opening to see whether it is a shell script.
+    pub(in crate::frontend) fn may_be_command(self) -> bool {
+        self.0.extension().is_none()
+            && SCRIPTS.iter().any(|name| self.0.parent().is_some_and(|own| own.ends_with(name)))
+    }
+
+    /// A file that is called a patch, or is in a folder of them, below the kustomization in `folder`.
+    pub(in crate::frontend) fn is_patch(file: &Path, folder: &Path) -> bool {
+        let name = file.strip_prefix(folder).unwrap_or(Path::new("")).to_string_lossy().to_lowercase();
+        name.split(|c: char| !c.is_alphabetic()).any(|word| matches!(word, "patch" | "patches"))
+    }
+}
