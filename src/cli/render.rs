@@ -1,12 +1,16 @@
 //! `ekslint render`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use crate::engine::{self, Rendered};
 use crate::finding::Severity;
+use crate::frontend::ChartOptions;
+use crate::model::Version;
+use crate::project::{Disk, Extent, Store};
 use crate::report::{Format, Report};
-use crate::syntax::Screened;
+use crate::syntax::{Fact, File, Place, Screened, Source};
 use crate::{Error, Options};
 
 #[derive(clap::Args)]
@@ -17,16 +21,44 @@ pub(super) struct Args {
     /// The cluster to render for, where the root serves several
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
+    /// The Kubernetes version to render charts for
+    #[arg(long, value_name = "1.N")]
+    kubernetes_version: Option<Version>,
+    /// A values file; repeatable, and the last wins
+    #[arg(long, short = 'f', value_name = "FILE", conflicts_with = "cluster", help_heading = CHART)]
+    values: Vec<PathBuf>,
+    /// The name of the release [default: release-name]
+    #[arg(long, value_name = "NAME", conflicts_with = "cluster", help_heading = CHART)]
+    release: Option<String>,
+    /// The namespace of the release [default: default]
+    #[arg(long, value_name = "NAME", conflicts_with = "cluster", help_heading = CHART)]
+    namespace: Option<String>,
+}
+
+const CHART: &str = "For a chart";
+
+/// A file that a flag names may lie outside the chart's project.
+fn read_values(path: &Path) -> Result<Arc<File>, Error> {
+    let disk = Disk::default();
+    let path = disk.real_path(path);
+    let bytes = disk.read(&path, &Extent::isolated(vec![path.clone()], &disk));
+    let bytes = bytes.map_err(|cause| Error::at(&path, cause.to_string()))?;
+    Ok(File::parse(Arc::new(Source::decode(&path, &bytes, Arc::default()))))
 }
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let mut options = Options::new(&args.folders);
     options.cluster.clone_from(&args.cluster);
-    let Rendered { objects, findings, .. } = engine::render(&options)?;
+    options.facts.version =
+        args.kubernetes_version.map(|version| Fact::new(version, Place::flag("--kubernetes-version")));
+    let working_dir = options.working_dir()?;
+    let values = args.values.iter().map(|path| read_values(&working_dir.join(path))).collect::<Result<_, _>>()?;
+    let chart = ChartOptions { values, release: args.release.clone(), namespace: args.namespace.clone() };
+    let Rendered { objects, findings, .. } = engine::render(&options, &chart)?;
     let objects: Vec<_> = objects.iter().map(|object| Screened::of(object.node()).to_json()).collect();
     let text = crate::syntax::to_yaml(&objects).map_err(Error::new)?;
     super::print(|out| out.write_all(String::from_utf8_lossy(&text).replace(crate::syntax::HOLE, "…").as_bytes()))?;
-    let mut report = Report::new(options.working_dir()?);
+    let mut report = Report::new(working_dir);
     report.add(findings.drafts.into_iter().filter_map(|draft| draft.finish()).collect(), findings.unchecked, (0, 0));
     let report = report.sorted();
     drop(report.write(Format::Concise, false, &mut std::io::stderr()));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Options;
 use super::world::World;
 use crate::finding::Findings;
-use crate::frontend::{Root, Shelves};
+use crate::frontend::{ChartOptions, Root, Shelves};
 use crate::model::GitOpsKind;
 use crate::project::{Disk, Project};
 use crate::syntax::Value;
@@ -21,7 +21,10 @@ pub(crate) struct Rendered {
     rests_on_project: bool,
 }
 
-pub(crate) fn render(options: &Options) -> Result<Rendered, Error> {
+pub(crate) fn render(options: &Options, chart: &ChartOptions) -> Result<Rendered, Error> {
+    if let Some(rendered) = render_charts(options, chart)? {
+        return Ok(rendered);
+    }
     // Most folders give the same wherever they are, and reading only them is much quicker in a large tree.
     if options.cluster.is_none() {
         let near = render_from(options, |disk| Disk { lists_only_named: true, ..disk })?;
@@ -30,6 +33,24 @@ pub(crate) fn render(options: &Options) -> Result<Rendered, Error> {
         }
     }
     render_from(options, |disk| disk)
+}
+
+/// `None` unless each path is a chart, and no cluster is named.
+fn render_charts(options: &Options, chart: &ChartOptions) -> Result<Option<Rendered>, Error> {
+    if options.cluster.is_some() {
+        return Ok(None);
+    }
+    let mut rendered = Rendered::default();
+    for project in super::open(options, |disk| Arc::new(Disk { lists_only_named: true, ..disk }))? {
+        for path in &project.extent.named {
+            match frontend::chart_objects(&project, path, chart, &mut rendered.findings) {
+                Some(mut objects) => rendered.objects.append(&mut objects),
+                None if chart.is_empty() => return Ok(None),
+                None => return Err(Error::at(path, "it is no chart, so it takes no values, release or namespace")),
+            }
+        }
+    }
+    Ok(Some(rendered))
 }
 
 fn render_from(options: &Options, disk: impl FnOnce(Disk) -> Disk) -> Result<Rendered, Error> {

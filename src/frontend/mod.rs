@@ -23,6 +23,7 @@ mod terraform;
 mod unseen;
 mod walk;
 
+pub(crate) use helm::{ChartOptions, chart_objects};
 pub(crate) use kustomize::withhold_renames;
 pub(crate) use library::Shelves;
 use root::Recipe;
@@ -75,5 +76,6 @@ fn link(survey: &mut Survey<'_>) {
     anywhere::link(survey);
     pipeline::survey(survey);
     samples::list(survey);
+    helm::survey_unread(survey);
     unseen::survey(survey);
 }

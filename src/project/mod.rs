@@ -6,9 +6,9 @@ mod entry;
 mod git;
 mod ignores;
 mod marks;
+mod memo;
 mod mounts;
 mod objects;
-mod renderer;
 mod resolver;
 mod revision;
 mod root;
@@ -34,7 +34,6 @@ pub(crate) use config::{CONFIG_NAME, StatedCluster, StatedRelease};
 pub(crate) use entry::{Entry, Unreadable};
 pub(crate) use git::Git;
 pub(crate) use marks::Mark;
-pub(crate) use renderer::{Job, NotRendered, Renderer, Timing};
 #[allow(unused_imports)]
 pub(crate) use resolver::{Likeness, Located, Need, Provenance, Supply, Unavailable};
 pub(crate) use revision::Revision;
@@ -68,7 +67,7 @@ pub(crate) struct Project {
     resolver: resolver::Resolver,
     /// Whether every tree is kept for the next run, as an editor wants it.
     pub(crate) keeps_trees: bool,
-    pub(crate) renderer: Arc<Renderer>,
+    memo: memo::Memo,
     parsed_files: AtomicUsize,
     parsed_documents: AtomicUsize,
 }
@@ -102,7 +101,14 @@ impl Project {
             }
         }
         self.resolver.forget();
-        let mut project = Self { extent, store, referred: Mutex::default(), mounts: Default::default(), ..self };
+        let mut project = Self {
+            extent,
+            store,
+            memo: memo::Memo::default(),
+            referred: Mutex::default(),
+            mounts: Default::default(),
+            ..self
+        };
         if let Some(mut settings) = settings {
             let listing = project.store.list(&project.extent);
             settings.discover(&*project.store, &project.extent, &listing.files)?;
@@ -134,7 +140,7 @@ impl Project {
             mounts: mounts::Mounts::default(),
             resolver: resolver::Resolver::default(),
             keeps_trees: false,
-            renderer: Arc::default(),
+            memo: memo::Memo::default(),
             parsed_files: AtomicUsize::new(0),
             parsed_documents: AtomicUsize::new(0),
         };

@@ -4,6 +4,7 @@ use super::{Check, Rule};
 
 pub(super) const RULES: &[Rule] = &[
     rule!("build-fails", Check::WhileReading),
+    rule!("chart-version-refused", Check::WhileReading),
     rule!("duplicate-object", Check::WhileReading),
     rule!("file-ending-skipped", Check::WhileReading),
     rule!("file-outside-kustomization", Check::WhileReading),

@@ -8,8 +8,7 @@ mod workspace;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
-use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use gen_lsp_types as lsp;
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
@@ -20,8 +19,6 @@ use crate::Error;
 use crate::finding::Finding;
 use rest::Rest;
 use workspace::Workspace;
-
-const WHILE_RENDERING: Duration = Duration::from_millis(30);
 
 struct Server {
     connection: Connection,
@@ -37,7 +34,6 @@ struct Server {
     is_saved: bool,
     /// What was last said about a run that failed.
     failures: Vec<String>,
-    rendering: Option<JoinHandle<()>>,
 }
 
 /// Serves until the editor says to end. Returns whether it did so by the protocol.
@@ -58,9 +54,8 @@ pub(crate) fn serve() -> Result<bool, Error> {
 
     let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
     let folders = folders.chain([&params["rootUri"]]).filter_map(|uri| path_of(&uri.as_str()?.parse().ok()?));
-    let is_trusted = params["initializationOptions"]["trusted"] != false;
     let mut server = Server {
-        workspace: Workspace::new(folders.collect(), is_trusted),
+        workspace: Workspace::new(folders.collect()),
         connection,
         rest: Rest::new(),
         uris: HashMap::new(),
@@ -69,7 +64,6 @@ pub(crate) fn serve() -> Result<bool, Error> {
         is_stale: false,
         is_saved: false,
         failures: Vec::new(),
-        rendering: None,
     };
     let is_orderly = server.run();
     drop(server);
@@ -97,8 +91,7 @@ impl Server {
             if self.connection.receiver.is_empty() {
                 self.refresh();
             }
-            let wait = if self.rendering.is_some() { WHILE_RENDERING } else { self.rest.left() };
-            let message = self.connection.receiver.recv_timeout(wait);
+            let message = self.connection.receiver.recv_timeout(self.rest.left());
             if message.is_ok() {
                 self.rest.note_work();
             }
@@ -111,12 +104,7 @@ impl Server {
                 Ok(Message::Notification(notification)) => drop(self.note(notification)),
                 Ok(Message::Response(_)) => {}
                 Err(cause) if cause.is_disconnected() => return false,
-                Err(_) if self.rendering.is_none() => self.look_at_disk(),
-                Err(_) => {}
-            }
-            if self.rendering.take_if(|thread| thread.is_finished()).is_some() {
-                // A chart may render an Application that installs another chart.
-                (self.is_stale, self.is_saved) = (true, self.is_saved || !self.workspace.has_unsaved_text());
+                Err(_) => self.look_at_disk(),
             }
         }
     }
@@ -159,7 +147,7 @@ impl Server {
                 let path = path_of(&parse::<lsp::DidCloseTextDocumentParams>(params)?.text_document.uri)?;
                 self.workspace.set_text(path, None);
             }
-            "workspace/didChangeWatchedFiles" => self.is_saved |= self.workspace.look_at_disk(),
+            "workspace/didChangeWatchedFiles" => _ = self.workspace.look_at_disk(),
             "workspace/didChangeWorkspaceFolders" => {
                 let event = parse::<lsp::DidChangeWorkspaceFoldersParams>(params)?.event;
                 let [added, removed] = [event.added, event.removed]
@@ -192,13 +180,8 @@ impl Server {
         }
         self.check();
         // The answer to a save goes out before the rest of the tree is looked at.
-        if self.is_saved && self.workspace.look_at_disk() {
+        if std::mem::take(&mut self.is_saved) && self.workspace.look_at_disk() {
             self.check();
-        }
-        let renderer = self.workspace.renderer();
-        let jobs = renderer.take_waiting();
-        if self.rendering.is_none() && std::mem::take(&mut self.is_saved) && !jobs.is_empty() {
-            self.rendering = Some(std::thread::spawn(move || jobs.iter().for_each(|job| drop(renderer.run(job)))));
         }
     }
 

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use rayon::prelude::*;
 
 use crate::finding::Finding;
-use crate::project::{CONFIG_NAME, Disk, Extent, Project, Reach, Renderer, Settings, Store, Timing, work_tree};
+use crate::project::{CONFIG_NAME, Disk, Extent, Project, Reach, Settings, Store, work_tree};
 use crate::report::Report;
 use crate::{Error, Options, engine, error};
 
@@ -30,7 +30,6 @@ pub(super) struct Workspace {
     projects: BTreeMap<(PathBuf, Reach), Kept>,
     /// What the last check asked about beyond the listed files, such as a base that git ignores.
     referred: Stamps,
-    renderer: Arc<Renderer>,
 }
 
 fn stamp(path: &Path) -> Stamp {
@@ -70,21 +69,12 @@ impl Kept {
 }
 
 impl Workspace {
-    pub(super) fn new(folders: Vec<PathBuf>, is_trusted: bool) -> Self {
-        let renderer = Arc::new(Renderer::new(if is_trusted { Timing::Deferred } else { Timing::Never }));
-        Self { folders, texts: BTreeMap::new(), projects: BTreeMap::new(), referred: Stamps::new(), renderer }
-    }
-
-    pub(super) fn renderer(&self) -> Arc<Renderer> {
-        Arc::clone(&self.renderer)
+    pub(super) fn new(folders: Vec<PathBuf>) -> Self {
+        Self { folders, texts: BTreeMap::new(), projects: BTreeMap::new(), referred: Stamps::new() }
     }
 
     pub(super) fn open_files(&self) -> impl Iterator<Item = &PathBuf> {
         self.texts.keys()
-    }
-
-    pub(super) fn has_unsaved_text(&self) -> bool {
-        self.texts.iter().any(|(path, text)| std::fs::read(path).ok().as_ref() != Some(text))
     }
 
     /// `None` closes the file.
@@ -163,7 +153,7 @@ impl Workspace {
                 (Project::open(extent, Arc::clone(store), settings()?)?, seen)
             }
         };
-        (project.keeps_trees, project.renderer) = (true, self.renderer());
+        project.keeps_trees = true;
         Ok(Kept { project, seen, changed: BTreeSet::new(), needs_listing: false })
     }
 }

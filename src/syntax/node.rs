@@ -247,6 +247,11 @@ impl<'a> Node<'a> {
     /// Parses the YAML or JSON that this string holds. Its nodes and faults have places in this file.
     pub(crate) fn embedded(self) -> Option<Arc<File>> {
         let Shape::Text(text) = self.literal_shape() else { return None };
+        if let Some(Repr::Parsed { file, index, .. }) = self.unmoved().here()
+            && file.pieces.is_some()
+        {
+            return Some(Stitched::parse_within(text, file, file.tree.resolved(index).range()));
+        }
         let mut stitched = Stitched::default();
         stitched.push_written(text, self.place());
         Some(stitched.parse())

@@ -37,16 +37,21 @@ impl Pieces {
         };
         let before = pieces.partition_point(|piece| piece.at <= range.start);
         let Some(piece) = pieces[..before].last() else { return Place::default() };
-        let outer = |offset: usize| {
-            let runs = piece.runs.partition_point(|run| run.0 as usize <= offset);
-            let &(inner, outer) = piece.runs[..runs].last()?;
-            Some((outer as usize + offset - inner as usize).min(piece.place.span()?.range().end))
-        };
-        match (outer(range.start), outer(range.end.saturating_sub(1).max(range.start))) {
-            (Some(start), Some(last)) => piece.place.with_range(start..last + usize::from(!range.is_empty())),
-            _ => piece.place.clone(),
+        match piece.place.span().and_then(|span| through(&piece.runs, range, span.range().end)) {
+            Some(outer) => piece.place.with_range(outer),
+            None => piece.place.clone(),
         }
     }
+}
+
+/// The bytes of the outer text, which ends at `end`, that these of the inner text are written as.
+fn through(runs: &[(u32, u32)], range: Range<usize>, end: usize) -> Option<Range<usize>> {
+    let outer = |offset: usize| {
+        let &(inner, outer) = runs[..runs.partition_point(|run| run.0 as usize <= offset)].last()?;
+        Some((outer as usize + offset - inner as usize).min(end))
+    };
+    let last = outer(range.end.saturating_sub(1).max(range.start))?;
+    Some(outer(range.start)?..last + usize::from(!range.is_empty()))
 }
 
 /// Collects YAML or JSON from one string or many, so that what is parsed from it has places in the real files.
@@ -97,6 +102,15 @@ impl Stitched {
         locate: impl Fn(Range<usize>) -> Place + Send + Sync + 'static,
     ) -> Arc<File> {
         File::parse_pieces(source_near(text, near.span()), Some(Pieces::Located(Box::new(locate))))
+    }
+
+    /// Parses a string that stands at `range` of a file which is stitched itself, so that its parts may lie far apart.
+    pub(super) fn parse_within(text: &str, outer: &Arc<File>, range: Range<usize>) -> Arc<File> {
+        let runs = align(text, 0, &outer.text()[range.clone()], range.start, true);
+        let outer = Arc::clone(outer);
+        Self::parse_located(text.to_owned(), &outer.place(range.clone()), move |inner| {
+            outer.place(through(&runs, inner, range.end).unwrap_or(range.clone()))
+        })
     }
 
     fn into_source(self) -> (Arc<Source>, Pieces) {

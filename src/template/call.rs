@@ -68,20 +68,35 @@ impl Evaluator<'_> {
         arguments: Arguments<'t>,
         dot: &Value,
     ) -> Result<Value, Failure> {
-        let body = frame.body;
-        // What fails in an argument has its place already, and this operand is no caller of it.
-        let place = |failure: Failure| {
-            if failure.origin.is_none() { failure.at(body.origin_of(&operand.span)) } else { failure }
-        };
-        self.spend(1 + operand.fields.len()).map_err(place)?;
-        let Some((last, path)) = operand.fields.split_last() else {
-            return self.term(frame, operand, arguments, dot).map_err(place);
-        };
-        let mut receiver = self.term(frame, operand, Arguments::NONE, dot).map_err(place)?;
-        for name in path {
-            receiver = self.field(frame, operand, (receiver, name), Arguments::NONE, dot).map_err(place)?;
+        match self.term_and_fields(frame, operand, arguments, dot) {
+            Err(failure)
+                if self.options.awaits_values
+                    && matches!(failure.kind, FailureKind::Missing | FailureKind::Refusal) =>
+            {
+                // `fail` prints nothing, and `required` its value.
+                let is_fail = matches!(operand.term, Term::Function(function) if function.name == "fail");
+                Ok(if is_fail { "".into() } else { Value::unknown() })
+            }
+            // What fails in an argument has its place already, and this operand is no caller of it.
+            Err(failure) if failure.origin.is_none() => Err(failure.at(frame.body.origin_of(&operand.span))),
+            outcome => outcome,
         }
-        self.field(frame, operand, (receiver, last), arguments, dot).map_err(place)
+    }
+
+    fn term_and_fields<'t>(
+        &mut self,
+        frame: &mut Frame<'t>,
+        operand: &'t Operand,
+        arguments: Arguments<'t>,
+        dot: &Value,
+    ) -> Result<Value, Failure> {
+        self.spend(1 + operand.fields.len())?;
+        let Some((last, path)) = operand.fields.split_last() else { return self.term(frame, operand, arguments, dot) };
+        let mut receiver = self.term(frame, operand, Arguments::NONE, dot)?;
+        for name in path {
+            receiver = self.field(frame, operand, (receiver, name), Arguments::NONE, dot)?;
+        }
+        self.field(frame, operand, (receiver, last), arguments, dot)
     }
 
     fn term<'t>(

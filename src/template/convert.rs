@@ -7,11 +7,15 @@ use super::{Data, Map, Origin, Rank, Text, Value, format};
 use crate::syntax::{HOLE, Node, Shape};
 
 /// How a program turns YAML into values.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Reading {
     pub(crate) rank: Rank,
     /// Whole numbers stay integers. Helm reads its files by way of JSON, which makes every number a `float64`.
     pub(crate) keeps_integers: bool,
+    /// Those stay integers that no file holds as such: `--set` makes them `int64`.
+    pub(crate) keeps_built_integers: bool,
+    /// They are defaults, and an empty string among them is left to the user.
+    pub(crate) awaits_values: bool,
     /// Something fills in `${NAME}` and the like before the program sees them, so they are unknown.
     pub(crate) has_placeholders: bool,
 }
@@ -27,6 +31,7 @@ impl Reading {
             Shape::Unknown => Value::unknown(),
             Shape::Bool(value) => value.into(),
             Shape::Int(value) if self.keeps_integers => Data::Int(value).into(),
+            Shape::Int(value) if self.keeps_built_integers && node.range().is_none() => Data::Int64(value).into(),
             Shape::Int(value) => Data::Float(value as f64).into(),
             Shape::Float(value) => Data::Float(value).into(),
             Shape::Text(text) | Shape::Partial(text) => self.string(node, text),
@@ -38,6 +43,7 @@ impl Reading {
 
     fn string(self, node: Node<'_>, written: &str) -> Value {
         let mut text = Text::from(written.to_owned());
+        text.is_unfilled = self.awaits_values && written.is_empty();
         // `{{ … }}` reaches the chart as it is written, for `tpl`, and `$(NAME)` is for the kubelet.
         let may_be_filled = self.has_placeholders && !written.contains("{{") && !written.contains("$(");
         if (text.is_partial() || may_be_filled) && node.is_unknown() {
@@ -52,13 +58,12 @@ impl Reading {
 
     fn map(self, node: Node<'_>, origin_of: &dyn Fn(Node<'_>) -> Origin) -> Map {
         let map = Map::default();
-        let mut has_key_with_marks = false;
         for (key, value) in node.entries() {
-            has_key_with_marks |= key.is_unknown();
             let entry = Entry { key_origin: origin_of(key), value: self.value_with(value, origin_of) };
             map.insert_entry(key_name(key), entry);
         }
-        if node.is_open() && !has_key_with_marks {
+        // A parsed map is open only by a key such as `${NAME}`, which stands for that one key.
+        if node.is_open() && node.range().is_none() {
             map.open();
         }
         map

@@ -20,6 +20,16 @@ pub(crate) struct Options<'a> {
     pub(crate) refuses_missing_keys: bool,
     /// With none, what a hosted function gives is unknown.
     pub(crate) host: Option<Host<'a>>,
+    /// Someone will give it more values. So what fails for want of one is unknown, and so is a nil that it prints.
+    pub(crate) awaits_values: bool,
+    /// Some files that define templates are not at hand. So a call of one that is not defined gives an unknown.
+    pub(crate) may_lack_templates: bool,
+}
+
+impl<'a> Options<'a> {
+    pub(crate) fn new(functions: &'a Functions) -> Self {
+        Self { functions, refuses_missing_keys: false, host: None, awaits_values: false, may_lack_templates: false }
+    }
 }
 
 /// Runs templates that share their definitions and one budget.
@@ -109,7 +119,9 @@ impl<'a> Evaluator<'a> {
     }
 
     fn run_named(&mut self, name: &str, dot: &Value) -> Option<Result<Text, Failure>> {
-        let (name, body) = self.named.get_key_value(name)?;
+        let Some((name, body)) = self.named.get_key_value(name) else {
+            return self.options.may_lack_templates.then(|| Ok(HOLE.to_string().into()));
+        };
         let body = Arc::clone(body);
         self.calls.push(Arc::clone(name));
         let output = self.run(&body, dot);
@@ -157,7 +169,7 @@ impl<'a> Evaluator<'a> {
         !self.patterns.contains(pattern) && self.patterns.insert(pattern.into())
     }
 
-    pub(super) fn spend(&mut self, steps: usize) -> Result<(), Failure> {
+    pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Failure> {
         self.steps = self.steps.saturating_add(steps);
         if self.steps > MAX_STEPS {
             return Err(Failure::limit(format!("rendering takes more than {} million steps", MAX_STEPS / 1_000_000)));
@@ -180,7 +192,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// Pays for a walk over all of a value, which may share its parts or hold itself. Tells whether all of it is known.
-    pub(super) fn spend_on_walk(&mut self, value: &Value) -> Result<bool, Failure> {
+    pub(crate) fn spend_on_walk(&mut self, value: &Value) -> Result<bool, Failure> {
         self.walk(value, 0)
     }
 
@@ -272,7 +284,9 @@ impl<'a> Evaluator<'a> {
     fn print(&mut self, frame: &mut Frame<'_>, value: &Value) -> Result<(), Failure> {
         self.spend_on_walk(value)?;
         let runs_before = frame.output.runs().len();
-        if value.is_nil() {
+        if value.is_nil() && self.options.awaits_values {
+            frame.output.push_char(HOLE);
+        } else if value.is_nil() {
             frame.output.push_str(NO_VALUE);
         } else {
             frame.output.push(value);

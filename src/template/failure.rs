@@ -8,6 +8,8 @@ pub(crate) enum FailureKind {
     Syntax,
     /// It goes wrong with these values.
     Execution,
+    /// It goes wrong for want of a value.
+    Missing,
     /// Its author refuses these values, with `required` or `fail`.
     Refusal,
     /// It is past one of ekslint's own limits, so nothing is proved.
@@ -73,6 +75,9 @@ impl Failure {
     #[must_use]
     pub(crate) fn blaming(mut self, value: &Value) -> Self {
         self.0.culprit = value.whole_origin();
+        if self.kind == FailureKind::Execution && (value.is_nil() || value.is_unfilled()) {
+            self.0.kind = FailureKind::Missing;
+        }
         self
     }
 

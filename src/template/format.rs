@@ -151,11 +151,11 @@ fn directive(output: &mut Text, how: &Directive<'_>, value: &Value) {
             }
             output.push_str("]");
         }
-        // Go prints a struct by its method `String`, if it has one.
+        // The structs that charts print are versions, which Go prints by their method `String`.
         Data::Map(map)
             if how.verb != 'T'
                 && map.go_type().kind != "map"
-                && let Some(string) = map.get("String") =>
+                && let Some(string) = map.get("String").or_else(|| map.get("Version")) =>
         {
             directive(output, how, &string);
         }

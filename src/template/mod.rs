@@ -6,8 +6,6 @@
 //! A [`Template`] is parsed once and shared between threads. An [`Evaluator`] and its [`Value`]s belong to one render.
 //! The reference is Go's `text/template`, in <https://github.com/golang/go/tree/master/src/text/template>.
 
-#![allow(dead_code, unused_imports)]
-
 mod call;
 mod convert;
 mod doubt;

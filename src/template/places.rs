@@ -30,18 +30,21 @@ impl Output {
         &self.text
     }
 
-    /// Parses these bytes. `adjust` may change the place of some bytes of the whole output.
+    /// Parses these bytes. `adjust` may change each place, and learns whether it is of the template's own text.
     pub(crate) fn parse(
         self: &Arc<Self>,
         bytes: Range<usize>,
-        adjust: impl Fn(Range<usize>, Place) -> Place + Send + Sync + 'static,
+        adjust: impl Fn(Place, bool) -> Place + Send + Sync + 'static,
     ) -> Arc<File> {
         let output = Arc::clone(self);
         let text = self.text.as_str()[bytes.clone()].to_owned();
         let near = self.template.part(0..0).place().unwrap_or_else(|| self.fallback.clone());
         Stitched::parse_located(text, &near, move |range| {
             let range = bytes.start + range.start..bytes.start + range.end;
-            adjust(range.clone(), output.place(range))
+            match output.literal_place(&range) {
+                Some(place) => adjust(place, true),
+                None => adjust(output.place(range), false),
+            }
         })
     }
 
@@ -51,11 +54,8 @@ impl Output {
     }
 
     /// The line to change, to change the node at `range`. The others that take part hang on it.
-    pub(crate) fn place(&self, range: Range<usize>) -> Place {
+    fn place(&self, range: Range<usize>) -> Place {
         let whole = self.text.as_str().get(range.clone()).unwrap_or_default();
-        if let Some(place) = self.literal_place(&range) {
-            return place;
-        }
         let range = range.start..range.start + head_length(whole);
         let has_words =
             |bytes: &Range<usize>| !self.text.as_str()[bytes.clone()].trim_matches(['"', '\'', ' ', '\n']).is_empty();

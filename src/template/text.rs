@@ -18,13 +18,15 @@ pub(crate) struct Text {
     /// With no runs, all of it has the origin of the value that holds it.
     runs: Vec<Run>,
     is_partial: bool,
+    /// It is empty, and stands for what the user will give. It is false, as any empty string, and prints as a hole.
+    pub(super) is_unfilled: bool,
     /// The real bytes, if they are not UTF-8.
     binary: Option<Box<[u8]>>,
 }
 
 impl From<String> for Text {
     fn from(string: String) -> Self {
-        Self { is_partial: string.contains(HOLE), string, runs: Vec::new(), binary: None }
+        Self { is_partial: string.contains(HOLE), string, ..Self::default() }
     }
 }
 
@@ -116,6 +118,9 @@ impl Text {
             self.begin(value.origin.part(range.clone()));
         }
         self.push_slice(text, range);
+        if text.is_unfilled {
+            self.push_char(HOLE);
+        }
     }
 
     pub(super) fn push_slice(&mut self, text: &Self, range: Range<usize>) {

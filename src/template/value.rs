@@ -22,7 +22,7 @@ pub(crate) struct Type {
 impl Type {
     pub(crate) const DICT: &Self = &Self { name: "map[string]interface {}", kind: "map", methods: &[] };
     pub(crate) const LIST: &Self = &Self { name: "[]interface {}", kind: "slice", methods: &[] };
-    pub(super) const STRING_MAP: &Self = &Self { name: "map[string]string", kind: "map", methods: &[] };
+    pub(crate) const STRING_MAP: &Self = &Self { name: "map[string]string", kind: "map", methods: &[] };
     pub(crate) const STRINGS: &Self = &Self { name: "[]string", kind: "slice", methods: &[] };
     pub(super) const INTS: &Self = &Self { name: "[]int", kind: "slice", methods: &[] };
 }
@@ -67,14 +67,13 @@ pub(crate) struct Entry {
 
 struct Shared {
     entries: RefCell<BTreeMap<Arc<str>, Entry>>,
-    of_type: &'static Type,
     is_open: Cell<bool>,
     depth: Cell<usize>,
 }
 
 /// A clone is the same map, as in Go. A key with a [`HOLE`] stands for any number of unknown keys.
 #[derive(Clone)]
-pub(crate) struct Map(Rc<Shared>);
+pub(crate) struct Map(Rc<Shared>, &'static Type);
 
 impl Default for Map {
     fn default() -> Self {
@@ -84,7 +83,7 @@ impl Default for Map {
 
 impl Map {
     pub(crate) fn of_type(of_type: &'static Type) -> Self {
-        Self(Rc::new(Shared { entries: RefCell::default(), of_type, is_open: Cell::new(false), depth: Cell::new(1) }))
+        Self(Rc::new(Shared { entries: RefCell::default(), is_open: Cell::new(false), depth: Cell::new(1) }), of_type)
     }
 
     /// A map of which nothing is known.
@@ -106,7 +105,13 @@ impl Map {
     }
 
     pub(crate) fn go_type(&self) -> &'static Type {
-        self.0.of_type
+        self.1
+    }
+
+    /// The same map, as another type.
+    #[must_use]
+    pub(crate) fn viewed_as(self, of_type: &'static Type) -> Self {
+        Self(self.0, of_type)
     }
 
     pub(crate) fn is_open(&self) -> bool {
@@ -160,8 +165,8 @@ impl Map {
     /// A new map that shares the values.
     #[must_use]
     pub(crate) fn copy_as(&self, of_type: &'static Type) -> Self {
-        let Shared { entries, is_open, depth, .. } = &*self.0;
-        Self(Rc::new(Shared { entries: entries.clone(), of_type, is_open: is_open.clone(), depth: depth.clone() }))
+        let Shared { entries, is_open, depth } = &*self.0;
+        Self(Rc::new(Shared { entries: entries.clone(), is_open: is_open.clone(), depth: depth.clone() }), of_type)
     }
 
     /// A new map that shares nothing that can be changed.
@@ -225,6 +230,11 @@ impl Value {
         self.is_unknown() || matches!(&self.data, Data::Text(text) if text.is_partial())
     }
 
+    /// Whether it is an empty default that is left to the user.
+    pub(super) fn is_unfilled(&self) -> bool {
+        matches!(&self.data, Data::Text(text) if text.is_unfilled)
+    }
+
     pub(crate) fn as_str(&self) -> Option<&str> {
         if let Data::Text(text) = &self.data { Some(text.as_str()) } else { None }
     }
@@ -274,7 +284,7 @@ impl Value {
 
     /// As Go's `%v` prints it.
     #[must_use]
-    pub(super) fn printed(&self) -> Self {
+    pub(crate) fn printed(&self) -> Self {
         if self.as_str().is_some() {
             return self.clone();
         }

@@ -14,13 +14,9 @@ export async function activate(context: ExtensionContext): Promise<void> {
     {
       documentSelector: [{ scheme: "file", pattern: FILES }],
       synchronize: { fileEvents: watcher },
-      initializationOptions: () => ({ trusted: workspace.isTrusted }),
     },
   );
-  context.subscriptions.push(
-    watcher,
-    workspace.onDidGrantWorkspaceTrust(() => client?.restart()),
-  );
+  context.subscriptions.push(watcher);
   await client.start();
 }
 

@@ -7,9 +7,9 @@ use path_clean::PathClean;
 use super::source::{Gathered, Source, locate};
 use crate::frontend::helm::{self, Install};
 use crate::frontend::walk::{Walk, sources_of};
-use crate::model::{Release, Spelling, Unread};
+use crate::model::{Release, Spelling};
 use crate::project::{Located, Provenance};
-use crate::syntax::{HOLE, Node, Value};
+use crate::syntax::{Node, Value};
 
 /// `located` is the chart's folder, for a source that has a `path`.
 pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Gathered {
@@ -21,13 +21,12 @@ pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&
     if !walk.route.reads(helm::inputs(walk.project, folder), source.target) {
         return Gathered::new();
     }
-    let rendered = helm::render(walk.project, folder, &release, &mut walk.output.findings);
-    if rendered.as_ref().is_none_or(|own| own.is_open) {
-        walk.output.applied.unread.push(Unread { step: source.step, place: release.place.clone() });
-    }
-    release.rendered = true;
+    let rendered = helm::render(walk.context, folder, &release, &mut walk.output.findings);
+    release.rendered = rendered.is_some();
+    let mut rendered = rendered.unwrap_or_default();
+    release.has_unread_parts = rendered.is_open;
+    walk.output.applied.releases.append(&mut rendered.absent);
     walk.output.applied.releases.push(release);
-    let rendered = rendered.unwrap_or_default();
     let certain = rendered.definitions.into_iter().chain(rendered.objects).map(|object| (object, false));
     certain.chain(rendered.doubtful.into_iter().map(|object| (object, true))).collect()
 }
@@ -67,7 +66,7 @@ fn values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) ->
     }
     let mut values = Value::null(source.fields.place());
     for layer in layers {
-        let layer = with_plain_keys(layer.node()).unwrap_or(layer);
+        let layer = helm::with_plain_keys(layer.node()).unwrap_or(layer);
         values = Release::merge_values(values.node(), layer.node());
     }
     for is_text in [false, true] {
@@ -82,20 +81,6 @@ fn values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) ->
         values = Release::set_value(&values, item.get("name"), Value::unknown(item.place()));
     }
     values
-}
-
-/// A key with `{{ }}` in it reaches the chart as it is written, so it stands for no other key. `None` if there is none.
-fn with_plain_keys(node: Node<'_>) -> Option<Value> {
-    let changed = node.with_items(with_plain_keys).or_else(|| node.with_values(|_, value| with_plain_keys(value)));
-    let map = changed.as_ref().map_or(node, Value::node);
-    let mut marked = map.entries().filter(|(key, _)| key.is_unknown()).peekable();
-    let is_plain =
-        |(key, _): (Node<'_>, _)| key.written().is_some_and(|text| text.contains("{{") && !text.contains(HOLE));
-    if marked.peek().is_none() || !marked.all(is_plain) {
-        drop(marked);
-        return changed;
-    }
-    Some(Value::map(map.entries().map(|(key, value)| (key.to_value(), value.to_value())).collect(), false, map.place()))
 }
 
 /// `None` for a file that may be missing, and is.

@@ -12,7 +12,13 @@ use crate::template::{
 };
 
 const LONGEST_TEXT: usize = 1 << 20;
-const READING: Reading = Reading { rank: Rank::Given, keeps_integers: false, has_placeholders: true };
+const READING: Reading = Reading {
+    rank: Rank::Given,
+    keeps_integers: false,
+    has_placeholders: true,
+    keeps_built_integers: false,
+    awaits_values: false,
+};
 
 const OWN_FUNCTIONS: &[Function] = &[
     Function::new("normalize", &[Param::String], |_, arguments| {
@@ -40,7 +46,7 @@ impl Templating {
     pub(super) fn new(spec: Node<'_>, is_final: bool) -> Self {
         let refuses_missing_keys =
             spec.get("goTemplateOptions").items().any(|option| option.is("missingkey=error").is_yes());
-        let evaluator = || Evaluator::new(Options { functions: &FUNCTIONS, refuses_missing_keys, host: None });
+        let evaluator = || Evaluator::new(Options { refuses_missing_keys, ..Options::new(&FUNCTIONS) });
         let is_go = spec.get("goTemplate").bool() == Some(true);
         Self { evaluator: is_go.then(evaluator), is_final, findings: Findings::default() }
     }

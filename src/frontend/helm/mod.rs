@@ -1,25 +1,34 @@
 //! Helm. Every front end that installs a chart calls [`install`].
 
-mod origins;
+mod alone;
+mod builtins;
+mod capabilities;
+mod chart;
+mod coalesce;
+mod dependencies;
+mod documents;
+mod failures;
 mod ownership;
 mod render;
 mod roots;
 mod sequence;
-mod unrendered;
+mod show;
+mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
-use path_clean::PathClean;
 pub(super) use render::render;
 pub(super) use roots::{ChartRoot, survey};
 pub(super) use sequence::{hooks, kind_rank};
+pub(crate) use show::{ChartOptions, chart_objects};
+pub(super) use values::{survey_unread, values_at, values_file, values_in, with_plain_keys};
 
-use super::{Context, manifest, paths};
+use super::Context;
 use crate::finding::{Cause, Findings};
-use crate::model::{Applied, NamespaceCreator, Release};
-use crate::project::Project;
-use crate::syntax::{Dialect, Fact, Node, Place, Truth, Value};
+use crate::model::{Applied, NamespaceCreator, Release, Slot};
+use crate::syntax::{Fact, Place, Truth, Value};
+use render::Rendered;
 
 /// Changes the rendered objects before Helm sends them.
 pub(super) type PostRender<'a> = &'a dyn Fn(Vec<Value>, &mut Findings) -> Vec<Value>;
@@ -43,7 +52,6 @@ impl Install<'_> {
 /// Adds a release to what is applied, with the namespace that it creates and, for a chart in the tree, its objects.
 /// All of that goes into the release's step, at its rank and above. A chart that stays unknown is listed as unchecked.
 pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Install<'_>, findings: &mut Findings) {
-    let project = context.project;
     let Install { mut release, creates_namespace, folder, post_render } = install;
     let start = release.slot;
     release.slot.rank += 2;
@@ -55,54 +63,24 @@ pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Inst
             possible: release.possible || !creates_namespace.value.is_yes(),
         });
     }
-    match folder.as_ref().map(|folder| render(project, folder, &release, findings)) {
-        Some(Some(mut rendered)) => {
-            if let Some(change) = post_render {
-                rendered.objects = change(rendered.objects, findings);
-            }
-            release.rendered = true;
-            release.has_unread_parts = rendered.is_open;
-            sequence::add(applied, rendered, &release, start);
-        }
-        Some(None) => {}
-        None => {
-            let remedy = "check its output with `helm template … | ekslint check -`";
-            findings.unchecked(&release.place, Cause::RemoteChart, "remote chart", remedy);
-        }
+    let Some(folder) = folder else {
+        let remedy = "check its output with `helm template … | ekslint check -`";
+        findings.unchecked(&release.place, Cause::RemoteChart, "remote chart", remedy);
+        return applied.releases.push(release);
+    };
+    let mut rendered = render(context, &folder, &release, findings);
+    if let Some((rendered, change)) = rendered.as_mut().zip(post_render) {
+        rendered.objects = change(std::mem::take(&mut rendered.objects), findings);
+    }
+    add_rendered(applied, rendered, release, start);
+}
+
+fn add_rendered(applied: &mut Applied, rendered: Option<Rendered>, mut release: Release, start: Slot) {
+    if let Some(mut rendered) = rendered {
+        release.rendered = true;
+        release.has_unread_parts = rendered.is_open;
+        applied.releases.append(&mut rendered.absent);
+        sequence::add(applied, rendered, &release, start);
     }
     applied.releases.push(release);
-}
-
-/// The values in the file that `entry` names from `folder`. They are unknown if it cannot be read.
-pub(super) fn values_file(project: &Project, folder: &Path, entry: Node<'_>, findings: &mut Findings) -> Value {
-    let name = entry.written().filter(|name| !name.contains("://"));
-    name.map_or_else(
-        || Value::unknown(entry.place()),
-        |name| values_at(project, &folder.join(name).clean(), entry, findings),
-    )
-}
-
-pub(super) fn values_at(project: &Project, path: &Path, entry: Node<'_>, findings: &mut Findings) -> Value {
-    let file =
-        paths::find(project, path, entry, "the chart is not rendered", findings).and_then(|_| project.entry(path).ok());
-    let file =
-        file.filter(|file| manifest::is_readable(project, file, findings)).and_then(|file| project.parse(&file).ok());
-    values_in(file, entry, findings)
-}
-
-/// The values in a parsed file or string, which `entry` stands for.
-pub(super) fn values_in(
-    file: Option<std::sync::Arc<crate::syntax::File>>,
-    entry: Node<'_>,
-    findings: &mut Findings,
-) -> Value {
-    file.iter().for_each(|file| manifest::report_faults(file, Dialect::Kubectl, findings));
-    match file.filter(|file| file.faults.is_empty()) {
-        Some(file) => {
-            file.documents(Dialect::Kubectl).fold(Value::map(Vec::new(), false, entry.place()), |under, over| {
-                Release::merge_values(under.node(), over)
-            })
-        }
-        None => Value::unknown(entry.place()),
-    }
 }

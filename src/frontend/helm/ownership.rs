@@ -1,13 +1,15 @@
 //! Which files belong to a chart.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeMap;
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use crate::frontend::Survey;
-use crate::model::names::DNS_LABEL;
-use crate::project::{Entry, Project};
+use crate::project::{Entry, PathKind, Project};
 use crate::syntax::Dialect;
 
 pub(in crate::frontend) const CHART_FILE: &str = "Chart.yaml";
+/// Holds the dependencies of a chart whose `apiVersion` is `v1`.
+pub(super) const REQUIREMENTS_FILE: &str = "requirements.yaml";
 
 /// Takes each chart's parts from the other front ends, and leaves its `Chart.yaml` for whatever installs it.
 /// Other files in its folder, such as the Application that deploys it, stay free.
@@ -28,7 +30,7 @@ fn is_part(name: &str) -> bool {
     matches!(name, "templates" | "crds" | "charts" | "ci" | "tests") || name.starts_with("values")
 }
 
-pub(super) fn templates<'p>(project: &'p Project, chart: &Path) -> impl Iterator<Item = &'p Entry> + use<'p> {
+fn templates<'p>(project: &'p Project, chart: &Path) -> impl Iterator<Item = &'p Entry> + use<'p> {
     project.below(&chart.join("templates")).iter().map(|entry| &**entry)
 }
 
@@ -54,47 +56,79 @@ pub(in crate::frontend) fn adopt(survey: &mut Survey<'_>, folder: &Path) -> Vec<
     inputs(survey.project, folder)
 }
 
+/// The chart's folder, and what it reads outside of that: `file://` dependencies, and the targets of links.
 pub(in crate::frontend) fn inputs(project: &Project, chart: &Path) -> Vec<PathBuf> {
-    parts(project, chart).into_iter().map(|(_, folder)| folder).collect()
+    project.once(chart, || Inputs(find_inputs(project, chart))).0
 }
 
-/// The chart's folder and those of its `file://` dependencies, each after its place within the chart.
-fn parts(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
-    const MAX_PARTS: usize = 100;
-    let (mut parts, mut done) = (vec![(PathBuf::new(), chart.to_owned())], 0);
-    while let Some((within, folder)) = parts.get(done).cloned().filter(|_| done < MAX_PARTS) {
+#[derive(Clone)]
+struct Inputs(Vec<PathBuf>);
+
+fn find_inputs(project: &Project, chart: &Path) -> Vec<PathBuf> {
+    const MAX_INPUTS: usize = 1000;
+    let mut inputs = vec![chart.to_owned()];
+    let mut done = 0;
+    while let Some(folder) = inputs.get(done).cloned().filter(|_| done < MAX_INPUTS) {
         done += 1;
-        let Ok(file) = project.entry(&folder.join(CHART_FILE)).and_then(|entry| project.parse(&entry)) else {
-            continue;
-        };
-        for dependency in file.documents(Dialect::Kubectl).flat_map(|chart| chart.get("dependencies").items()) {
-            let source = dependency
-                .get("repository")
-                .str()
-                .and_then(|url| url.strip_prefix("file://"))
-                .map(|path| path_clean::clean(folder.join(path)));
-            let name =
-                dependency.get("name").str().filter(|name| (DNS_LABEL.fits)(&name.to_lowercase().replace('_', "-")));
-            if let Some((source, name)) = source
-                .zip(name)
-                .filter(|(source, _)| !source.starts_with(&folder) && !parts.iter().any(|(_, own)| own == source))
-            {
-                parts.push((within.join("charts").join(name), source));
+        let links = project.below(&folder).iter().filter(|entry| may_be_folder(entry));
+        let targets = links.map(|entry| project.followed(&entry.path));
+        for other in targets.chain(local_dependencies(project, &folder)) {
+            if !inputs.iter().any(|known| other.starts_with(known)) {
+                inputs.push(other);
             }
         }
     }
-    parts
+    inputs
 }
 
-/// Each file of the chart: its path within it, and in the project. git commonly ignores the packed dependencies.
-pub(super) fn files(project: &Project, chart: &Path) -> Vec<(PathBuf, PathBuf)> {
-    let files = parts(project, chart).into_iter().flat_map(|(within, folder)| {
-        let listed = project.below(&folder).iter().map(|entry| entry.path.clone());
-        let all: Vec<_> = listed
-            .chain(project.even_if_ignored(&folder.join("charts")))
-            .chain(if project.below(&folder).is_empty() { project.even_if_ignored(&folder) } else { Vec::new() })
-            .collect();
-        all.into_iter().filter_map(move |path| Some((within.join(path.strip_prefix(&folder).ok()?), path)))
-    });
-    files.collect()
+/// The folders that the chart's `file://` dependencies name.
+pub(super) fn local_dependencies(project: &Project, chart: &Path) -> Vec<PathBuf> {
+    let mut folders = Vec::new();
+    for entry in [CHART_FILE, REQUIREMENTS_FILE].iter().flat_map(|name| project.below(&chart.join(name))) {
+        let names_folder = project.source(entry).is_ok_and(|source| source.text.contains("file://"));
+        let Some(file) = names_folder.then(|| project.parse(entry).ok()).flatten() else { continue };
+        let listed = file.documents(Dialect::Kubectl).flat_map(|fields| fields.get("dependencies").items());
+        let paths = listed.filter_map(|item| item.get("repository").str()?.strip_prefix("file://"));
+        folders.extend(paths.map(|path| project.followed(&chart.join(path))));
+    }
+    folders
+}
+
+/// The walk lists a link to a folder as it does a file.
+fn may_be_folder(entry: &Entry) -> bool {
+    !entry.is_data() && !matches!(entry.extension(), "md" | "txt" | "tgz")
+}
+
+/// Each file that Helm finds in a chart's folder, by its name within the chart. Helm follows links.
+pub(super) fn files(project: &Project, chart: &Path) -> BTreeMap<String, PathBuf> {
+    /// Links may form a loop, or multiply each other.
+    const MAX_LINKS: usize = 100;
+    let mut files = BTreeMap::new();
+    let mut folders = vec![(String::new(), project.followed(chart))];
+    let mut links = 0;
+    while let Some((prefix, folder)) = folders.pop() {
+        for path in all_below(project, &folder) {
+            let Ok(within) = path.strip_prefix(&folder) else { continue };
+            let name = format!("{prefix}{}", within.to_string_lossy().replace(MAIN_SEPARATOR, "/"));
+            if !may_be_folder(&Entry::new(path.clone())) || project.kind(&path) != Ok(PathKind::Folder) {
+                files.insert(name, path);
+            } else if links < MAX_LINKS && !folder.starts_with(project.followed(&path)) {
+                links += 1;
+                folders.push((name + "/", project.followed(&path)));
+            }
+        }
+    }
+    files
+}
+
+/// Helm reads what `exclude` lists and what git ignores. The latter is looked for where it is common: in `charts`.
+fn all_below(project: &Project, folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = project.below(folder).iter().map(|entry| entry.path.clone()).collect();
+    let from_folder = &project.excluded[project.excluded.partition_point(|path| path.as_path() < folder)..];
+    paths.extend(from_folder.iter().take_while(|path| path.starts_with(folder)).cloned());
+    if paths.is_empty() {
+        paths = project.even_if_ignored(folder);
+    }
+    paths.extend(project.even_if_ignored(&folder.join("charts")));
+    paths
 }

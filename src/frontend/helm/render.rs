@@ -1,219 +1,291 @@
-//! A chart of the tree to its objects, through the real `helm template`.
+//! A chart and a release to their objects. It follows Helm's `pkg/engine/engine.go`.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::cmp::Reverse;
+use std::path::Path;
+use std::sync::Arc;
 
-use regex::Regex;
-
-use super::origins::Origins;
-use super::{CHART_FILE, ownership};
+use super::builtins;
+use super::capabilities::{Capabilities, Client};
+use super::chart::{Chart, ChartTemplate};
+use super::coalesce::{self, Generation};
+use super::dependencies::Part;
+use super::documents::Reader;
+use super::failures::{self, Stop, is_partial};
 use crate::finding::{Cause, Findings};
-use crate::frontend::manifest;
-use crate::model::{Release, Version};
-use crate::project::{Job, NotRendered, Project};
-use crate::syntax::{Dialect, File, HOLE, Node, Place, Shape, Value};
-
-/// Stands for a name or a namespace that is not known. It is a DNS label, as Helm demands.
-const UNKNOWN: &str = "unknown-to-ekslint";
-const DEFAULT_VERSION: Version = Version(34);
-const MAX_CHART_BYTES: usize = 64 << 20;
+use crate::frontend::{Context, manifest};
+use crate::model::Release;
+use crate::project::Project;
+use crate::syntax::{self, Dialect, Place, Stitched, Truth};
+use crate::template::tree::Node;
+use crate::template::{Evaluator, FailureKind, Functions, Map, Options, Output, Rank, Reading, Template, Value};
 
 #[derive(Default)]
 pub(in crate::frontend) struct Rendered {
     /// From the `crds` folder.
-    pub(in crate::frontend) definitions: Vec<Value>,
-    pub(in crate::frontend) objects: Vec<Value>,
+    pub(in crate::frontend) definitions: Vec<syntax::Value>,
+    pub(in crate::frontend) objects: Vec<syntax::Value>,
     /// Those that only possibly exist.
-    pub(in crate::frontend) doubtful: Vec<Value>,
+    pub(in crate::frontend) doubtful: Vec<syntax::Value>,
     /// There may be more.
     pub(in crate::frontend) is_open: bool,
+    /// The dependencies that are not at hand, each as a release of its own that is not rendered.
+    pub(in crate::frontend) absent: Vec<Release>,
 }
 
-/// `None`, with the cause among the findings, if it cannot be rendered.
+/// How far a finding on the output is proved.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Certainty {
+    /// The values are those of a real release.
+    Installed,
+    /// Whoever installs the chart gives it more values, which may mend a fault.
+    Sample,
+    /// Likewise, but the template's own text is rendered whatever they are.
+    Unconditional,
+}
+
+impl Certainty {
+    pub(super) fn of(self, place: Place, is_literal: bool) -> Place {
+        if self == Self::Installed || (self == Self::Unconditional && is_literal) { place } else { place.assumed() }
+    }
+}
+
+/// One render.
+pub(super) struct Job<'a> {
+    pub(super) project: &'a Project,
+    pub(super) release: &'a Release,
+    pub(super) capabilities: Capabilities,
+    pub(super) certainty: Certainty,
+}
+
+/// `None`, with the cause among the findings, if the chart cannot be rendered at all.
 pub(in crate::frontend) fn render(
-    project: &Project,
+    context: Context<'_>,
     chart: &Path,
     release: &Release,
     findings: &mut Findings,
 ) -> Option<Rendered> {
-    let Some(job) = job(project, chart, release) else {
-        findings.unchecked(
-            &release.place,
-            Cause::OverLimit,
-            "a chart that is larger than 64 MiB",
-            "list what it does not need under `exclude`",
-        );
-        return None;
-    };
-    let mentions = |words: &Regex| {
-        job.files.iter().any(|(name, bytes)| {
-            name.iter().any(|part| part == "templates") && words.is_match(&String::from_utf8_lossy(bytes))
-        })
-    };
-    static ASKS_CLUSTER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\blookup\b|\.Capabilities").expect("the pattern is valid"));
-    static VARIES: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"\{\{[^}]*\b(rand[A-Z]\w*|uuidv4|now|gen[A-Z]\w*|shuffle|htpasswd|bcrypt)\b")
-            .expect("the pattern is valid")
-    });
-    let is_doubtful = hides_switch(release.values.node(), "");
-    let output = match project.renderer.render(&job) {
-        Ok(output) => output,
-        Err(cause) => {
-            let is_proof = !has_unknown(release.values.node())
-                && !release.possible
-                && !mentions(&ASKS_CLUSTER)
-                && release.namespace.node().str().is_some();
-            report(project, chart, release, &cause, is_proof, findings);
+    let client = if release.is_stored { Client::Install } else { Client::Template };
+    let capabilities = Capabilities { client, version: context.facts.version.clone() };
+    // A release that a chart makes from its defaults may well be given more values.
+    let certainty = if release.place.is_assumed() { Certainty::Sample } else { Certainty::Installed };
+    Job { project: context.project, release, capabilities, certainty }.run(chart, findings)
+}
+
+/// A template of some part, with the name and the dot that it is run with.
+struct Unit<'p> {
+    name: String,
+    part: &'p Part,
+    chart: &'p Chart,
+    source: &'p ChartTemplate,
+    parsed: &'p Template,
+    dot: Map,
+}
+
+/// What one generation of Helm makes of the release.
+struct Attempt {
+    rendered: Rendered,
+    findings: Findings,
+    has_stopped: bool,
+}
+
+impl Job<'_> {
+    pub(super) fn run(&self, folder: &Path, findings: &mut Findings) -> Option<Rendered> {
+        let place = &self.release.place;
+        let chart = Chart::load(self.project, folder)
+            .inspect_err(|cause| {
+                let reason = format!("a chart whose Chart.yaml cannot be read: {cause}");
+                findings.unchecked(place, Cause::Unreadable, reason, "check the whole project that holds it");
+            })
+            .ok()?;
+        let mut attempt = self.attempt(&chart, Generation::Four, findings)?;
+        // A failure is a proof only if it holds for both.
+        if attempt.has_stopped {
+            let older = self.attempt(&chart, Generation::Three, &mut Findings::default());
+            attempt = older.filter(|older| !older.has_stopped).unwrap_or(attempt);
+        }
+        findings.append(attempt.findings);
+        if self.certainty == Certainty::Installed {
+            self.capabilities.check_range(&chart, self.release, findings);
+        }
+        Some(attempt.rendered)
+    }
+
+    /// Faults that no values can mend go into `findings`.
+    fn attempt(&self, chart: &Arc<Chart>, generation: Generation, findings: &mut Findings) -> Option<Attempt> {
+        let Some(mut top) = Part::of(self.project, Arc::clone(chart), self.release.place.clone()) else {
+            let reason = "a chart whose dependencies form a circle, or are more than 1,000";
+            findings.unchecked(&self.release.place, Cause::OverLimit, reason, "mend its `dependencies`");
+            return None;
+        };
+        let values = self.values(&mut top, generation);
+        let mut can_render = true;
+        for part in top.all() {
+            can_render &= part.chart.as_ref().map_or(true, |chart| failures::check_files(part, chart, findings));
+        }
+        if !can_render {
             return None;
         }
-    };
-    // What differs between two runs is chance or the time, and counts as unknown.
-    let again = mentions(&VARIES).then(|| project.renderer.render(&at_another_time(job.clone())).ok()).flatten();
-    let (output, again) =
-        (output.replace(UNKNOWN, &HOLE.to_string()), again.map(|again| again.replace(UNKNOWN, &HOLE.to_string())));
-    let mut others = again.iter().flat_map(|again| again.split("\n# Source: ").skip(1));
-    let mut origins = Origins::new(project, chart, release);
-    let mut rendered = Rendered { is_open: is_doubtful, ..Rendered::default() };
-    for (source, text) in output.split("\n# Source: ").skip(1).filter_map(|part| part.split_once('\n')) {
-        let other = others.next().and_then(|other| Some(other.split_once('\n')?.1));
-        let (file, asks_cluster) = origins.parse(source, text, other);
-        let manifests = manifest::of_file(&file, Dialect::Kubectl, &mut Findings::default());
-        rendered.is_open |= manifests.is_incomplete || asks_cluster;
-        match source.split('/').any(|part| part == "templates") {
-            false => rendered.definitions.extend(manifests.objects),
-            true if is_doubtful || asks_cluster => rendered.doubtful.extend(manifests.objects),
-            true => rendered.objects.extend(manifests.objects),
+        let mut attempt = Attempt { rendered: Rendered::default(), findings: Findings::default(), has_stopped: false };
+        let common = Map::default().with("Release", builtins::release(self.release));
+        let common = common.with("Capabilities", self.capabilities.to_value());
+        let mut units = Vec::new();
+        gather(&top, &top.name, values, &common, &mut units);
+        // The deepest come first, so that the definitions of a parent win.
+        units.sort_by_cached_key(|unit| Reverse((unit.name.matches('/').count(), unit.name.clone())));
+        self.run_templates(&top, &units, &mut attempt);
+        for part in top.all().into_iter().filter(|_| !self.release.skips_crds) {
+            self.add_definitions(part, &mut attempt);
         }
+        self.add_absent(&top, self.release.values.node(), &mut attempt);
+        Some(attempt)
     }
-    if is_doubtful {
-        let reason = "a chart with values that are not known: only what no values could mend is judged";
-        findings.unchecked(
-            &release.place,
-            Cause::UnknownValue,
-            reason,
-            "check its output with `helm template … | ekslint check -`",
-        );
-        rendered.objects = super::unrendered::read(project, chart, findings).objects;
+
+    fn values(&self, top: &mut Part, generation: Generation) -> Map {
+        let is_shown = self.capabilities.client == Client::Offline;
+        // What nobody installs is given no values by a program that fills in placeholders, but a script may.
+        let given = Reading {
+            rank: Rank::Given,
+            has_placeholders: !is_shown,
+            keeps_built_integers: true,
+            ..Reading::default()
+        };
+        let given = coalesce::as_map(&given.value(self.release.values.node()));
+        let defaults = Reading { awaits_values: self.certainty != Certainty::Installed, ..Reading::default() };
+        let values = coalesce::values_of(top, &given, defaults, generation);
+        coalesce::open_absent_defaults(top, &values);
+        values
     }
-    Some(rendered)
-}
 
-fn has_unknown(values: Node<'_>) -> bool {
-    values.is_open() || values.items().chain(values.entries().map(|(_, value)| value)).any(has_unknown)
-}
-
-/// Whether something unknown may decide which objects there are, and is not just text in them.
-fn hides_switch(values: Node<'_>, key: &str) -> bool {
-    match values.shape() {
-        Shape::Map if !values.is_open() => {
-            values.entries().any(|(key, value)| hides_switch(value, &key.written().unwrap_or_default().to_lowercase()))
+    fn run_templates(&self, top: &Part, units: &[Unit<'_>], attempt: &mut Attempt) {
+        let host = |function: &str, arguments: &[Value]| Ok(self.capabilities.answer(function, arguments));
+        let mut evaluator = Evaluator::new(Options {
+            host: Some(&host),
+            awaits_values: self.certainty != Certainty::Installed,
+            may_lack_templates: top.all().iter().any(|part| part.chart.is_err()),
+            ..Options::new(Functions::helm())
+        });
+        for unit in units {
+            evaluator.add(&unit.name, unit.parsed);
         }
-        Shape::Map => true,
-        _ => {
-            values.is_unknown()
-                && (key.is_empty()
-                    || ["enable", "create", "install", "type", "mode", "kind"].iter().any(|word| key.contains(word)))
-        }
-    }
-}
-
-/// The copy holds no link, since each file is read through the project.
-fn job(project: &Project, chart: &Path, release: &Release) -> Option<Job> {
-    let (mut files, mut size) = (BTreeMap::new(), 0);
-    for (name, path) in ownership::files(project, chart) {
-        let Ok(bytes) = project.bytes(&path) else { continue };
-        size += bytes.len();
-        (size <= MAX_CHART_BYTES).then(|| files.insert(Path::new("chart").join(name), bytes))?;
-    }
-    let values = Some(release.values.node())
-        .filter(|values| values.shape() == Shape::Map)
-        .map_or("{}".to_owned(), |values| values.to_json().to_string());
-    files.insert("values.json".into(), values.into_bytes());
-    let label = |value: &Value| {
-        value.node().str().filter(|text| (crate::model::names::DNS_SUBDOMAIN.fits)(text)).unwrap_or(UNKNOWN).to_owned()
-    };
-    let version = project.settings.facts(chart, None).version.map_or(DEFAULT_VERSION, |version| version.value);
-    let mut arguments =
-        vec![label(&release.name), "./chart".into(), "--values=values.json".into(), "--skip-tests".into()];
-    arguments.extend([format!("--namespace={}", label(&release.namespace)), format!("--kube-version={version}.0")]);
-    arguments.extend((!release.skips_crds).then(|| "--include-crds".to_owned()));
-    Some(Job { files, arguments })
-}
-
-fn at_another_time(mut job: Job) -> Job {
-    static NOW: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(\{\{[^}]*?[ (|]|\{\{)now\b").expect("the pattern is valid"));
-    for (_, bytes) in job.files.iter_mut().filter(|(name, _)| name.iter().any(|part| part == "templates")) {
-        *bytes = NOW
-            .replace_all(&String::from_utf8_lossy(bytes), "$1(dateModify \"9999h7m7s\" now)")
-            .into_owned()
-            .into_bytes();
-    }
-    job.files.insert("again".into(), Vec::new());
-    job
-}
-
-fn report(
-    project: &Project,
-    chart: &Path,
-    release: &Release,
-    cause: &NotRendered,
-    is_proof: bool,
-    findings: &mut Findings,
-) {
-    let (reason, remedy) = match cause {
-        NotRendered::NoHelm => ("a chart, and no `helm` to render it", "put Helm 3.16 or later on the PATH"),
-        NotRendered::Failed(said) if said.contains("unknown flag") => {
-            ("a chart, and no `helm` to render it", "put Helm 3.16 or later on the PATH")
-        }
-        NotRendered::Untrusted => ("a chart in a workspace that is not trusted", "trust the workspace"),
-        NotRendered::NotSaved => ("a chart that is not rendered yet", "save the file"),
-        NotRendered::PastLimit => {
-            ("a chart that takes over 20 seconds or gives over 64 MiB", "list it under `exclude`")
-        }
-        NotRendered::Failed(said) if said.contains("missing in charts/") => {
-            ("a chart whose dependencies are not there", "run `helm dependency build` first")
-        }
-        NotRendered::Failed(said) => match failing_line(project, chart, said).filter(|_| is_proof) {
-            Some((place, cause)) => {
-                let finding = findings
-                    .under("build-fails")
-                    .error(place, format!("Helm cannot render the chart for {}: {cause}", release.label));
-                finding
-                    .related(release.place.clone(), "the release")
-                    .help("give the release the value that the template needs, or mend the template");
-                return;
+        for unit in units.iter().filter(|unit| !is_partial(&unit.name)) {
+            let base = unit.name.rfind("/templates/").map_or("", |at| &unit.name[..at + "/templates".len()]);
+            unit.dot.insert("Template", Map::default().with("Name", unit.name.as_str()).with("BasePath", base).into());
+            match evaluator.render(unit.parsed, &unit.dot.clone().into()) {
+                Ok(_) if unit.name.ends_with("NOTES.txt") => {}
+                Ok(text) => {
+                    let fallback =
+                        if unit.chart.is_foreign { unit.part.place.clone() } else { unit.source.file.place(0..0) };
+                    let reader = Reader {
+                        output: Output::new(text.without_no_value(), unit.parsed, fallback),
+                        certainty: self.certainty_of(unit),
+                        is_doubtful: !unit.part.is_on.is_yes(),
+                        name: &unit.name[base.len() + 1..],
+                    };
+                    // Other values may make other objects.
+                    attempt.rendered.is_open |= reader.certainty == Certainty::Sample;
+                    reader.read(&mut attempt.rendered, &mut attempt.findings);
+                }
+                Err(failure) => {
+                    let is_exhausted = failure.kind == FailureKind::Limit;
+                    let stop = Stop { failure, part: unit.part, template: unit.source };
+                    stop.report(self.release, self.certainty, &mut attempt.findings);
+                    attempt.rendered.is_open = true;
+                    attempt.has_stopped = !is_exhausted;
+                    if is_exhausted {
+                        break;
+                    }
+                }
             }
-            None => (
-                "a chart that Helm cannot render with what is known of its values",
-                "run `helm template` on it to see why",
-            ),
-        },
-    };
-    findings.unchecked(&release.place, Cause::UnrenderedChart, reason, remedy);
+        }
+    }
+
+    fn certainty_of(&self, unit: &Unit<'_>) -> Certainty {
+        let body = &unit.parsed.main;
+        // An action that stands after a key fills in one value. One that has a line to itself may add keys.
+        let fills_value =
+            |span: &std::ops::Range<usize>| !body.text[..span.start].trim_end_matches([' ', '\t']).ends_with('\n');
+        let is_fixed = |node: &Node| match node {
+            Node::Text(_) => true,
+            Node::Action(pipeline) => fills_value(&pipeline.span) || !pipeline.variables.is_empty(),
+            Node::Template { span, .. } => fills_value(span),
+            _ => false,
+        };
+        let is_unconditional =
+            self.certainty == Certainty::Sample && unit.part.listed.is_none() && body.nodes.iter().all(is_fixed);
+        if is_unconditional { Certainty::Unconditional } else { self.certainty }
+    }
+
+    fn add_definitions(&self, part: &Part, attempt: &mut Attempt) {
+        let Ok(chart) = &part.chart else { return };
+        for entry in &chart.definitions {
+            let manifests = if chart.is_foreign {
+                let Ok(source) = self.project.source(entry) else { continue };
+                let mut text = Stitched::default();
+                text.push_computed(&source.text, part.place.clone());
+                manifest::of_file(&text.parse(), Dialect::Kubectl, &mut Findings::default())
+            } else {
+                manifest::read(self.project, entry, Dialect::Kubectl, &mut attempt.findings)
+            };
+            attempt.rendered.is_open |= manifests.is_incomplete;
+            attempt.rendered.definitions.extend(manifests.objects);
+        }
+    }
+
+    /// `given` are the values that `part` gets from above.
+    fn add_absent(&self, part: &Part, given: syntax::Node<'_>, attempt: &mut Attempt) {
+        let chart = match &part.chart {
+            Ok(chart) if part.all().iter().any(|inner| inner.chart.is_err()) => chart,
+            Ok(_) => return,
+            Err(cause) => {
+                let [chart, version, repository] =
+                    ["name", "version", "repository"].map(|key| part.listing().get(key).to_value());
+                let release = Release {
+                    place: part.place.clone(),
+                    label: format!("dependency {} of {}", part.name, self.release.label),
+                    values: given.to_value(),
+                    possible: self.release.possible || part.is_on != Truth::Yes,
+                    spelling: crate::model::Spelling::new(format!(
+                        "add `{{yaml}}` to the values, under `{}`",
+                        part.name
+                    )),
+                    chart,
+                    version,
+                    repository,
+                    ..self.release.clone()
+                };
+                cause.report(&part.place, Cause::RemoteChart, &mut attempt.findings);
+                return attempt.rendered.absent.push(release);
+            }
+        };
+        let defaults = chart.default_values();
+        let values = if given.is_absent() { defaults } else { Release::merge_values(defaults.node(), given) };
+        for inner in &part.parts {
+            let globals =
+                Release::merge_values(values.node().get(&inner.name).get("global"), values.node().get("global"));
+            let own = values.node().get(&inner.name).to_value();
+            let own = if globals.node().is_absent() { own } else { own.with(&["global"], Some(globals)) };
+            self.add_absent(inner, own.node(), attempt);
+        }
+    }
 }
 
-/// The template's line that Helm's error names, and the last part of its words.
-fn failing_line(project: &Project, chart: &Path, said: &str) -> Option<(Place, String)> {
-    static PLACE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"[^/ (]+/((?:charts/[^/ ]+/)*templates/[^: ]+):(\d*)").expect("the pattern is valid")
-    });
-    let found = PLACE.captures_iter(said).last()?;
-    let path: PathBuf =
-        [chart.join(&found[1]), chart.join(CHART_FILE)].into_iter().find(|path| project.entry(path).is_ok())?;
-    let file = File::unparsed(project.source(&*project.entry(&path).ok()?).ok()?);
-    super::origins::conceal_secrets(&file);
-    let words = said.split("\n\nUse --debug").next()?.trim();
-    let cause = words.rsplit(['\n', '>']).next()?.rsplit("): ").next()?.trim_start_matches([':', ' ']);
-    // The words of a YAML error may quote the rendered text.
-    static FAULT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"yaml: (line \d+: [a-z ]+)").expect("the pattern is valid"));
-    let cause = match FAULT.captures(said) {
-        _ if !said.contains("YAML parse error") => cause.to_owned(),
-        Some(fault) => format!("the template gives no valid YAML, at its output's {}", fault[1].trim_end()),
-        None => "the template gives no valid YAML".to_owned(),
-    };
-    Some((file.place(file.source.line(found[2].parse().unwrap_or(1))), cause))
+/// Adds the templates of a part and of its dependencies, and returns its dot. `path` is like `shop/charts/db`.
+fn gather<'p>(part: &'p Part, path: &str, values: Map, common: &Map, units: &mut Vec<Unit<'p>>) -> Value {
+    let Ok(chart) = &part.chart else { return Value::unknown() };
+    let subcharts = Map::default();
+    for inner in &part.parts {
+        let own = values.get(&inner.name).unwrap_or_default().map();
+        subcharts
+            .insert(inner.name.as_str(), gather(inner, &format!("{path}/charts/{}", inner.name), own, common, units));
+    }
+    let dot = common.copy_as(common.go_type());
+    let dot = dot.with("Values", values.viewed_as(&builtins::VALUES)).with("Subcharts", subcharts);
+    let dot =
+        dot.with("Chart", builtins::chart(part, chart, !path.contains('/'))).with("Files", builtins::files(chart));
+    for (name, source) in chart.templates.iter().filter(|(name, _)| !chart.is_library() || is_partial(name)) {
+        if let Ok(parsed) = &source.parsed {
+            units.push(Unit { name: format!("{path}/{name}"), part, chart, source, parsed, dot: dot.clone() });
+        }
+    }
+    dot.into()
 }

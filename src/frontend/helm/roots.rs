@@ -1,14 +1,15 @@
-//! The charts that no tool of the tree installs: those that the configuration lists under `releases`, and the rest.
+//! The roots that are charts: those that the configuration lists under `releases`, and those that nothing installs.
 
 use std::path::{Path, PathBuf};
 
-use super::ownership::{CHART_FILE, adopt, inputs, templates};
-use super::{Install, install, sequence, unrendered, values_at};
-use crate::finding::{Cause, Findings};
+use super::chart::Chart;
+use super::ownership::{CHART_FILE, adopt};
+use super::{Install, alone, install, values_at};
+use crate::finding::Findings;
 use crate::frontend::{Context, Recipe, Root, Survey};
-use crate::model::{Applied, Applier, Delivery, GitOpsKind, Order, Release, Retry, Slot, Unit};
-use crate::project::{Mark, Project, StatedRelease};
-use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Truth, Value};
+use crate::model::{Applied, Applier, Delivery, Order, Release, Retry, Slot, Unit};
+use crate::project::{Entry, StatedRelease};
+use crate::syntax::{Fact, Place, Truth, Value};
 
 static HELM: Applier = Applier {
     name: "Helm",
@@ -27,9 +28,9 @@ fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
 pub(in crate::frontend) enum ChartRoot<'p> {
     /// An item of `releases` in the configuration.
     Stated(&'p StatedRelease),
-    /// A chart that nothing in the tree installs.
-    Uninstalled(PathBuf),
-    /// A chart as `helm template` renders it.
+    /// A chart that nothing in the tree installs, with one of its own values files or with none.
+    Uninstalled { chart: &'p Path, values: Option<&'p Entry> },
+    /// A chart as it is installed with its defaults.
     Template(PathBuf),
 }
 
@@ -37,7 +38,7 @@ impl ChartRoot<'_> {
     pub(in crate::frontend) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
         match self {
             Self::Stated(stated) => install_stated(context, stated, findings),
-            Self::Uninstalled(chart) => judge_alone(context.project, chart, findings),
+            Self::Uninstalled { chart, values } => alone::judge(context, chart, *values, findings),
             Self::Template(chart) => apply_alone(context, chart, findings),
         }
     }
@@ -58,15 +59,7 @@ pub(in crate::frontend) fn survey(survey: &mut Survey<'_>) {
             ..root
         });
     }
-    for entry in survey.unclaimed().filter(|entry| entry.name() == CHART_FILE).collect::<Vec<_>>() {
-        let chart = entry.folder();
-        survey.claim(&entry.path);
-        survey.roots.push(Root::new(
-            chart,
-            inputs(project, chart),
-            Recipe::Chart(ChartRoot::Uninstalled(chart.to_owned())),
-        ));
-    }
+    alone::survey(survey);
 }
 
 fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut Findings) -> Applied {
@@ -104,7 +97,7 @@ fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut F
     applied
 }
 
-fn begin(chart: &Path, place: Place) -> (Applied, Release) {
+pub(super) fn begin(chart: &Path, place: Place) -> (Applied, Release) {
     let mut applied = Applied::default();
     let (name, run) = (chart.file_name().unwrap_or_default().to_string_lossy().into_owned(), applied.order.add_run());
     let label = format!("chart {name}");
@@ -122,7 +115,8 @@ fn begin(chart: &Path, place: Place) -> (Applied, Release) {
 
 /// The chart with its default values.
 fn apply_alone(context: Context<'_>, chart: &Path, findings: &mut Findings) -> Applied {
-    let (mut applied, release) = begin(chart, head(context.project, chart).0);
+    let place = Chart::load(context.project, chart).map(|chart| chart.place()).unwrap_or_default();
+    let (mut applied, release) = begin(chart, place);
     let [name, namespace] = ["release-name", "default"].map(|text| Value::text(text, release.place.clone()));
     install(
         context,
@@ -131,60 +125,4 @@ fn apply_alone(context: Context<'_>, chart: &Path, findings: &mut Findings) -> A
         findings,
     );
     applied
-}
-
-/// The line of the chart's name, and whether it is a library.
-fn head(project: &Project, chart: &Path) -> (Place, bool) {
-    let Some(file) = project.entry(&chart.join(CHART_FILE)).and_then(|entry| project.parse(&entry)).ok() else {
-        return Default::default();
-    };
-    let document = file.documents(Dialect::Kubectl).next();
-    (
-        document.map_or(file.place(0..0), |chart| chart.get("name").place()),
-        document.is_some_and(|chart| chart.get("type").is("library").is_yes()),
-    )
-}
-
-fn judge_alone(project: &Project, chart: &Path, findings: &mut Findings) -> Applied {
-    let (place, is_library) = head(project, chart);
-    let (mut applied, mut release) = begin(chart, place);
-    if is_library {
-        return applied;
-    }
-    let mut rendered = unrendered::read(project, chart, findings);
-    let start = release.slot;
-    // What a bootstrap chart hands to a controller is followed with the default values.
-    if rendered.is_open && templates(project, chart).any(|entry| entry.has(Mark::Argo) || entry.has(Mark::Flux)) {
-        let is_handed = |object: &Value| GitOpsKind::of(object.node()).is_some();
-        // Values that it hands on whole take this key along, which says that there may be more.
-        let [key, value] = [HOLE.to_string(), String::new()].map(|text| Value::text(text, release.place.clone()));
-        let open = Release { values: Value::map(vec![(key, value)], false, release.place.clone()), ..release.clone() };
-        let with_defaults = super::render(project, chart, &open, &mut Findings::default()).unwrap_or_default();
-        rendered.objects.retain(|object| !is_handed(object));
-        rendered.objects.extend(
-            with_defaults.objects.into_iter().filter(is_handed).map(|object| assume(object.node()).unwrap_or(object)),
-        );
-    }
-    if rendered.is_open {
-        findings.unchecked(
-            &release.place,
-            Cause::UnrenderedChart,
-            "a chart that nothing in the tree installs",
-            "list it, with its values, under a cluster's `releases` in .ekslint.yaml",
-        );
-    }
-    (release.slot.rank, release.rendered) = (2, true);
-    sequence::add(&mut applied, rendered, &release, start);
-    applied.releases.push(release);
-    applied
-}
-
-/// Marks each text that a template fills in as resting on the default values.
-fn assume(node: Node<'_>) -> Option<Value> {
-    let Some(text) = node.str() else {
-        return node.with_items(assume).or_else(|| node.with_values(|_, value| assume(value)));
-    };
-    let is_filled =
-        node.place().span().is_none_or(|span| span.text().contains("{{") || span.path().ends_with("values.yaml"));
-    (is_filled && !text.contains('\n')).then(|| Value::text(text, node.place().assumed()))
 }

@@ -156,6 +156,11 @@ impl Functions {
         self
     }
 
+    /// In the order of the alphabet.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.keys().copied().collect::<std::collections::BTreeSet<_>>().into_iter()
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<&'static Function> {
         self.0.get(name).copied()
     }

@@ -10,8 +10,10 @@ use crate::template::{Evaluator, Failure, Map, Text, Type, Value, format};
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("hello", &[], |_, _| Ok("Hello!".into())),
     Function::new("toString", &[Whole], |_, a| Ok(a[0].printed())).with_unknowns(),
-    Function::new("quote", &[], |_, a| Ok(quote_each(a, quote))).and_more(Whole).with_unknowns(),
-    Function::new("squote", &[], |_, a| Ok(quote_each(a, single_quote))).and_more(Whole).with_unknowns(),
+    Function::new("quote", &[], |evaluator, a| Ok(quote_each(evaluator, a, quote))).and_more(Whole).with_unknowns(),
+    Function::new("squote", &[], |evaluator, a| Ok(quote_each(evaluator, a, single_quote)))
+        .and_more(Whole)
+        .with_unknowns(),
     Function::new("cat", &[], |_, a| Ok(Text::joined(a.iter().filter(|value| !value.is_nil()), " ").into()))
         .and_more(Whole)
         .with_unknowns(),
@@ -49,7 +51,10 @@ pub(super) const FUNCTIONS: &[Function] = &[
     }),
 ];
 
-fn quote_each(values: &[Value], quote: fn(&mut Text, &Value)) -> Value {
+fn quote_each(evaluator: &Evaluator<'_>, values: &[Value], quote: fn(&mut Text, &Value)) -> Value {
+    if evaluator.options.awaits_values && values.iter().any(Value::is_nil) {
+        return Value::unknown();
+    }
     let mut text = Text::default();
     for (index, value) in values.iter().filter(|value| !value.is_nil()).enumerate() {
         text.pad(usize::from(index > 0));

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::syntax::{Dialect, FaultKind, File, HOLE, Node, Shape, Source, plain_shape};
-use crate::template::{Data, Map, Origin, Rank, Reading, Text, Value, format};
+use crate::template::{Data, Map, Origin, Reading, Text, Value, format};
 
 /// A scalar is folded at the first blank past this column.
 const WIDTH: usize = 80;
@@ -272,7 +272,7 @@ pub(crate) fn read(string: &Value) -> Option<Value> {
     if file.faults.iter().any(|fault| fault.kind != FaultKind::Dropped && fault.range.start < end) {
         return None;
     }
-    let reading = Reading { rank: Rank::default(), keeps_integers: false, has_placeholders: text.is_partial() };
+    let reading = Reading { has_placeholders: text.is_partial(), ..Reading::default() };
     let origin_of =
         |node: Node<'_>| node.range().map(|range| text.origin_within(&whole, node, range)).unwrap_or_default();
     Some(first.map(|node| reading.value_with(node, &origin_of)).unwrap_or_default())

@@ -144,8 +144,7 @@ fn a_half_typed_file_or_configuration_is_shown_and_outlived() {
 }
 
 #[test]
-#[ignore = "needs helm"]
-fn a_chart_is_rendered_only_in_a_trusted_workspace() {
+fn a_chart_is_rendered_as_one_types() {
     let config = "region: cn-north-1\nclusters: [{name: a, releases: [{chart: api}]}]";
     let chart = "apiVersion: v2\nname: api\nversion: 1.0.0";
     let tree = tree(&format!(
@@ -155,11 +154,10 @@ fn a_chart_is_rendered_only_in_a_trusted_workspace() {
     let mut editor = Editor::start(&tree, &[""], &Value::Null);
     editor.open("api/templates/a.yaml");
     editor.shows("api/templates/a.yaml", 1);
-
-    let mut editor = Editor::start(&tree, &[""], &json!({"trusted": false}));
-    editor.open("api/templates/a.yaml");
+    editor.change("api/templates/a.yaml", &pod("a"));
     editor.shows("api/templates/a.yaml", 0);
-    assert!(editor.messages.recv_timeout(Duration::from_secs(3)).is_err());
+    editor.change("api/templates/a.yaml", "{{ if true }}");
+    assert_eq!(editor.shows("api/templates/a.yaml", 1)[0]["code"], "syntax");
 }
 
 #[test]

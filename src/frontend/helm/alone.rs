@@ -1,0 +1,84 @@
+//! A chart that nothing in the tree installs. It is rendered with its defaults, and with each values file of its own.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::capabilities::{Capabilities, Client};
+use super::chart::{Chart, VALUES_FILE};
+use super::dependencies::Part;
+use super::ownership::{CHART_FILE, inputs, local_dependencies};
+use super::render::{Certainty, Job};
+use super::roots::{ChartRoot, begin};
+use super::{add_rendered, failures, values};
+use crate::finding::{Findings, Severity};
+use crate::frontend::{Context, Recipe, Root, Survey, manifest};
+use crate::model::Applied;
+use crate::project::{Entry, Project};
+use crate::syntax::{Dialect, Place, Value};
+
+pub(super) fn survey(survey: &mut Survey<'_>) {
+    let project = survey.project;
+    let charts = project.entries().iter().filter(|entry| entry.name() == CHART_FILE);
+    let dependencies: HashSet<_> = charts.flat_map(|entry| local_dependencies(project, entry.folder())).collect();
+    for entry in survey.unclaimed().filter(|entry| entry.name() == CHART_FILE).collect::<Vec<_>>() {
+        let chart = entry.folder();
+        survey.claim(&entry.path);
+        // A dependency may rest on its parent's values and templates, and is judged with it.
+        let defaults = (!dependencies.contains(chart)).then_some(None);
+        for values in defaults.into_iter().chain(own_values(project, chart).map(Some)) {
+            let mut inputs = inputs(project, chart);
+            if let Some(file) = values {
+                survey.claim(&file.path);
+                inputs.push(file.path.clone());
+            }
+            survey.roots.push(Root::new(chart, inputs, Recipe::Chart(ChartRoot::Uninstalled { chart, values })));
+        }
+    }
+}
+
+/// `values-prod.yaml` and the like beside `values.yaml`, and the YAML files in `ci` and `values`.
+fn own_values<'p>(project: &'p Project, chart: &'p Path) -> impl Iterator<Item = &'p Entry> {
+    project.below(chart).iter().map(|entry| &**entry).filter(move |entry| {
+        let is_beside = entry.folder() == chart && entry.name() != VALUES_FILE && values::is_named_as_values(entry);
+        let is_in_folder = entry.folder().parent() == Some(chart)
+            && (entry.folder().ends_with("ci") || entry.folder().ends_with("values"))
+            && matches!(entry.extension(), "yaml" | "yml");
+        is_beside || is_in_folder
+    })
+}
+
+pub(super) fn judge(context: Context<'_>, folder: &Path, values: Option<&Entry>, findings: &mut Findings) -> Applied {
+    let project = context.project;
+    let chart = Chart::load(project, folder);
+    let place = chart.as_ref().map_or_else(|_| Place::default(), |chart| chart.place());
+    let (mut applied, mut release) = begin(folder, place);
+    if let Some(library) = chart.ok().filter(|chart| chart.is_library()) {
+        if let Some(part) = Part::of(project, library.clone(), release.place) {
+            failures::check_files(&part, &library, findings);
+        }
+        return applied;
+    }
+    if let Some(file) = values {
+        let Some(values) = read_values(project, file, findings) else { return applied };
+        release.values = values;
+        release.label = format!("{} with {}", release.label, file.name());
+    }
+    let start = release.slot;
+    release.slot.rank += 2;
+    release.name = release.chart.clone();
+    let capabilities = Capabilities { client: Client::Unknown, version: context.facts.version.clone() };
+    let job = Job { project, release: &release, capabilities, certainty: Certainty::Sample };
+    let rendered = job.run(folder, findings);
+    add_rendered(&mut applied, rendered, release, start);
+    applied
+}
+
+/// `None` for a file that is no values file after all, or that Helm refuses.
+fn read_values(project: &Project, entry: &Entry, findings: &mut Findings) -> Option<Value> {
+    let file = manifest::is_readable(project, entry, findings).then(|| project.parse(entry).ok())??;
+    if file.documents(Dialect::Kubectl).any(manifest::is_object) {
+        return None;
+    }
+    values::report_faults(&file, Severity::Warning, findings);
+    Some(values::of_file(&file, file.place(0..0))).filter(|values| !values.node().is_unknown())
+}
