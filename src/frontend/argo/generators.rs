@@ -45,6 +45,7 @@ impl Generation<'_, '_> {
         let mut selected = Vec::new();
         for result in results {
             let result = self.with_values(result, outer, fields.get("values"));
+            let result = if self.templating.is_go() { result } else { parameters::flattened(result.node()) };
             if !selects(generator.get("selector"), result.node()).is_no() {
                 selected.push(result);
             }

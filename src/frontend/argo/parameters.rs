@@ -1,5 +1,7 @@
 //! The parameters that a generator gives for one Application. They are a map, which is open where the generator may give more.
 
+use std::collections::BTreeMap;
+
 use crate::model::Release;
 use crate::syntax::{Node, Place, Shape, Value};
 
@@ -25,6 +27,25 @@ pub(super) fn lookup<'a>(parameters: Node<'a>, name: &str) -> Node<'a> {
         (!holder.is_absent()).then(|| lookup(holder, &name[at + 1..]))
     });
     nested.into_iter().find(|found| !found.is_missing()).unwrap_or(direct)
+}
+
+/// Without Go templates, Argo CD keeps every parameter under its dotted name, so `a.b` and `a: {b: …}` are one.
+pub(super) fn flattened(parameters: Node<'_>) -> Value {
+    fn collect(node: Node<'_>, prefix: &str, flat: &mut BTreeMap<String, Value>) {
+        let entries = node.entries().map(|(key, value)| (key.written().unwrap_or_default().to_owned(), value));
+        let items = node.items().enumerate().map(|(position, item)| (position.to_string(), item));
+        for (key, value) in entries.chain(items) {
+            if matches!(value.shape(), Shape::Map | Shape::List) {
+                collect(value, &format!("{prefix}{key}."), flat);
+            } else {
+                flat.insert(format!("{prefix}{key}"), value.to_value());
+            }
+        }
+    }
+    let mut flat = BTreeMap::new();
+    collect(parameters, "", &mut flat);
+    let entries = flat.into_iter().map(|(name, value)| (Value::text(name, value.node().key_place()), value));
+    Value::map(entries.collect(), parameters.is_open(), parameters.place())
 }
 
 /// Lays `over` on `under`: maps merge, and all else replaces. A parameter that `over` only may have replaces nothing.

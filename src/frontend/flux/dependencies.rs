@@ -35,9 +35,10 @@ impl Flux {
         let mut identities: Vec<_> = ready.keys().collect();
         identities.sort();
         // What the root itself hands to Flux may be only a part of what the cluster has.
-        let is_whole = applied.unread.is_empty() || walk.route.reach.has_bootstrap;
+        let has_layers = identities.iter().any(|[kind, ..]| kind == "Kustomization");
+        let is_whole = walk.route.reach.has_bootstrap || (has_layers && applied.unread.is_empty());
         for unit in &self.units {
-            let [kind, own_namespace, _] = identity(unit.object.node());
+            let [kind, own_namespace, own_name] = identity(unit.object.node());
             for item in unit.object.node().at("spec.dependsOn").items() {
                 let name = item.get("name");
                 let namespace = item.get("namespace").written().unwrap_or(&own_namespace);
@@ -49,12 +50,14 @@ impl Flux {
                     Some(&first) => applied.order.add_edge(first, unit.start, name.place()),
                     None => {
                         applied.order.add_unknown_edges(unit.start);
-                        if let Some(wanted) = name.str().filter(|_| is_whole && !item.get("namespace").is_unknown()) {
+                        let Some(wanted) = name.str().filter(|_| !item.get("namespace").is_unknown()) else { continue };
+                        let nearest = nearest(&kind, wanted, &identities, &own_name);
+                        if is_whole || (nearest.is_some() && applied.unread.is_empty()) {
                             applied.unknown_dependencies.push(UnknownDependency {
                                 step: unit.start,
                                 wanted: Fact::new(format!("{kind} `{namespace}/{wanted}`"), name.place()),
                                 is_fatal: false,
-                                nearest: nearest(&kind, wanted, &identities),
+                                nearest,
                             });
                         }
                     }
@@ -65,12 +68,13 @@ impl Flux {
 }
 
 /// What to write for a dependency that is not there: the namespace that has one of its name, or a like name.
-fn nearest(kind: &str, wanted: &str, sorted: &[&[String; 3]]) -> Option<String> {
+fn nearest(kind: &str, wanted: &str, sorted: &[&[String; 3]], own_name: &str) -> Option<String> {
     let of_kind = &sorted[sorted.partition_point(|[other, ..]| other.as_str() < kind)..];
     let alike = || of_kind.iter().take(1000).take_while(|[other, ..]| other == kind);
     if let Some([_, namespace, _]) = alike().find(|[.., name]| name == wanted) {
         return Some(format!("namespace: {namespace}"));
     }
-    let (name, edits) = spelling::nearest(wanted, alike().map(|[.., name]| name.as_str()))?;
+    let (name, edits) =
+        spelling::nearest(wanted, alike().map(|[.., name]| name.as_str()).filter(|name| *name != own_name))?;
     (2 * edits <= wanted.len()).then(|| name.to_owned())
 }

@@ -114,3 +114,14 @@ fn without_go_templates_a_list_takes_only_strings() {
     assert_eq!(set(&list("{count: '3', values: {a: b}}"), "a", "").found("wrong-type"), NONE);
     assert_eq!(set(&list("{count: 3}"), "a", GO).found("wrong-type"), NONE);
 }
+
+#[test]
+fn without_go_templates_a_dotted_name_overrides_a_nested_one() {
+    let used = |first: &str| {
+        let second = list("{name: a, values.space: new}");
+        let generators = format!("{{merge: {{mergeKeys: [name], generators: [{first}, {second}]}}}}");
+        namespaces_used(&set(&generators, "{{values.space}}", ""))
+    };
+    assert_eq!(used(&list("{name: a, values: {space: old}}")), ["new"]);
+    assert_eq!(used("{clusters: {values: {space: old}}}"), NONE);
+}

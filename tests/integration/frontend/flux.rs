@@ -289,3 +289,14 @@ fn the_storage_namespace_is_not_created_with_the_target() {
     assert_eq!(used("records"), ["records"]);
     assert_eq!(used("shop"), NONE);
 }
+
+#[test]
+fn a_folder_of_releases_is_only_a_part_of_its_cluster() {
+    let found = |wanted: &str| {
+        let store = release("").replace("name: a, namespace", "name: store, namespace");
+        let user = release(&format!("dependsOn: [{{name: {wanted}}}]"));
+        tree(&format!("-- a.yaml --\n{user}---\n{store}")).found("unknown-dependency")
+    };
+    assert_eq!(found("monitoring"), NONE);
+    assert_eq!(found("stroe"), ["warning a.yaml:7"]);
+}
