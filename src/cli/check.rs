@@ -45,13 +45,13 @@ pub(super) struct Args {
     /// Run `ekslint fetch` first. What cannot be had is listed as unchecked.
     #[arg(long)]
     fetch: bool,
-    /// Report only findings that this file does not hold
+    /// Report only the findings and the unchecked entries that this file does not hold
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Write all findings to this baseline
+    /// Write all findings and unchecked entries to this baseline
     #[arg(long, value_name = "FILE", conflicts_with_all = ["baseline", "staged"])]
     write_baseline: Option<PathBuf>,
-    /// Name each cluster, its facts, and the rules that lie idle for want of one
+    /// List each unchecked entry, and each cluster's facts and idle rules
     #[arg(long, short)]
     verbose: bool,
     #[command(flatten)]
@@ -88,7 +88,8 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     if args.fetch {
         super::fetch::fill_cache(&options)?;
     }
-    let report = progress::shown(|| crate::check(&options))?;
+    let mut report = progress::shown(|| crate::check(&options))?;
+    report.lists_skips |= args.fail_on_unchecked;
     drop(report.write_overviews(&mut io::stderr()));
     let repair::Outcome { report, has_failed } = repair::run(&args.repairs, report, &options)?;
     for (format, destination) in outputs {
@@ -97,7 +98,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
         destination.write(&bytes)?;
     }
     if let Some((path, destination)) = args.write_baseline.as_ref().zip(new_baseline) {
-        let baseline = Baseline::of(&report.findings, |file| report.name_in_repository(file));
+        let baseline = Baseline::of(&report.findings, &report.unchecked, |file| report.name_in_repository(file));
         destination.write(baseline.to_json().as_bytes())?;
         super::note(&format!("wrote {} to {}", counted(report.findings.len(), "finding"), path.display()));
     }
@@ -106,8 +107,8 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
         let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         super::print(|out| report.write(args.format, colour, out))?;
     }
-    let fails = (args.write_baseline.is_none() && args.fail_on.is_met_by(&report))
-        || (args.fail_on_unchecked && !report.unchecked.is_empty());
+    let fails_on_skips = args.fail_on_unchecked && !report.unchecked.is_empty();
+    let fails = args.write_baseline.is_none() && (args.fail_on.is_met_by(&report) || fails_on_skips);
     Ok(ExitCode::from(if has_failed { 2 } else { u8::from(fails) }))
 }
 

@@ -41,7 +41,7 @@ pub fn check(options: &Options) -> Result<Report, Error> {
         };
         report.lists_skips = options.verbose || options.staged.is_some();
         if let Some(baseline) = &options.baseline {
-            report.baselined = baseline.subtract_from(&mut report.findings);
+            report.subtract(baseline);
         }
         for finding in &report.findings {
             report.rules.entry(finding.rule.clone()).or_insert_with(|| rule_help(finding));

@@ -88,6 +88,7 @@ impl<'a> World<'a> {
             progress::advance();
             let scope = Scope {
                 applied,
+                names: &planned.names,
                 facts: &planned.facts(self.project),
                 clusters: &planned.clusters,
                 defines: &planned.defines(),

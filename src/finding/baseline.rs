@@ -1,11 +1,11 @@
-//! A baseline: the findings that a team has accepted for now, by their fingerprints.
+//! A baseline: the findings and the skips that a team has accepted for now.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Finding;
+use super::{Cause, Finding, Unchecked};
 use crate::Error;
 
 const VERSION: u32 = 1;
@@ -14,6 +14,8 @@ const VERSION: u32 = 1;
 pub(crate) struct Baseline {
     version: u32,
     findings: Vec<Held>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unchecked: Vec<HeldSkip>,
 }
 
 /// Only the fingerprint is compared. The rest is for whoever reviews the file, and names no line, since lines move.
@@ -26,8 +28,16 @@ struct Held {
     fingerprint: String,
 }
 
+/// The file and the cause are compared. A reason may be reworded, so it is only for whoever reviews the file.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+struct HeldSkip {
+    file: String,
+    cause: Cause,
+    reason: String,
+}
+
 impl Baseline {
-    pub(crate) fn of(findings: &[Finding], name: impl Fn(&Path) -> String) -> Self {
+    pub(crate) fn of(findings: &[Finding], skips: &[Unchecked], name: impl Fn(&Path) -> String) -> Self {
         let held = findings.iter().map(|finding| Held {
             file: name(&finding.location.path),
             rule: finding.rule.clone(),
@@ -36,7 +46,11 @@ impl Baseline {
         });
         let mut findings: Vec<_> = held.collect();
         findings.sort();
-        Self { version: VERSION, findings }
+        let hold =
+            |skip: &Unchecked| HeldSkip { file: name(&skip.path), cause: skip.cause, reason: skip.reason.clone() };
+        let mut unchecked: Vec<_> = skips.iter().map(hold).collect();
+        unchecked.sort();
+        Self { version: VERSION, findings, unchecked }
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
@@ -65,5 +79,14 @@ impl Baseline {
         let before = findings.len();
         findings.retain(|finding| held.get_mut(finding.fingerprint.as_str()).and_then(Vec::pop).is_none());
         before - findings.len()
+    }
+
+    /// The same for skips. `name` is what the baseline calls a file.
+    pub(crate) fn subtract_skips(&self, skips: &mut Vec<Unchecked>, name: impl Fn(&Path) -> String) -> usize {
+        let mut held: HashMap<_, Vec<_>> = HashMap::new();
+        self.unchecked.iter().for_each(|item| held.entry((item.file.clone(), item.cause)).or_default().push(item));
+        let before = skips.len();
+        skips.retain(|skip| held.get_mut(&(name(&skip.path), skip.cause)).and_then(Vec::pop).is_none());
+        before - skips.len()
     }
 }

@@ -22,7 +22,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use coverage::{Clusters, Coverage, Tally};
 pub(crate) use runner::{Syntax, defused, is_runner_command};
 
-use crate::finding::{Built, Finding, Severity, Unchecked, is_unprintable};
+use crate::finding::{Baseline, Built, Finding, Severity, Unchecked, is_unprintable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -59,8 +59,8 @@ pub struct Report {
     pub(crate) unchecked: Vec<Unchecked>,
     /// Some object, release or definition has a place in a named path.
     pub(crate) has_judged: bool,
-    /// How many findings the baseline holds back.
-    pub(crate) baselined: usize,
+    /// How many findings and skips the baseline holds back.
+    baselined: usize,
     /// The rules that have findings.
     pub(crate) rules: BTreeMap<String, RuleHelp>,
     pub(crate) clusters: Clusters,
@@ -128,6 +128,12 @@ impl Report {
         self.unchecked.sort_by_cached_key(|skip| (relative(&skip.path, working_dir), skip.clone()));
         self.unchecked.dedup();
         self
+    }
+
+    /// Takes out what a baseline holds.
+    pub(crate) fn subtract(&mut self, baseline: &Baseline) {
+        self.baselined = baseline.subtract_from(&mut self.findings)
+            + baseline.subtract_skips(&mut self.unchecked, |file| relative(file, &self.repository));
     }
 
     pub(crate) fn count(&self, severity: Severity) -> usize {

@@ -6,6 +6,7 @@ mod engine;
 mod fields;
 mod fix;
 mod frontend;
+mod imports;
 mod project;
 mod report;
 mod rules;

@@ -23,6 +23,8 @@ use crate::syntax::Truth;
 
 pub(crate) struct Scope<'a> {
     pub(crate) applied: &'a Applied,
+    /// Those of the clusters that it could be for.
+    pub(crate) names: &'a [&'a str],
     /// What is stated, with the region and version that the definitions agree on.
     pub(crate) facts: &'a Facts,
     /// The definitions that could be its cluster's. A fact holds only if it holds for each.

@@ -74,6 +74,10 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
     for object in scope.sent_objects().filter(|object| object.handling.is_planned_manifest) {
         about(object, findings, |findings| planned::check(scope, object, findings));
     }
+    for object in scope.sent_objects().filter(|own| own.handling.is_translated && !own.handling.is_written_in_blocks) {
+        let reason = "the fields of an object in its provider's own spelling";
+        findings.unchecked(&object.place(), Cause::NoSchema, reason, "check the source that it comes from too");
+    }
     let in_blocks = scope.sent_objects().filter(|object| object.handling.is_written_in_blocks);
     // EKS Anywhere's objects are judged with their cluster.
     for object in manifests(scope).chain(in_blocks).filter(|object| object.group() != "anywhere.eks.amazonaws.com") {

@@ -8,6 +8,8 @@ use crate::spelling;
 
 /// Comparing each missing name with every known one would be quadratic.
 const MOST_COMPARED: usize = 200;
+/// Whatever installs Flux makes this, and that is often a command outside the tree.
+const FLUX_NAMESPACE: &str = "flux-system";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let mut groups: BTreeMap<_, Vec<NamespaceUse<'_>>> = BTreeMap::new();
@@ -15,7 +17,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         groups.entry((scope.applied.order.step(used.slot.step).unit, used.namespace)).or_default().push(used);
     }
     groups.retain(|&(_, namespace), _| {
-        scope.inventory.making(namespace).next().is_none() && !scope.inventory.might_make(namespace)
+        namespace != FLUX_NAMESPACE
+            && scope.inventory.making(namespace).next().is_none()
+            && !scope.inventory.might_make(namespace)
     });
     if groups.is_empty() {
         return;
@@ -27,6 +31,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         known.clear();
     }
     known.sort_unstable();
+    let cluster = match scope.names {
+        [] => String::new(),
+        names => format!(" for cluster `{}`", names.join("` or `")),
+    };
     for ((_, namespace), users) in groups {
         let Some((first, further)) = users.split_first() else { continue };
         let finding = match listed {
@@ -34,13 +42,14 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
                 let source = list.place.flag_name().unwrap_or("existing-namespaces");
                 findings.error(
                     first.place(),
-                    format!("nothing creates namespace `{namespace}`, and `{source}` does not list it"),
+                    format!("nothing creates namespace `{namespace}`{cluster}, and `{source}` does not list it"),
                 )
             }
-            Some(_) => {
-                findings.info(first.place(), format!("nothing that could be read creates namespace `{namespace}`"))
+            Some(_) => findings
+                .info(first.place(), format!("nothing that could be read creates namespace `{namespace}`{cluster}")),
+            None => {
+                findings.info(first.place(), format!("nothing in the tree creates namespace `{namespace}`{cluster}"))
             }
-            None => findings.info(first.place(), format!("nothing in the tree creates namespace `{namespace}`")),
         };
         finding.label(format!("{} needs it", first.label())).object(first.label()).only_first_deploy();
         finding.discriminator(namespace).caused_by(namespace);

@@ -63,7 +63,11 @@ fn init_asks_what_only_the_user_knows_and_never_overwrites() {
 #[test]
 fn verbose_names_the_facts_and_the_idle_rules() {
     let tree = tree(&format!("-- a.yaml --\n{}", pod("a")));
-    assert!(tree.run(&["check", "-v"]).stderr.contains("idle without `region`: image-region-mismatch"));
+    assert!(
+        tree.run(&["check", "-v", "--select", "image-region-mismatch"])
+            .stderr
+            .contains("as the region is not known: image-region-mismatch")
+    );
     assert!(tree.run(&["check", "-v", "--region", "eu-west-2"]).stderr.contains("  region: eu-west-2"));
 }
 

@@ -31,6 +31,7 @@ fn json_has_the_promised_fields() {
     let mut report = warned().check(&["--select", "image-region-mismatch"]).0;
     let finding = report["findings"][0].as_object_mut().unwrap();
     assert!(["message", "help"].iter().all(|key| finding.remove(*key).unwrap().is_string()));
+    let none = json!({"seen": 0, "judged": 0});
     // Baselines store the fingerprint, so this value may never change.
     let expected = json!({
         "version": 1,
@@ -41,6 +42,10 @@ fn json_has_the_promised_fields() {
             "related": [{"file": "cluster.yaml", "line": 5, "column": 11, "message": "the cluster's region"}],
         }],
         "unchecked": [],
+        "coverage": [
+            {"cluster": "prod", "objects": {"seen": 2, "judged": 2}, "releases": none, "modules": none, "idle": []},
+            {"cluster": null, "objects": none, "releases": none, "modules": none, "idle": []},
+        ],
         "summary": {"files": 2, "documents": 2, "errors": 0, "warnings": 1, "infos": 0},
     });
     assert_eq!(report, expected);

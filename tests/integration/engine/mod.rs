@@ -1,4 +1,7 @@
 //! What holds for a whole run, whatever the tree.
 
+mod coverage;
+mod doubts;
 mod properties;
+mod render;
 mod runaway;

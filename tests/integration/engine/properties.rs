@@ -5,6 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
+use super::coverage::release;
 use crate::samples::{OREGON_IMAGE, account, cluster_config, namespace, pod};
 use crate::tree::{Tree, tree};
 
@@ -22,6 +23,8 @@ fn document() -> impl Strategy<Value = String> {
     let crd =
         "apiVersion: apiextensions.k8s.io/v1\nkind: CustomResourceDefinition\nmetadata: {name: widgets.example.com}
 spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widgets}}\n";
+    let service =
+        "apiVersion: v1\nkind: Service\nmetadata: {name: api}\nspec: {selector: {app: api}, ports: [{port: 80}]}\n";
     select(vec![
         account("a"),
         account("b"),
@@ -29,6 +32,8 @@ spec: {group: example.com, scope: Namespaced, names: {kind: Widget, plural: widg
         namespace("b"),
         pod(OREGON_IMAGE),
         widget.into(),
+        release("shop", "a", ""),
+        service.into(),
         crd.into(),
     ])
 }
@@ -92,6 +97,57 @@ proptest! {
             let bears = |finding: &&Value| is_in(finding) || finding["related"].as_array().unwrap().iter().any(is_in);
             let expected: Value = whole["findings"].as_array().unwrap().iter().filter(bears).cloned().collect();
             prop_assert_eq!(&check(&tree, name)["findings"], &expected, "{}", name);
+        }
+    }
+}
+
+/// Files that ekslint knows by their names, or by a folder's.
+const GUESSED: [(&str, &str); 4] = [
+    ("sales.csv", "hostname,ip_address\nshop,none\n"),
+    ("template.json", "{\"Resources\": {}}"),
+    ("deploy", "#!/bin/sh\naws sts assume-role --duration-seconds 99999\n"),
+    ("agent.yaml", "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec: {containers: [{name: a}]}\n"),
+];
+
+proptest! {
+    #![proptest_config(seeded(60))]
+
+    #[test]
+    fn moving_the_checkout_changes_nothing(
+        files in prop::collection::vec(file(), 2..9),
+        above in select(vec!["hardware-team/scripts", "cdk.out/modules", "jenkins/testdata/bin", ".gitlab/flux-system"]),
+    ) {
+        let tree = tree("");
+        let report_in = |folder: &str| {
+            let all = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).chain(GUESSED);
+            for (name, text) in all.chain([(".git/HEAD", "")]) {
+                tree.write(&format!("{folder}/{name}"), text);
+            }
+            ekslint::check(&ekslint::Options::new(["."]).in_dir(tree.path(folder))).unwrap().to_json()
+        };
+        prop_assert_eq!(report_in("plain"), report_in(above));
+    }
+
+    #[test]
+    fn an_unrelated_cluster_changes_no_finding(files in prop::collection::vec(file(), 2..9)) {
+        let tree = tree("-- .git/HEAD --");
+        for (name, text) in &files {
+            tree.write(&format!("own/{name}"), text);
+        }
+        tree.write("own/own.yaml", cluster_config("own", "eu-west-2"));
+        let before = check(&tree, "own");
+        tree.write("other/cluster.yaml", cluster_config("other", "us-west-2"));
+        tree.write("other/apps.yaml", [namespace("a"), account("b"), release("other", "b", "")].join("---\n"));
+        prop_assert_eq!(&check(&tree, "own")["findings"], &before["findings"]);
+    }
+
+    #[test]
+    fn what_is_seen_and_not_judged_is_listed(files in prop::collection::vec(file(), 2..9)) {
+        let report = check(&laid_out(&files), ".");
+        for (subject, cause) in [("objects", "no-schema"), ("releases", "remote-chart")] {
+            let has_gap = |cluster: &Value| cluster[subject]["seen"] != cluster[subject]["judged"];
+            let is_listed = report["unchecked"].as_array().unwrap().iter().any(|entry| entry["cause"] == cause);
+            prop_assert_eq!(report["coverage"].as_array().unwrap().iter().any(has_gap), is_listed, "{}", subject);
         }
     }
 }
