@@ -10,9 +10,6 @@ use crate::project::{CONFIG_NAME, Mark, Project};
 use crate::report::{printable, relative};
 use crate::{Error, Options, engine, frontend};
 
-const SAMPLE_FOLDERS: [&str; 10] =
-    ["e2e", "example", "examples", "fixtures", "samples", "test", "test-data", "testdata", "tests", "vendor"];
-
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// The folder to write it in
@@ -164,7 +161,7 @@ fn outside() -> Vec<String> {
 
 /// The outermost folders that hold manifests, and whose names say that those are not deployed.
 fn sample_folders<'p>(project: &'p Project, folder: &Path) -> BTreeSet<&'p Path> {
-    let is_sample = |above: &&Path| SAMPLE_FOLDERS.iter().any(|name| above.ends_with(name));
+    let is_sample = |above: &&Path| frontend::Name::of(project, above).is_sample_folder();
     let below = |above: &&Path| above.starts_with(folder) && *above != folder;
     let manifests = project.marked(Mark::ApiVersion);
     manifests.filter_map(|entry| entry.folder().ancestors().take_while(below).filter(is_sample).last()).collect()

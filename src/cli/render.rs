@@ -59,7 +59,8 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let text = crate::syntax::to_yaml(&objects).map_err(Error::new)?;
     super::print(|out| out.write_all(String::from_utf8_lossy(&text).replace(crate::syntax::HOLE, "…").as_bytes()))?;
     let mut report = Report::new(working_dir);
-    report.add(findings.drafts.into_iter().filter_map(|draft| draft.finish()).collect(), findings.unchecked, (0, 0));
+    let (drafts, unchecked) = findings.into_parts();
+    report.add(drafts.into_iter().filter_map(|draft| draft.finish()).collect(), unchecked, (0, 0));
     let report = report.sorted();
     drop(report.write(Format::Concise, false, &mut std::io::stderr()));
     let has_errors = report.count(Severity::Error) > 0;

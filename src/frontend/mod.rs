@@ -28,7 +28,7 @@ pub(crate) use kustomize::withhold_renames;
 pub(crate) use library::Shelves;
 use root::Recipe;
 pub(crate) use root::{Context, Root};
-pub(crate) use survey::Survey;
+pub(crate) use survey::{Name, Survey};
 
 use crate::project::Project;
 

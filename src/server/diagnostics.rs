@@ -8,7 +8,7 @@ use lsp_server::Notification;
 use serde_json::{Value, json};
 
 use super::{Server, path_of};
-use crate::finding::{Finding, Location, Severity};
+use crate::finding::{Finding, Location, Severity, Unchecked};
 use crate::syntax::{Source, redact};
 use crate::{Error, rules};
 
@@ -25,6 +25,22 @@ pub(super) fn range(source: &Source, bytes: &std::ops::Range<usize>) -> lsp::Ran
 /// Where a file shows a finding: at its first place in that file.
 pub(super) fn shown_at<'f>(finding: &'f Finding, path: &Path) -> Option<&'f Location> {
     finding.locations().find(|location| location.path == path)
+}
+
+/// A hint on the whole line, so that an object with no findings is not taken for a sound one.
+fn hint(skip: &Unchecked) -> lsp::Diagnostic {
+    let line = skip.line as u32 - 1;
+    lsp::Diagnostic {
+        range: lsp::Range {
+            start: lsp::Position { line, character: 0 },
+            end: lsp::Position { line: line + 1, character: 0 },
+        },
+        severity: Some(lsp::DiagnosticSeverity::Hint),
+        code: Some(lsp::Code::String("unchecked".to_owned())),
+        source: Some("ekslint".to_owned()),
+        message: format!("unchecked: {}\nhelp: {}", skip.reason, skip.remedy).into(),
+        ..lsp::Diagnostic::default()
+    }
 }
 
 impl Server {
@@ -61,6 +77,9 @@ impl Server {
             for (path, at) in first_in_each {
                 now.entry(path.clone()).and_modify(|shown| shown.push(self.diagnostic(finding, at)));
             }
+        }
+        for skip in &self.unchecked {
+            now.entry(skip.path.clone()).and_modify(|shown| shown.push(hint(skip)));
         }
         for (error, (path, at)) in errors.iter().filter_map(|error| Some((error, error.place()?))) {
             let line = at.line as u32 - 1;

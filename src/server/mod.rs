@@ -16,7 +16,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::Error;
-use crate::finding::Finding;
+use crate::finding::{Finding, Unchecked};
 use rest::Rest;
 use workspace::Workspace;
 
@@ -27,6 +27,7 @@ struct Server {
     /// Each open file under the name that the editor has for it.
     uris: HashMap<PathBuf, lsp::Uri>,
     findings: Vec<Finding>,
+    unchecked: Vec<Unchecked>,
     published: BTreeMap<PathBuf, Vec<lsp::Diagnostic>>,
     /// The findings are older than the text.
     is_stale: bool,
@@ -60,6 +61,7 @@ pub(crate) fn serve() -> Result<bool, Error> {
         rest: Rest::new(),
         uris: HashMap::new(),
         findings: Vec::new(),
+        unchecked: Vec::new(),
         published: BTreeMap::new(),
         is_stale: false,
         is_saved: false,
@@ -186,8 +188,9 @@ impl Server {
     }
 
     fn check(&mut self) {
-        let errors;
-        (self.findings, errors) = self.workspace.check();
+        let (report, errors) = self.workspace.check();
+        self.findings = report.findings;
+        self.unchecked = report.unchecked;
         self.publish(&errors);
         let failures: Vec<_> = errors.iter().map(|error| crate::syntax::redact(&error.to_string(), [])).collect();
         for failure in failures.iter().filter(|failure| !self.failures.contains(failure)) {

@@ -7,7 +7,6 @@ use std::time::SystemTime;
 
 use rayon::prelude::*;
 
-use crate::finding::Finding;
 use crate::project::{CONFIG_NAME, Disk, Extent, Project, Reach, Settings, Store, work_tree};
 use crate::report::Report;
 use crate::{Error, Options, engine, error};
@@ -109,7 +108,7 @@ impl Workspace {
     }
 
     /// What `ekslint check` would say of the open files, and why it would fail.
-    pub(super) fn check(&mut self) -> (Vec<Finding>, Vec<Error>) {
+    pub(super) fn check(&mut self) -> (Report, Vec<Error>) {
         let (asked, answered) = mpsc::channel();
         let disk = Disk { unsaved: self.texts.clone(), asked: Some(asked), ..Disk::default() };
         let store: Arc<dyn Store> = Arc::new(disk);
@@ -138,7 +137,7 @@ impl Workspace {
         // The folders of a project are watched already, and change with each save.
         let is_watched = |path: &PathBuf| self.projects.values().any(|kept| kept.seen.lists.contains_key(path));
         self.referred = stamped(answered.try_iter().filter(|path| !is_watched(path)).collect::<BTreeSet<_>>());
-        (report.sorted().findings, errors)
+        (report.sorted(), errors)
     }
 
     fn renew(&self, kept: Option<Kept>, extent: Extent, store: &Arc<dyn Store>) -> Result<Kept, Error> {

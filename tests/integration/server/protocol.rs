@@ -111,6 +111,16 @@ fn a_finding_comes_with_its_page_and_its_repairs_in_utf16() {
 }
 
 #[test]
+fn an_unchecked_object_has_a_hint() {
+    let tree = tree("-- a.yaml --\napiVersion: example.com/v1\nkind: Widget\nmetadata: {name: w}");
+    let mut editor = Editor::start(&tree, &[""], &Value::Null);
+    editor.open("a.yaml");
+    let hint = editor.shows("a.yaml", 1)[0].take();
+    assert_eq!((&hint["severity"], &hint["range"]["start"]["line"]), (&json!(4), &json!(1)));
+    assert!(hint["message"].as_str().unwrap().starts_with("unchecked: no schema for Widget"));
+}
+
+#[test]
 fn another_file_bears_on_it_whether_it_is_open_or_on_disk() {
     let tree = tree(&format!("-- one/a.yaml --\n{ACCOUNT}-- one/0.yaml --\n-- two/a.yaml --\n{NAMESPACE}"));
     let mut editor = Editor::start(&tree, &["one", "two"], &Value::Null);
