@@ -1,5 +1,6 @@
 //! Judging the sites that the named paths bear on, in parallel, and dropping each when it is done.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -81,14 +82,13 @@ pub(super) fn project(
     let is_wanted = |site: &Site<'_>| takes_all || judge.named.bears_on(site);
     let mut judged = judge.sites(is_wanted);
     // A file that other sites share may have the same finding for them, and that is all one finding.
-    let shared = Focus::new(
-        judged
-            .verdicts
-            .findings
-            .iter()
-            .filter(|finding| is_named(finding))
-            .map(|finding| finding.location.path.as_path()),
-    );
+    // That also holds for the findings that are shown as one with it.
+    let found = &judged.verdicts.findings;
+    let causes: HashSet<_> =
+        found.iter().filter(|finding| is_named(finding)).filter_map(|finding| finding.shared_cause.as_ref()).collect();
+    let is_shown =
+        |finding: &&Finding| is_named(finding) || finding.shared_cause.as_ref().is_some_and(|own| causes.contains(own));
+    let shared = Focus::new(found.iter().filter(is_shown).map(|finding| finding.location.path.as_path()));
     if sites.bound.par_iter().chain([&sites.unbound]).any(|site| !is_wanted(site) && shared.bears_on(site)) {
         judged = judge.sites(|site| is_wanted(site) || shared.bears_on(site));
     }
@@ -106,7 +106,10 @@ pub(super) fn project(
     let Verdicts { findings, mut unchecked, has_judged, silencers } =
         verdicts.join(Verdicts::new(unused, MadeFor::default(), project, options));
     let mut findings = finding::merge(findings, &project.extent.root);
-    findings.retain(is_named);
+    for finding in &mut findings {
+        finding.is_named = is_named(finding);
+    }
+    finding::keep_named(&mut findings);
     crate::frontend::withhold_renames(project, &mut findings);
     unchecked.retain(|skip| project.extent.names(&skip.path));
 

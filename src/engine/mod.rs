@@ -42,6 +42,7 @@ pub fn check(options: &Options) -> Result<Report, Error> {
         report.lists_skips = options.verbose || options.staged.is_some();
         if let Some(baseline) = &options.baseline {
             report.subtract(baseline);
+            crate::finding::keep_named(&mut report.findings);
         }
         for finding in &report.findings {
             report.rules.entry(finding.rule.clone()).or_insert_with(|| rule_help(finding));

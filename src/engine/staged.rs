@@ -69,6 +69,7 @@ fn of_change(options: &Options, status: &Status, staged: &HashSet<&Path>) -> Res
     report.findings.retain(|finding| {
         is_touched(finding) || old.get(&finding.identity()).is_none_or(|&severity| severity < finding.severity)
     });
+    crate::finding::keep_named(&mut report.findings);
     let old: HashSet<_> = before.unchecked.iter().map(|skip| (&skip.path, &skip.reason)).collect();
     report.unchecked.retain(|skip| is_staged(&skip.path) || !old.contains(&(&skip.path, &skip.reason)));
     Ok(report)

@@ -260,6 +260,7 @@ impl Draft {
             repair: self.repair.clone().map(|repair| Repair { title: shown(&repair.title), ..repair }),
             discriminator: self.discriminator.clone(),
             shared_cause: self.shared_cause.clone(),
+            is_named: true,
         })
     }
 }

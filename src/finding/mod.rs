@@ -1,6 +1,7 @@
 //! Findings: as a rule drafts them, and as a report holds them.
 
 mod baseline;
+mod cause;
 mod draft;
 mod foreign;
 mod frame;
@@ -16,6 +17,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub(crate) use baseline::Baseline;
+pub(crate) use cause::{SharedCause, keep_named};
 pub(crate) use draft::{Draft, Findings};
 pub(crate) use foreign::Provider;
 pub(crate) use frame::Frame;
@@ -50,6 +52,8 @@ pub(crate) struct Finding {
     discriminator: String,
     /// What it has in common with other findings of its rule that one change would mend.
     pub(crate) shared_cause: Option<String>,
+    /// It has a place in a path that was asked about.
+    pub(crate) is_named: bool,
 }
 
 impl Finding {

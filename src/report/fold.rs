@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 
 use super::{Report, counted};
-use crate::finding::{Finding, Location};
+use crate::finding::{Finding, Location, SharedCause};
 
 impl Report {
     /// The report with each later finding of a shared cause as a related place of the first.
@@ -15,10 +15,7 @@ impl Report {
         let mut positions = HashMap::new();
         let mut groups: Vec<(&Finding, Vec<&Finding>)> = Vec::new();
         for finding in &self.findings {
-            let key = finding
-                .shared_cause
-                .as_ref()
-                .map(|cause| (&finding.rule, finding.severity.as_str(), &finding.clusters, cause));
+            let key = SharedCause::of(finding);
             let position = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
             match groups.get_mut(position) {
                 Some((_, others)) => others.push(finding),

@@ -17,8 +17,8 @@ fn users_of_two_namespaces() -> Tree {
 fn the_uses_of_one_missing_namespace_are_one_finding() {
     let tree = users_of_two_namespaces();
     assert_eq!(tree.found(RULE), ["error a/a.yaml:3", "error d/a.yaml:3"]);
-    assert_eq!(tree.check(&["a", "b", "c"]).related(RULE), [".ekslint.yaml:1", "b/a.yaml:3", "c/a.yaml:3"]);
-    assert_eq!(tree.check(&["c"]).of(RULE), ["error c/a.yaml:3"]);
+    assert_eq!(tree.check(&["c"]).related(RULE), [".ekslint.yaml:1", "b/a.yaml:3", "c/a.yaml:3"]);
+    assert_eq!(tree.check(&["c"]).of(RULE), ["error a/a.yaml:3"]);
 }
 
 #[test]
@@ -30,6 +30,7 @@ fn a_baseline_holds_each_place_and_hides_no_new_one() {
     assert_eq!(new(), NONE);
     tree.write("e/a.yaml", account("shop"));
     assert_eq!(new(), ["error e/a.yaml:3"]);
+    assert_eq!(tree.check(&["--baseline", "baseline.json", "b"]).of(RULE), NONE);
 }
 
 #[test]
