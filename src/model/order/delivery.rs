@@ -18,8 +18,7 @@ pub(crate) struct Delivery {
     pub(crate) keeps_copy: Truth,
 }
 
-const REFUSED_SERVER_SIDE: Tolerance =
-    Tolerance::Tolerates("the API server warns of it, and refuses it if it is applied server-side");
+const REFUSED_SERVER_SIDE: Tolerance = Tolerance::Tolerates("the API server refuses it if it is applied server-side");
 
 impl Delivery {
     /// `kubectl apply`, which asks the API server for strict validation of fields.

@@ -178,3 +178,36 @@ fn the_weight_of_a_helm_hook_is_the_wave_of_any_object() {
     assert_eq!(found("helm.sh/hook-weight: '-5'"), 0);
     assert_eq!(found("helm.sh/hook-weight: '-5', argocd.argoproj.io/sync-wave: '0'"), 1);
 }
+
+/// The namespace of the chart's one object, which is given by `action`.
+fn rendered(options: &str, action: &str) -> Vec<String> {
+    namespaces_used(&tree(&format!(
+        "-- a.yaml --\n{}-- shop/Chart.yaml --\napiVersion: v2\nname: shop\nversion: 1.0.0\n-- shop/more.yaml --\na: {{b: file}}\n\
+         -- shop/templates/a.yaml --\n{}",
+        application_of("shop", &format!("helm: {{{options}}}"), ""),
+        account(&format!("'{{{{ {action} }}}}'"))
+    )))
+}
+
+#[test]
+fn a_parameter_is_read_as_by_set() {
+    let kind = |parameter: &str| rendered(&format!("parameters: [{{name: a, {parameter}}}]"), "kindOf .Values.a");
+    assert_eq!(kind("value: '{x,y}'"), ["slice"]);
+    assert_eq!(kind("value: 'x,y'"), ["string"]);
+    assert_eq!(kind("value: 'true'"), ["bool"]);
+    assert_eq!(kind("value: 'true', forceString: true"), ["string"]);
+}
+
+#[test]
+fn a_key_with_marks_hides_no_other_value() {
+    assert_eq!(
+        rendered("valueFiles: [more.yaml], values: 'a: {\"x{{ .Release.Name }}\": y}'", ".Values.a.b"),
+        ["file"]
+    );
+}
+
+#[test]
+fn the_options_say_what_the_chart_is_rendered_for() {
+    assert_eq!(rendered("namespace: other", ".Release.Namespace"), ["other"]);
+    assert_eq!(rendered("kubeVersion: 1.29.3", "print \"v\" .Capabilities.KubeVersion.Minor"), ["v29"]);
+}

@@ -77,3 +77,67 @@ fn the_kubectl_provider_refuses_both_only_on_the_servers_side() {
     assert_eq!(found(""), ["warning"; 2]);
     assert_eq!(found("server_side_apply = true"), ["error"; 2]);
 }
+
+const CHART: &str = "-- chart/Chart.yaml --\napiVersion: v2\nname: a\nversion: 1.0.0\n-- chart/templates/a.yaml --\n";
+
+fn helm_release(more: &str) -> String {
+    format!(
+        "apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {{name: a, namespace: default}}\nspec:\n  interval: 1h\n  \
+         chart: {{spec: {{chart: ./chart, sourceRef: {{kind: GitRepository, name: flux-system}}}}}}\n  {more}\n"
+    )
+}
+
+#[test]
+fn a_helm_of_the_third_or_of_an_unknown_version_refuses_neither() {
+    let terraform = "-- main.tf --\nresource \"helm_release\" \"a\" {\n  name = \"a\"\n  chart = \"./chart\"\n}\n";
+    let helmfile = "-- helmfile.yaml --\nreleases: [{name: a, namespace: default, chart: ./chart}]\n";
+    for installer in [terraform, helmfile] {
+        assert_eq!(verdicts(&tree(&format!("{installer}{CHART}{}", faulty()))), ["warning"; 2], "{installer}");
+    }
+}
+
+#[test]
+fn a_helm_release_refuses_both_where_the_tree_shows_a_server_side_apply() {
+    let found = |more: &str, container: &str| {
+        let controller = format!(
+            "apiVersion: apps/v1\nkind: Deployment\nmetadata: {{name: helm-controller, namespace: flux-system}}\n\
+             spec: {{template: {{spec: {{containers: [{{name: manager, {container}}}]}}}}}}"
+        );
+        verdicts(&tree(&format!("-- a.yaml --\n{}---\n{controller}\n{CHART}{}", helm_release(more), faulty())))
+    };
+    let new = "image: 'ghcr.io/fluxcd/helm-controller:v1.5.0'";
+    assert_eq!(found("", "image: mirror/helm-controller"), ["warning"; 2]);
+    assert_eq!(found("", &new.replace("1.5.0", "1.4.5")), ["warning"; 2]);
+    assert_eq!(found("", new), ["error"; 2]);
+    assert_eq!(found("", &format!("{new}, args: [--feature-gates=UseHelm3Defaults=true]")), ["warning"; 2]);
+    assert_eq!(found("install: {serverSideApply: false}", new), ["warning"; 2]);
+    assert_eq!(found("install: {serverSideApply: true}", "image: mirror/helm-controller"), ["error"; 2]);
+}
+
+#[test]
+fn a_key_that_a_chart_sets_twice_fails_under_flux_alone() {
+    let found = |applier: &str| {
+        tree(&format!("-- a.yaml --\n{applier}{CHART}{}      image: other\n", pod("app"))).found("repeated-key")
+    };
+    assert_eq!(found(&helm_release("")), ["error chart/templates/a.yaml:8"]);
+    assert_eq!(found(&application_of("chart", "", "")), ["warning chart/templates/a.yaml:8"]);
+}
+
+#[test]
+fn flux_reads_the_value_of_a_target_path_as_helm_reads_set() {
+    let used = |value: &str, more: &str| {
+        let release =
+            helm_release(&format!("valuesFrom: [{{kind: ConfigMap, name: v, valuesKey: a, targetPath: a, {more}}}]"));
+        let holder = format!(
+            "apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: v, namespace: default}}\ndata: {{a: '{value}'}}"
+        );
+        namespaces_used(&tree(&format!(
+            "-- a.yaml --\n{release}---\n{holder}\n{CHART}{}",
+            account("'{{ kindOf .Values.a }}'")
+        )))
+    };
+    assert_eq!(used("{x,y}", ""), ["slice"]);
+    assert_eq!(used("{x,y}", "literal: true"), ["string"]);
+    assert_eq!(used("true", ""), ["bool"]);
+    assert_eq!(used("\"true\"", ""), ["string"]);
+}
