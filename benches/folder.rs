@@ -4,6 +4,7 @@
 //!
 //! With FILE, a manifest with no finding, given from DIR, it also times that file alone, within DIR and in the editor.
 //! `KUBECONFORM_SCHEMAS` is the `-schema-location` of kubeconform's local schemas, and `ROUNDS` the number of rounds.
+#![allow(clippy::disallowed_methods, reason = "it times plain reading beside ekslint")]
 
 use std::error::Error;
 use std::io::BufReader;

@@ -1,4 +1,5 @@
 //! Where `--output` and `--write-baseline` write. A slip on the command line must not cost a user a file.
+#![allow(clippy::disallowed_methods, reason = "it looks at what a report would overwrite")]
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};

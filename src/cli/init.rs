@@ -17,6 +17,7 @@ pub(super) struct Args {
     folder: PathBuf,
 }
 
+#[allow(clippy::disallowed_methods, reason = "it must not overwrite what is on disk")]
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let options = Options::new(["."]).in_dir(&args.folder);
     let (folder, path) = (options.working_dir()?, path_clean::clean(args.folder.join(CONFIG_NAME)));

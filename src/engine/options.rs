@@ -47,6 +47,7 @@ impl Options {
         Self { working_dir: Some(folder.into()), ..self }
     }
 
+    #[allow(clippy::disallowed_methods, reason = "the working directory comes before any store")]
     pub(crate) fn working_dir(&self) -> Result<PathBuf, Error> {
         let folder = self.working_dir.as_deref().unwrap_or(Path::new("."));
         folder.canonicalize().map_err(|cause| Error::at(folder, cause))

@@ -53,6 +53,7 @@ impl Baseline {
         Self { version: VERSION, findings, unchecked }
     }
 
+    #[allow(clippy::disallowed_methods, reason = "a flag names the baseline, which is no part of a project")]
     pub(crate) fn read(path: &Path) -> Result<Self, Error> {
         #[derive(Deserialize)]
         struct Versioned {

@@ -1,4 +1,5 @@
 //! Files that no repair may touch.
+#![allow(clippy::disallowed_methods, reason = "what may be written is a matter of the disk")]
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,5 @@
 //! Replacing files, so that each is at all times either wholly old or wholly new.
+#![allow(clippy::disallowed_methods, reason = "it compares and replaces the files on disk")]
 
 use std::fs;
 use std::io::{self, Write};

@@ -1,4 +1,5 @@
 //! How a checkout differs from its repository: files that git tracks and ignores, and files that are not checked out.
+#![allow(clippy::disallowed_methods, reason = "it asks what the checkout on disk is like, for the stores")]
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;

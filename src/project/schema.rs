@@ -185,6 +185,7 @@ impl<T> schemars::JsonSchema for Parsed<T> {
 }
 
 #[test]
+#[allow(clippy::disallowed_methods, reason = "it compares a file of this crate")]
 fn the_published_schema_is_that_of_these_types() {
     let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Document>();
     schema.insert("title".into(), ".ekslint.yaml".into());

@@ -64,6 +64,7 @@ impl Project {
         Arc::clone(if is_own { &self.store } else { self.resolver.disk.get_or_init(|| Arc::new(Disk::default())) })
     }
 
+    #[allow(clippy::disallowed_methods, reason = "git is about to be run in that folder")]
     fn is_clone(&self, folder: &Path, address: &Address) -> bool {
         let read = || if folder.join(".git").exists() { remotes(folder) } else { Vec::new() };
         self.resolver.clones.get(folder.to_owned(), read).contains(address)

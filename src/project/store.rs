@@ -1,4 +1,5 @@
 //! Where a project's bytes come from.
+#![allow(clippy::disallowed_methods, reason = "this is the store of the disk")]
 
 use std::collections::BTreeMap;
 use std::fs;

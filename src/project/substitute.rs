@@ -39,6 +39,7 @@ impl Substitute {
     }
 
     /// `PREFIX=PLACE`.
+    #[allow(clippy::disallowed_methods, reason = "a flag is checked before any store exists")]
     pub(crate) fn from_flag(text: &str, working_dir: &Path) -> Result<Self, String> {
         let (prefix, target) = text.split_once('=').ok_or("`--source` takes PREFIX=PLACE")?;
         let substitute = Self::new(prefix, target, working_dir).map_err(|cause| format!("`--source`: {cause}"))?;

@@ -1,4 +1,5 @@
 //! Finding a project's files on disk.
+#![allow(clippy::disallowed_methods, reason = "the store of the disk lists its files with this")]
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -86,6 +86,7 @@ impl Report {
         self.count(Severity::Error) > 0
     }
 
+    #[allow(clippy::disallowed_methods, reason = "names in a report start at the work tree on disk")]
     pub(crate) fn new(working_dir: PathBuf) -> Self {
         let repository = working_dir.ancestors().find(|folder| folder.join(".git").exists());
         Self {

@@ -76,6 +76,7 @@ pub(crate) fn serve() -> Result<bool, Error> {
 }
 
 /// A link to a file keeps its name, as on the command line.
+#[allow(clippy::disallowed_methods, reason = "an editor may name a file through a link")]
 fn path_of(uri: &lsp::Uri) -> Option<PathBuf> {
     let path = uri.to_file_path().ok()?;
     let in_real_folder = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));

@@ -31,6 +31,7 @@ pub(super) struct Workspace {
     referred: Stamps,
 }
 
+#[allow(clippy::disallowed_methods, reason = "it watches the disk for changes")]
 fn stamp(path: &Path) -> Stamp {
     path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
 }

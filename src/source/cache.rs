@@ -3,6 +3,7 @@
 //! `archives` holds each thing as one .tgz file, named by its SHA-256, and `records` says which archive an address and a
 //! version led to. Every file is written under another name and then renamed, so runs that overlap or are cut short
 //! need no lock.
+#![allow(clippy::disallowed_methods, reason = "the cache is no part of a project")]
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

@@ -1,4 +1,5 @@
 //! ekslint from outside: a tree in, findings out. The folders mirror those of `src`.
+#![allow(clippy::disallowed_methods, reason = "the tests look at their scratch trees")]
 #![allow(clippy::unwrap_used)]
 
 mod cli;

@@ -1,4 +1,5 @@
 //! The credentials that the user has given to Helm, Docker and Terraform. They are never printed or stored.
+#![allow(clippy::disallowed_methods, reason = "the user's own files are no part of a project")]
 
 use std::env;
 use std::fs::{self, File};

@@ -283,6 +283,7 @@ fn agent(certificates: &Certificates) -> Result<Agent, Failure> {
     Ok(config.build().new_agent())
 }
 
+#[allow(clippy::disallowed_methods, reason = "the user's own certificates are no part of a project")]
 fn read_pem(path: &Path) -> Result<(Vec<Certificate<'static>>, Option<PrivateKey<'static>>), Failure> {
     let bytes = std::fs::read(path).map_err(|cause| Failure(format!("{}: {cause}", path.display())))?;
     let mut certificates = Vec::new();
