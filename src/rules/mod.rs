@@ -13,6 +13,7 @@ macro_rules! rule {
 
 mod admission;
 mod anywhere;
+mod aws;
 mod aws_auth;
 mod building;
 mod cluster;
@@ -51,6 +52,7 @@ const SUBJECTS: &[&[Rule]] = &[
     admission::RULES,
     anywhere::RULES,
     building::RULES,
+    aws::RULES,
     aws_auth::RULES,
     cluster::RULES,
     cni::RULES,

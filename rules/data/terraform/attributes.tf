@@ -2,7 +2,12 @@
 # Source: the documentation of the providers aws 6, helm 3, kubernetes 2, kubectl 2 and template 2 (December 2026).
 
 resource "aws_eks_cluster" "derived" {
-  id = self.name
+  id       = self.name
+  identity = [{ oidc = [{ issuer = "https://oidc.eks.${computed.issuer}" }] }]
+}
+
+data "aws_eks_cluster" "derived" {
+  identity = [{ oidc = [{ issuer = "https://oidc.eks.${computed.issuer}" }] }]
 }
 
 resource "kubernetes_namespace" "derived" {
@@ -34,5 +39,24 @@ data "template_file" "derived" {
 
 resource "aws_iam_role" "derived" {
   path = "/"
+  name = "${self.name_prefix}${computed.suffix}"
   arn  = "arn:${computed.partition}:iam::${computed.account}:role${self.path}${self.name}"
+}
+
+resource "aws_iam_instance_profile" "derived" {
+  arn = "arn:${computed.partition}:iam::${computed.account}:instance-profile/${computed.name}"
+}
+
+resource "aws_iam_openid_connect_provider" "derived" {
+  arn = "arn:${computed.partition}:iam::${computed.account}:oidc-provider/${computed.issuer}"
+}
+
+data "aws_iam_openid_connect_provider" "derived" {
+  arn = "arn:${computed.partition}:iam::${computed.account}:oidc-provider/${computed.issuer}"
+}
+
+resource "aws_sqs_queue" "derived" {
+  arn = "arn:${computed.partition}:sqs:${computed.region}:${computed.account}:${computed.name}"
+  url = "https://sqs.${computed.address}"
+  id  = self.url
 }

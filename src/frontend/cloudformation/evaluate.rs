@@ -137,8 +137,10 @@ impl<'t> Stacks<'t> {
         let written = resource.body.at("Properties.CidrBlock");
         Some(match name {
             "CidrBlock" if written.is_set() => self.evaluate(stack, written),
-            // The same as its `Ref`.
-            "VpcId" | "SubnetId" => Term::Unknown(Origin::Resource(at), place),
+            // These name the resource, as its `Ref` does.
+            "Arn" | "GroupId" | "InternetGatewayId" | "LaunchTemplateId" | "RouteTableId" | "SubnetId" | "VpcId" => {
+                Term::Unknown(Origin::Resource(at), place)
+            }
             _ => Term::Unknown(Origin::Input(format!("{at}.{name}")), place),
         })
     }

@@ -1,9 +1,11 @@
 //! What each type of resource carries.
 
 use super::stacks::{Declared, Stacks};
+use super::template::call;
 use crate::finding::{Cause, Findings};
-use crate::frontend::infrastructure::eks::Part;
-use crate::frontend::infrastructure::{Chart, Objects, Origin, Payload, Resource, Target, Term, patched_images};
+use crate::frontend::infrastructure::{
+    Chart, Described, Kind, Objects, Origin, PLAIN_USER_DATA, Part, Payload, Resource, Target, Term, patched_images,
+};
 use crate::model::{Delivery, Handling, Spelling};
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
@@ -16,20 +18,19 @@ pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &
     let all = || stacks.evaluate(declared.stack, written);
     let get = |name: &str| stacks.evaluate(declared.stack, written.get(name));
     let either = |name: &str| Some(get(name)).filter(|term| !term.is_null()).unwrap_or_else(|| get(&lower_first(name)));
-    let part = |part| Payload::Part(part, all().value());
     resource.payload = match kind {
-        "AWS::EKS::Cluster" | "Custom::AWSCDK-EKS-Cluster" => {
-            Payload::Cluster(all().value(), either("ResourcesVpcConfig").sources())
+        "Custom::AWSCDK-EKS-Cluster" => Payload::Aws(Kind::Cluster, Described::of(&all())),
+        "Custom::AWSCDK-EKS-FargateProfile" => Payload::Aws(Kind::Part(Part::FargateProfile), Described::of(&all())),
+        "AWS::EC2::LaunchTemplate" => {
+            let given = written.at("LaunchTemplateData.UserData");
+            let encoded = call(given).filter(|(function, _)| *function == "Base64");
+            let plain = encoded.map(|(_, text)| stacks.argument(declared.stack, given, text).value());
+            Payload::Aws(
+                Kind::LaunchTemplate,
+                Described::of(&all()).with(&["LaunchTemplateData", PLAIN_USER_DATA], plain),
+            )
         }
-        "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => part(Part::FargateProfile),
-        "AWS::EKS::Nodegroup" => part(Part::NodeGroup),
-        "AWS::EKS::Addon" => part(Part::Addon),
-        "AWS::EKS::AccessEntry" => part(Part::AccessEntry),
-        "AWS::EKS::PodIdentityAssociation" => part(Part::PodIdentityAssociation),
-        "AWS::EC2::VPC" => Payload::Vpc(get("CidrBlock").value().node().fact()),
-        "AWS::EC2::VPCCidrBlock" => Payload::InVpc(get("VpcId").sources(), get("CidrBlock").value().node().fact()),
-        "AWS::EC2::Subnet" => Payload::InVpc(get("VpcId").sources(), None),
-        "AWS::AutoScaling::AutoScalingGroup" => Payload::Machines,
+        _ if let Some(kind) = Kind::in_cloudformation(kind) => Payload::Aws(kind, Described::of(&all())),
         "Custom::AWSCDK-EKS-KubernetesResource" => manifest(&get, findings),
         "Custom::AWSCDK-EKS-HelmChart" => chart(&get, findings),
         "Custom::AWSCDK-EKS-KubernetesPatch" => match document(&get("ApplyPatchJson"), findings) {
@@ -49,9 +50,11 @@ pub(super) fn fill<'t>(stacks: &Stacks<'t>, declared: &Declared<'t>, resource: &
         "" => Payload::Unread(Cause::Program, "resources that a macro makes", "check the processed template"),
         _ => Payload::Nothing,
     };
+    // Stacks that name no account may each go to another.
+    resource.account = Some(declared.stack.to_string());
     let name = match resource.payload {
         Payload::Nothing => return,
-        Payload::Cluster(..) => either("Name"),
+        Payload::Aws(Kind::Cluster, _) => either("Name"),
         _ => either("ClusterName"),
     };
     resource.target = match name {

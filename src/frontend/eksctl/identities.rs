@@ -1,16 +1,11 @@
 //! The access entries, service accounts and add-ons of a `ClusterConfig`.
 
+use std::sync::Arc;
+
 use super::{facts, masked, text};
 use crate::model::eksctl::{ClusterConfig, is_blank, is_given, is_on};
-use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Arn, Identities, RoleMapping, RoleTrust};
+use crate::model::{AccessEntry, AccessPolicy, AccountRole, Addon, Arn, Identities, Role, RoleMapping, Trust};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Value};
-
-/// The service account in kube-system for which EKS recommends an association, by add-on.
-const ADDON_ACCOUNTS: [(&str, &str); 3] = [
-    ("aws-ebs-csi-driver", "ebs-csi-controller-sa"),
-    ("aws-efs-csi-driver", "efs-csi-controller-sa"),
-    ("vpc-cni", "aws-node"),
-];
 
 /// The keys by which an add-on is given a role.
 const ADDON_ROLES: [&str; 5] =
@@ -28,8 +23,13 @@ pub(super) fn read(config: ClusterConfig<'_>) -> Identities {
     let cluster = text(config.at("metadata.name")).map_or(HOLE.to_string(), |name| name.value);
     let of_karpenter = masked(config.at("karpenter.version")).map(|_| format!("eksctl-KarpenterNodeRole-{cluster}"));
     let of_auto_mode = masked(config.at("autoModeConfig.nodeRoleARN")).map(|role| role.value);
+    // The stack of the cluster makes one for the built-in pools, and shortens its name as it needs to.
+    let is_auto = !is_on(config.at("autoModeConfig.enabled")).is_no();
+    let of_auto_mode = of_auto_mode.or_else(|| is_auto.then(|| format!("eksctl-{HOLE}")));
     Identities {
         authentication_mode: config.authentication_mode(),
+        creator_has_access: None,
+        role_uses: Vec::new(),
         access_entries: config.at("accessConfig.accessEntries").items().map(access_entry).collect(),
         mappings: mappings.collect(),
         node_roles: of_karpenter.into_iter().chain(of_auto_mode).collect(),
@@ -62,6 +62,8 @@ fn access_entry(entry: Node<'_>) -> AccessEntry {
     AccessEntry {
         place: entry.get("principalARN").place(),
         principal: text(entry.get("principalARN")),
+        masked_principal: masked(entry.get("principalARN")),
+        role: None,
         kind: if is_blank(entry.get("type")) {
             Some(Fact::by_default("STANDARD".to_owned()))
         } else {
@@ -97,7 +99,7 @@ fn association(item: Node<'_>) -> Option<AccountRole> {
 
 /// The one that eksctl makes on request for an add-on with no role of its own.
 fn default_association(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<AccountRole> {
-    let (_, name) = ADDON_ACCOUNTS.into_iter().find(|(name, _)| addon.get("name").is(name).is_yes())?;
+    let name = Addon::account(addon.get("name").str()?)?;
     let switches =
         [addon.get("useDefaultPodIdentityAssociations"), config.at("addonsConfig.autoApplyPodIdentityAssociations")];
     let switch = switches.into_iter().find(|switch| is_on(*switch).is_yes())?;
@@ -111,14 +113,22 @@ fn default_association(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Acc
 }
 
 /// The role that eksctl makes for a service account, where the file names it.
-fn trust(account: Node<'_>) -> Option<RoleTrust> {
+fn trust(account: Node<'_>) -> Option<Arc<Role>> {
     let role_name = text(account.get("roleName")).filter(|_| is_blank(account.get("attachRoleARN")))?;
     let namespace =
         account.at("metadata.namespace").str_or("").map(|name| if name.is_empty() { "default" } else { name })?;
     let has_pattern = !is_blank(account.get("subjectPattern"));
     let name = text(account.at(if has_pattern { "subjectPattern" } else { "metadata.name" }))?;
     let subject = name.map(|name| format!("system:serviceaccount:{namespace}:{name}"));
-    Some(RoleTrust { role_name, subjects: vec![(subject, has_pattern)] })
+    let trust = Trust { place: subject.place.clone(), subjects: vec![(subject, has_pattern)], ..Trust::default() };
+    Some(Arc::new(Role {
+        place: role_name.place.clone(),
+        name: Some(role_name),
+        account: Some(String::new()),
+        serves_cluster: true,
+        trust: Some(trust),
+        ..Role::default()
+    }))
 }
 
 pub(super) fn addon(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Addon> {

@@ -68,6 +68,7 @@ fn subnet(written: eksctl::Subnet<'_>) -> Subnet {
         zone: written.zone().fact(),
         is_found_by_id: !is_blank(written.get("id")),
         way_out: (!written.private).then(|| Fact::new(WayOut::InternetGateway, written.key.place())),
+        gives_public_address: None,
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::eks::Part;
-use crate::model::Cluster;
+use super::Part;
+use crate::model::{Cluster, Ports};
 
 /// The names of the clusters that get more of each. `None` is a name that is not known.
 #[derive(Default)]
@@ -11,6 +11,8 @@ pub(in crate::frontend) struct Additions {
     nodes: HashSet<Option<String>>,
     addons: HashSet<Option<String>>,
     identities: HashSet<Option<String>>,
+    /// What they open in security groups that they do not make.
+    pub(super) ports: Vec<Ports>,
 }
 
 impl Additions {
@@ -32,6 +34,7 @@ impl Additions {
             let is_among = |names: &HashSet<_>| {
                 names.contains(&None) || names.contains(&name) || (name.is_none() && !names.is_empty())
             };
+            cluster.ports_opened_elsewhere.extend_from_slice(&self.ports);
             cluster.has_unknown_nodes |= is_among(&self.nodes);
             cluster.has_unknown_addons |= is_among(&self.addons);
             cluster.identities.is_complete &= !is_among(&self.identities);

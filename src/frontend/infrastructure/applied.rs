@@ -6,7 +6,9 @@ use std::path::PathBuf;
 use super::{Advice, Chart, Deployment, Objects, Payload, Resource};
 use crate::finding::{Cause, Findings};
 use crate::frontend::{Context, Survey, helm};
-use crate::model::{Applied, Delivery, Handling, ModuleCall, NamespaceCreator, Object, Release, StepId, Unit, Unread};
+use crate::model::{
+    Applied, Delivery, Handling, ModuleCall, NamespaceCreator, Object, Release, StepId, Trusts, Unit, Unread,
+};
 use crate::syntax::{Fact, Truth, Value};
 
 /// All but the charts' own objects, which are rendered only if the root is judged.
@@ -45,12 +47,13 @@ impl Pending {
     pub(super) fn new(
         survey: &mut Survey<'_>,
         deployment: &Deployment,
+        trusts: &Trusts,
         members: &[usize],
         inputs: &mut Vec<PathBuf>,
     ) -> Self {
         let resources = &deployment.resources;
         let mut pending = Self::default();
-        pending.applied.trusts.clone_from(&deployment.trusts);
+        pending.applied.trusts.clone_from(trusts);
         let order = &mut pending.applied.order;
         let mut steps: BTreeMap<usize, StepId> = BTreeMap::new();
         let resolvers = members.iter().filter_map(|&at| resources[at].resolved_by);

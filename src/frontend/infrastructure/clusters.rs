@@ -1,15 +1,16 @@
 //! A deployment to the model: its clusters, and a root for each cluster that it applies to.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 
 use super::applied::Pending;
-use super::eks::{self, Part};
-use super::{Additions, Deployment, Payload, Properties, Resource, Target};
+use super::catalogue::{Catalogue, Entry};
+use super::eks::{self, Surroundings};
+use super::{Additions, Deployment, Kind, Part, Payload, Precedence, Properties, Resource, Target, races};
 use crate::finding::Findings;
 use crate::frontend::{Recipe, Root, Survey};
-use crate::model::{Cluster, Range, RangeRole};
+use crate::model::{Cluster, Trusts};
 use crate::project::Project;
-use crate::syntax::{Fact, HOLE, Place};
+use crate::syntax::{Fact, HOLE, Node, Place};
 
 #[derive(Default)]
 struct Clusters {
@@ -21,7 +22,14 @@ struct Clusters {
 
 impl Deployment {
     pub(in crate::frontend) fn add_to(&self, survey: &mut Survey<'_>) {
-        let mut clusters = self.clusters(survey.project, &mut survey.findings);
+        let (catalogue, own_waits) = (Catalogue::new(&self.resources), Precedence::of(&self.resources));
+        let has_unread = self.resources.iter().any(Resource::is_everywhere);
+        let around = Surroundings::new(&catalogue, self.precedence.as_ref().unwrap_or(&own_waits), has_unread);
+        let trusts: Trusts = around.roles.all().collect();
+        let mut clusters = self.clusters(&around, &trusts, survey.project, &mut survey.findings);
+        if clusters.created == 0 {
+            survey.additions.ports.extend(around.security_groups.loose_ports());
+        }
         let mut groups: BTreeMap<Result<usize, &Target>, Vec<usize>> = BTreeMap::new();
         let mut everywhere = Vec::new();
         for (at, resource) in self.resources.iter().enumerate().filter(|(_, resource)| resource.is_applied()) {
@@ -35,14 +43,17 @@ impl Deployment {
         }
         self.note_additions(&clusters, &mut survey.additions);
         // What is not read may make namespaces for the manifests beside it, and those may name a role.
-        if groups.is_empty() && !(everywhere.is_empty() && self.trusts.is_empty()) {
+        if groups.is_empty() && !(everywhere.is_empty() && trusts.is_empty()) {
             groups.insert(clusters.find(&Target::Any).ok_or(&Target::Any), Vec::new());
         }
         // Some faults of a definition are judged beside the objects of its cluster, even if it has none.
         for (at, cluster) in clusters.all.iter().enumerate() {
             if at < clusters.created || (clusters.is_definition(at) && !cluster.addons.is_empty()) {
                 groups.entry(Ok(at)).or_default();
-            } else if !cluster.addons.is_empty() {
+            } else if !(cluster.addons.is_empty()
+                && cluster.node_groups.is_empty()
+                && cluster.identities.role_uses.is_empty())
+            {
                 survey.roots.push(self.root_of_parts(cluster, survey.clusters.len() + at));
             }
         }
@@ -52,7 +63,8 @@ impl Deployment {
             members.extend(&everywhere);
             let first = members.first().map(|&at| &self.resources[at]);
             let mut inputs = self.inputs.clone();
-            let pending = Pending::new(survey, self, &members, &mut inputs).with_modules(std::mem::take(&mut modules));
+            let pending =
+                Pending::new(survey, self, &trusts, &members, &mut inputs).with_modules(std::mem::take(&mut modules));
             let mut root = Root::new(&self.folder, inputs, Recipe::Deployment(pending.into()));
             let head = first.map(|first| &first.head).or(cluster.ok().map(|at| &clusters.all[at].place));
             root.anchor = head.and_then(Place::path).filter(|_| !self.is_folder).unwrap_or(&self.folder).to_owned();
@@ -78,9 +90,9 @@ impl Deployment {
         for resource in &self.resources {
             let outside = clusters.find(&resource.target).filter(|&at| at >= clusters.created);
             match (&resource.payload, outside) {
-                (Payload::Part(part, _), Some(at)) => additions.note(*part, clusters.all[at].name()),
+                (Payload::Aws(Kind::Part(part), _), Some(at)) => additions.note(*part, clusters.all[at].name()),
                 _ if clusters.created > 0 => {}
-                (Payload::Machines, _) => additions.note(Part::NodeGroup, None),
+                (Payload::Aws(Kind::Machines, _), _) => additions.note(Part::NodeGroup, None),
                 _ if resource.is_everywhere() => {
                     [Part::NodeGroup, Part::Addon].into_iter().for_each(|part| additions.note(part, None));
                 }
@@ -99,22 +111,25 @@ impl Deployment {
         }
     }
 
-    fn clusters(&self, project: &Project, findings: &mut Findings) -> Clusters {
-        let has = |test: fn(&Resource) -> bool| self.resources.iter().any(test);
-        let is_partial = self.is_partial || has(Resource::is_everywhere);
-        let has_machines = has(|resource| matches!(resource.payload, Payload::Machines));
-        let ranges = self.vpc_ranges();
+    fn clusters(
+        &self,
+        around: &Surroundings<'_>,
+        trusts: &Trusts,
+        project: &Project,
+        findings: &mut Findings,
+    ) -> Clusters {
+        let is_partial = self.is_partial || around.has_unread;
+        let has_machines = around.catalogue.all(Kind::Machines).next().is_some();
         let mut clusters = Clusters::default();
         let mut names: HashMap<&Target, Vec<usize>> = HashMap::new();
-        for (at, resource) in self.resources.iter().enumerate() {
-            let Payload::Cluster(properties, subnets) = &resource.payload else { continue };
+        let mut control_planes = Vec::new();
+        for entry @ Entry { position: at, resource, properties } in around.catalogue.all(Kind::Cluster) {
             if resource.possible {
                 self.advice.list_as_possible("a cluster", resource, findings);
                 continue;
             }
-            let properties = Properties(properties.node());
-            let mut cluster =
-                Cluster { lends_to: vec![self.folder.clone()], ..eks::cluster(properties, resource.head.clone()) };
+            control_planes.push(eks::security_group_ids(entry));
+            let mut cluster = Cluster { lends_to: vec![self.folder.clone()], ..eks::cluster(entry, around) };
             cluster.has_unknown_nodes |= is_partial || has_machines;
             cluster.has_unknown_addons |= is_partial;
             cluster.identities.is_complete = !is_partial && !has_machines;
@@ -122,14 +137,6 @@ impl Deployment {
             if !is_partial {
                 cluster.tags = self.tags.clone();
             }
-            let vpcs = subnets.iter().flat_map(|subnet| match &self.resources[*subnet].payload {
-                Payload::InVpc(vpcs, _) => vpcs.as_slice(),
-                _ => std::slice::from_ref(subnet),
-            });
-            let vpcs: BTreeSet<_> = vpcs.collect();
-            cluster.network.ranges.extend(vpcs.into_iter().filter_map(|vpc| ranges.get(vpc)).flatten().cloned());
-            let blocks = cluster.network.ranges.iter().filter(|range| range.role == RangeRole::Vpc);
-            cluster.network.new_vpc = blocks.map(|block| (block.clone(), 28)).collect();
             let position = clusters.push(self, cluster, resource);
             clusters.by_target.insert(Target::Resource(at), position);
             names.entry(&resource.target).or_default().push(position);
@@ -139,42 +146,57 @@ impl Deployment {
         clusters.created = clusters.all.len();
         names.retain(|name, named| named.len() == 1 && **name != Target::Any);
         clusters.by_target.extend(names.into_iter().map(|(name, named)| (name.clone(), named[0])));
-        for resource in &self.resources {
-            if let (Payload::Sync(Some(folder)), Some(at)) = (&resource.payload, clusters.find(&resource.target)) {
-                clusters.all[at].lends_to.insert(0, folder.clone());
-            }
-            let Payload::Part(part, properties) = &resource.payload else { continue };
-            let at = clusters.find(&resource.target).unwrap_or_else(|| clusters.outside(self, resource));
-            let cluster = &mut clusters.all[at];
-            eks::add(cluster, *part, Properties(properties.node()), resource.head.clone(), resource.possible);
-            // Of a cluster that is made elsewhere, only this says anything about the manifests beside it.
-            if *part == Part::FargateProfile && cluster.lends_to.is_empty() {
-                cluster.lends_to.push(self.folder.clone());
-            }
-        }
+        self.add_parts(&mut clusters, &control_planes, around);
         // A part whose cluster was not found might be for any of them, unless both have names.
         let is_nameless = clusters.all[clusters.created..].iter().map(|cluster| cluster.name.is_none()).max();
         for cluster in &mut clusters.all {
             if is_nameless.is_some_and(|is_nameless| is_nameless || cluster.name.is_none()) {
                 (cluster.has_unknown_nodes, cluster.has_unknown_addons) = (true, true);
             }
-            cluster.identities.trusts.clone_from(&self.trusts);
+            cluster.identities.trusts.clone_from(trusts);
         }
         clusters
     }
 
-    /// The known ranges of each VPC, secondary ones too.
-    fn vpc_ranges(&self) -> HashMap<usize, Vec<Range>> {
-        let mut ranges: HashMap<_, Vec<_>> = HashMap::new();
-        for (at, resource) in self.resources.iter().enumerate().filter(|(_, resource)| !resource.possible) {
-            let (vpc, net) = match &resource.payload {
-                Payload::Vpc(Some(net)) => (at, net),
-                Payload::InVpc(vpcs, Some(net)) if let [vpc] = vpcs[..] => (vpc, net),
+    /// `control_planes` has the ids of the security groups of each cluster that is created.
+    fn add_parts(&self, clusters: &mut Clusters, control_planes: &[Properties<'_>], around: &Surroundings<'_>) {
+        let mut members: BTreeMap<usize, Vec<(usize, &Resource)>> = BTreeMap::new();
+        for (position, resource) in self.resources.iter().enumerate() {
+            let at = match (&resource.payload, clusters.find(&resource.target)) {
+                (Payload::Aws(Kind::Part(_), _), None) => clusters.outside(self, resource),
+                (Payload::Aws(Kind::Part(_), _), Some(at)) => at,
+                (_, Some(at)) if resource.is_applied() => at,
                 _ => continue,
             };
-            ranges.entry(vpc).or_default().push(Range::new(RangeRole::Vpc, net.clone()));
+            members.entry(at).or_default().push((position, resource));
         }
-        ranges
+        for (at, members) in members {
+            let cluster = &mut clusters.all[at];
+            let control_plane = control_planes.get(at).copied().unwrap_or(Properties::unlinked(Node::unknown()));
+            let mut parts = Vec::new();
+            for &(position, resource) in &members {
+                match &resource.payload {
+                    Payload::Aws(Kind::Part(part), described) => {
+                        let entry = Entry { position, resource, properties: described.properties() };
+                        eks::add(cluster, *part, entry, control_plane, around);
+                        parts.push((*part, entry));
+                    }
+                    Payload::Sync(Some(folder)) => cluster.lends_to.insert(0, folder.clone()),
+                    Payload::Objects(_) | Payload::Chart(_) if !resource.possible => {
+                        cluster.first_applied.get_or_insert_with(|| resource.head.clone());
+                    }
+                    _ => {}
+                }
+            }
+            // Of a cluster that is made elsewhere, only a profile says anything about the manifests beside it.
+            if cluster.lends_to.is_empty() && parts.iter().any(|(part, _)| *part == Part::FargateProfile) {
+                cluster.lends_to.push(self.folder.clone());
+            }
+            cluster.races = races::among(&parts, around);
+            if cluster.default_addons.as_ref().is_some_and(|addons| !addons.value) {
+                cluster.cni = races::cni(&members, around);
+            }
+        }
     }
 }
 

@@ -2,11 +2,9 @@
 
 use std::path::PathBuf;
 
-use ipnet::IpNet;
-
-use super::eks::Part;
+use super::{Described, Kind, Precedence};
 use crate::finding::{Cause, Findings};
-use crate::model::{Applier, LooseImage, ModuleCall, Region, Spelling, Tags, Trusts};
+use crate::model::{Applier, LooseImage, ModuleCall, Region, Spelling, Tags};
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
 /// Resources refer to each other by their positions.
@@ -23,7 +21,8 @@ pub(in crate::frontend) struct Deployment {
     pub(in crate::frontend) is_partial: bool,
     pub(in crate::frontend) resources: Vec<Resource>,
     pub(in crate::frontend) modules: Vec<ModuleCall>,
-    pub(in crate::frontend) trusts: Trusts,
+    /// For a tool that gives waits only to what goes into a cluster.
+    pub(in crate::frontend) precedence: Option<Precedence>,
     pub(in crate::frontend) tags: Tags,
     pub(in crate::frontend) advice: Advice,
 }
@@ -81,6 +80,8 @@ pub(in crate::frontend) struct Resource {
     /// An earlier deploy has made it.
     pub(in crate::frontend) exists: bool,
     pub(in crate::frontend) region: Option<Fact<Region>>,
+    /// The same for two resources that are certain to be in one AWS account.
+    pub(in crate::frontend) account: Option<String>,
     pub(in crate::frontend) target: Target,
     pub(in crate::frontend) payload: Payload,
 }
@@ -106,14 +107,8 @@ pub(in crate::frontend) enum Target {
 
 pub(in crate::frontend) enum Payload {
     Nothing,
-    /// Its properties, and the subnets or the VPC that it is in. The resource's target is its name.
-    Cluster(Value, Vec<usize>),
-    Part(Part, Value),
-    Vpc(Option<Fact<IpNet>>),
-    /// A subnet of these, or a further range of them.
-    InVpc(Vec<usize>, Option<Fact<IpNet>>),
-    /// Machines that may join any cluster.
-    Machines,
+    /// A cluster's target is its own name.
+    Aws(Kind, Described),
     Objects(Objects),
     Chart(Box<Chart>),
     Images(Vec<LooseImage>),
@@ -167,6 +162,7 @@ impl Resource {
             possible: false,
             exists: false,
             region: None,
+            account: None,
             target: Target::Any,
             payload: Payload::Nothing,
         }

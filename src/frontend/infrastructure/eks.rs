@@ -2,11 +2,15 @@
 
 use std::path::Path;
 
-use super::Properties;
+use super::catalogue::{Catalogue, Entry};
+use super::roles::Roles;
+use super::security_groups::SecurityGroups;
+use super::vpc::Vpcs;
+use super::{Kind, Part, Precedence, Properties, node_groups};
 use crate::finding::{Cause, Findings};
 use crate::model::{
     AccessEntry, AccessPolicy, AccountRole, Addon, AutoModeParts, Cluster, ClusterNetwork, EndpointAccess,
-    FargateProfile, FargateSelector, Identities, NodeGroup, Range, RangeRole, Subnet, Subnets,
+    FargateProfile, FargateSelector, Identities, Range, RangeRole, RoleTaker, Subnets,
 };
 use crate::project::{Project, StatedCluster};
 use crate::syntax::{Dialect, Fact, HOLE, Node, Place, Shape, Truth, Value};
@@ -22,25 +26,39 @@ const ADDON_NAMESPACES: [(&str, &str); 7] = [
     ("prometheus-node-exporter", "prometheus-node-exporter"),
 ];
 
-/// The property in which a front end gives a node group the metadata hop limit of its launch template.
-pub(in crate::frontend) const HOP_LIMIT: &str = "metadataHopLimit";
-/// The property in which it says that a node group's desired size is sent only when the group is made.
-pub(in crate::frontend) const ONLY_FIRST_SIZE: &str = "onlyFirstSize";
+const NODES: RoleTaker = RoleTaker::Service("nodes", "ec2");
 
-/// A resource that belongs to a cluster.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::frontend) enum Part {
-    NodeGroup,
-    FargateProfile,
-    Addon,
-    AccessEntry,
-    /// One that is a resource of its own, apart from its entry.
-    AccessPolicy,
-    PodIdentityAssociation,
+/// What else a deployment makes, which a cluster and its parts refer to.
+pub(super) struct Surroundings<'a> {
+    pub(super) catalogue: &'a Catalogue<'a>,
+    pub(super) precedence: &'a Precedence,
+    pub(super) vpcs: Vpcs<'a>,
+    pub(super) security_groups: SecurityGroups<'a>,
+    pub(super) roles: Roles<'a>,
+    /// Something that is not read may make anything.
+    pub(super) has_unread: bool,
 }
 
-/// `head` is the resource's first line.
-pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
+impl<'a> Surroundings<'a> {
+    pub(super) fn new(catalogue: &'a Catalogue<'a>, precedence: &'a Precedence, has_unread: bool) -> Self {
+        Self {
+            catalogue,
+            precedence,
+            vpcs: Vpcs::new(catalogue, has_unread),
+            security_groups: SecurityGroups::new(catalogue),
+            roles: Roles::new(catalogue),
+            has_unread,
+        }
+    }
+}
+
+/// The ids of the security groups that a cluster gives its control plane.
+pub(super) fn security_group_ids(cluster: Entry<'_>) -> Properties<'_> {
+    cluster.at("vpcConfig|resourcesVpcConfig.securityGroupIds")
+}
+
+pub(super) fn cluster(entry: Entry<'_>, around: &Surroundings<'_>) -> Cluster {
+    let resource = entry.properties;
     let (vpc, kubernetes) = (resource.at("vpcConfig|resourcesVpcConfig"), resource.at("kubernetesNetworkConfig"));
     let mut ranges =
         Vec::from_iter(kubernetes.at("serviceIpv4Cidr").fact().map(|net| Range::new(RangeRole::Services, net)));
@@ -50,27 +68,34 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
         let networks = networks.items().chain(networks.0.entries().next().map(|_| networks));
         ranges.extend(networks.flat_map(|network| network.at("cidrs").facts()).map(|net| Range::new(role, net)));
     }
+    let blocks = around.vpcs.ranges(vpc);
+    ranges.extend(blocks.iter().cloned());
     let remote = resource.at("remoteNetworkConfig.remoteNodeNetworks");
     let role = resource.at("computeConfig.nodeRoleArn");
     let (auto_mode, pools) = (resource.at("computeConfig.enabled"), resource.at("computeConfig.nodePools").0);
-    let has_own_nodes = auto_mode.switch(false).is_none_or(|on| on.value);
+    let takers = [(resource.at("roleArn"), RoleTaker::Service("the control plane", "eks")), (role, NODES)];
+    let creator = resource.at("accessConfig.bootstrapClusterCreatorAdminPermissions");
     let logs = resource.at("logging.clusterLogging.enabledTypes").items().filter_map(|log| log.at("type").fact());
     Cluster {
         name: resource.at("name").fact(),
-        place: head,
+        place: entry.resource.head.clone(),
         is_made_here: true,
         written_region: resource.at("region").fact(),
         version: resource.at("version").fact(),
         written_version: Some(resource.at("version").0.to_value()),
         subnets: if resource.at("outpostConfig").is_unset() {
-            subnets(vpc.at("subnetIds"))
+            around.vpcs.subnets(vpc.at("subnetIds"))
         } else {
             Subnets::default()
         },
+        endpoint_subnets: around.vpcs.endpoints(),
+        security_groups: around.security_groups.named(security_group_ids(entry), security_group_ids(entry)).0,
+        ports_opened_elsewhere: around.security_groups.loose_ports(),
         arns: arns(resource),
         support_type: resource.at("upgradePolicy.supportType").fact(),
         network: ClusterNetwork {
             ranges,
+            new_vpc: blocks.into_iter().map(|block| (block, 28)).collect(),
             written_services: kubernetes.at("serviceIpv4Cidr").value(),
             remote: (!remote.is_unset() && !remote.0.is_unknown()).then(|| remote.0.key_place()),
             ..ClusterNetwork::default()
@@ -91,26 +116,21 @@ pub(super) fn cluster(resource: Properties<'_>, head: Place) -> Cluster {
         auto_mode_parts: AutoModeParts {
             block_storage: resource.at("storageConfig.blockStorage.enabled").switch(false),
             load_balancing: kubernetes.at("elasticLoadBalancing.enabled").switch(false),
-            role_without_pools: (!role.is_unset() && role.0.shape() != Shape::Unknown && Properties(pools).is_unset())
+            role_without_pools: (role.is_given().is_yes() && Properties::unlinked(pools).is_unset())
                 .then(|| role.0.place()),
         },
         default_addons: Some(resource.at("bootstrapSelfManagedAddons"))
             .filter(|it| !it.is_unset())
             .and_then(|it| it.switch(true)),
         identities: Identities {
-            node_roles: Vec::from_iter(has_own_nodes.then(|| node_role(resource.at("computeConfig")))),
+            node_roles: Vec::from_iter(role.masked().map(|role| role.value)),
+            role_uses: takers.into_iter().filter_map(|(arn, taker)| around.roles.used(arn, taker)).collect(),
+            creator_has_access: creator.switch(true).filter(|_| !entry.resource.exists),
             authentication_mode: resource.at("accessConfig.authenticationMode").fact_or("CONFIG_MAP"),
             ..Identities::default()
         },
         ..Cluster::default()
     }
-}
-
-/// Only an id that is known counts, since an unknown item may stand for several.
-fn subnets(ids: Properties<'_>) -> Subnets {
-    let known: Vec<_> =
-        ids.facts::<String>().into_iter().map(|id| Subnet { place: id.place, ..Subnet::default() }).collect();
-    Subnets { place: ids.0.place(), is_complete: known.len() == ids.0.items().len(), known, ..Subnets::default() }
 }
 
 fn arns(resource: Properties<'_>) -> Vec<Fact<String>> {
@@ -119,7 +139,18 @@ fn arns(resource: Properties<'_>) -> Vec<Fact<String>> {
 }
 
 /// A part that is only `possible` leaves the cluster open to more than is known.
-pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, head: Place, possible: bool) {
+///
+/// `control_plane` lists the ids of the cluster's security groups.
+pub(super) fn add(
+    cluster: &mut Cluster,
+    part: Part,
+    entry: Entry<'_>,
+    control_plane: Properties<'_>,
+    around: &Surroundings<'_>,
+) {
+    let (resource, head, possible) = (entry.properties, entry.resource.head.clone(), entry.resource.possible);
+    let used = role_of(part, resource).filter(|_| !possible).and_then(|(arn, taker)| around.roles.used(arn, taker));
+    cluster.identities.role_uses.extend(used);
     if part == Part::Addon {
         let made = ADDON_NAMESPACES.iter().filter(|(name, _)| resource.at("addonName").0.str() == Some(name));
         cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
@@ -130,14 +161,14 @@ pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, h
     }
     match part {
         Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
-        Part::NodeGroup => cluster.node_groups.push(node_group(resource, head)),
-        Part::FargateProfile => add_fargate_profile(cluster, resource, head),
+        Part::NodeGroup => cluster.node_groups.push(node_groups::read(entry, control_plane, around)),
+        Part::FargateProfile => add_fargate_profile(cluster, resource, head, around),
         Part::Addon => match addon(resource).filter(|_| !possible) {
             Some(addon) => cluster.addons.push(addon),
             None => cluster.has_unknown_addons = true,
         },
         Part::AccessEntry if possible => cluster.identities.access_entries.push(AccessEntry::default()),
-        Part::AccessEntry => cluster.identities.access_entries.push(access_entry(resource, head)),
+        Part::AccessEntry => cluster.identities.access_entries.push(access_entry(resource, head, around)),
         Part::AccessPolicy if possible => {}
         Part::AccessPolicy => {
             let entry = AccessEntry { place: head, policies: vec![access_policy(resource)], ..AccessEntry::default() };
@@ -147,65 +178,29 @@ pub(super) fn add(cluster: &mut Cluster, part: Part, resource: Properties<'_>, h
     }
 }
 
+/// The role that a part names, and who takes it.
+fn role_of(part: Part, resource: Properties<'_>) -> Option<(Properties<'_>, RoleTaker)> {
+    let (key, taker) = match part {
+        Part::NodeGroup => ("nodeRole|nodeRoleArn", NODES),
+        Part::FargateProfile => ("podExecutionRoleArn", RoleTaker::Service("Fargate", "eks-fargate-pods")),
+        Part::PodIdentityAssociation => ("roleArn", RoleTaker::Service("Pod Identity", "pods.eks")),
+        // An association takes the place of the annotation.
+        Part::Addon if resource.at("podIdentityAssociations|podIdentityAssociation|namespaceConfig").is_unset() => {
+            ("serviceAccountRoleArn", RoleTaker::Addon(Addon::account(resource.at("addonName").0.str()?)?))
+        }
+        Part::Addon => {
+            ("podIdentityAssociations|podIdentityAssociation.roleArn", RoleTaker::Service("Pod Identity", "pods.eks"))
+        }
+        Part::AccessEntry | Part::AccessPolicy => return None,
+    };
+    Some((resource.at(key), taker))
+}
+
 fn node_role(nodes: Properties<'_>) -> String {
     nodes.at("nodeRole|nodeRoleArn").0.masked().map_or(HOLE.to_string(), Into::into)
 }
 
-fn node_group(group: Properties<'_>, head: Place) -> NodeGroup {
-    let (types, ami_type) = (group.at("instanceTypes"), group.at("amiType").fact::<String>());
-    let instance_types = types.facts();
-    let has_template = !group.at("launchTemplate").is_unset();
-    let hop_limit = group.at(HOP_LIMIT);
-    // With no launch template, EKS keeps the pods of Amazon Linux 2023 from the instance metadata service.
-    let usual_limit =
-        ami_type.clone().filter(|kind| !has_template && kind.value.starts_with("AL2023_")).map(|kind| kind.map(|_| 1));
-    let size = |key| group.at("scalingConfig").at(key).fact();
-    NodeGroup {
-        name: group.at("nodeGroupName").fact().or_else(|| group.at("ekslint.key").fact()),
-        has_name_suffix: group.at("nodeGroupName").is_unset(),
-        place: head,
-        managed: true,
-        has_unknown_types: instance_types.is_empty() || instance_types.len() < types.0.items().len(),
-        instance_types,
-        custom_image: ami_type.as_ref().map_or(has_template, |ami_type| ami_type.value == "CUSTOM"),
-        metadata_hop_limit: if hop_limit.is_unset() { usual_limit } else { hop_limit.fact() },
-        ami_type,
-        version: group.at("version").fact(),
-        min_size: size("minSize"),
-        max_size: size("maxSize"),
-        desired_size: size("desiredSize"),
-        is_only_first_size: group.at(ONLY_FIRST_SIZE).0.bool() == Some(true),
-        max_unavailable: group.at("updateConfig.maxUnavailable").fact(),
-        max_unavailable_percent: group.at("updateConfig.maxUnavailablePercentage").fact(),
-        labels: group.at("labels").value(),
-        taints: taints(group.at("taints|taint")),
-        api_effects: group.at("taints|taint").items().filter_map(|taint| taint.at("effect").value()).collect(),
-        spot: group.at("capacityType").fact_or::<String>("ON_DEMAND").map(|capacity| capacity.value == "SPOT"),
-        role: group.at("nodeRole|nodeRoleArn").fact(),
-        ..NodeGroup::default()
-    }
-}
-
-fn taints(list: Properties<'_>) -> Option<Value> {
-    if list.is_unset() || list.0.is_unknown() {
-        return list.value();
-    }
-    let taint = |taint: Properties<'_>| {
-        let effect = taint.at("effect").0;
-        let effect = match effect.str() {
-            Some("NO_SCHEDULE") => Value::text("NoSchedule", effect.place()),
-            Some("NO_EXECUTE") => Value::text("NoExecute", effect.place()),
-            Some("PREFER_NO_SCHEDULE") => Value::text("PreferNoSchedule", effect.place()),
-            _ => Value::unknown(effect.place()),
-        };
-        let fields =
-            [("key", taint.at("key").0.to_value()), ("value", taint.at("value").0.to_value()), ("effect", effect)];
-        Value::map(fields.map(|(key, value)| (Value::text(key, taint.0.place()), value)).into(), false, taint.0.place())
-    };
-    Some(Value::list(list.items().map(taint).collect(), list.0.place()))
-}
-
-fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, place: Place) {
+fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, place: Place, around: &Surroundings<'_>) {
     let (name, selectors) = (profile.at("fargateProfileName").fact::<String>(), profile.at("selectors|selector"));
     cluster.fargate.extend(
         selectors.items().filter_map(|selector| {
@@ -215,7 +210,8 @@ fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, place: Pl
     let is_known = !selectors.0.is_unknown() && !selectors.0.items().any(Node::is_unknown);
     cluster.has_unknown_nodes |= !is_known;
     let selectors = is_known.then(|| Fact::new(selectors.0.items().len(), selectors.0.key_place()));
-    cluster.fargate_profiles.push(FargateProfile { name, place, selectors, ..FargateProfile::default() });
+    let subnets = around.vpcs.subnets(profile.at("subnetIds|subnets"));
+    cluster.fargate_profiles.push(FargateProfile { name, place, subnets, selectors });
 }
 
 fn addon(addon: Properties<'_>) -> Option<Addon> {
@@ -235,10 +231,13 @@ fn addon(addon: Properties<'_>) -> Option<Addon> {
     })
 }
 
-fn access_entry(entry: Properties<'_>, head: Place) -> AccessEntry {
+fn access_entry(entry: Properties<'_>, head: Place, around: &Surroundings<'_>) -> AccessEntry {
+    let role = around.catalogue.source(entry.at("principalArn"), Kind::Role).filter(|role| !role.resource.possible);
     AccessEntry {
         place: head,
         principal: entry.at("principalArn").fact(),
+        masked_principal: entry.at("principalArn").masked(),
+        role: role.map(|role| role.position),
         kind: entry.at("type").fact_or("STANDARD"),
         groups: entry.at("kubernetesGroups").facts(),
         username: entry.at("username").fact(),

@@ -102,7 +102,7 @@ impl Term {
 
     /// An option that is off by default.
     pub(in crate::frontend) fn switch(&self) -> Fact<Truth> {
-        Fact::new(Properties(self.value().node()).switch(false).map(|on| on.value).into(), self.place())
+        Fact::new(Properties::unlinked(self.value().node()).switch(false).map(|on| on.value).into(), self.place())
     }
 
     /// Equal for two texts that are sure to be equal, known or not.

@@ -1,11 +1,12 @@
 //! The resources of the aws, awsx and eks packages.
 
+use std::collections::BTreeSet;
+
 use super::cni;
 use super::stack::Record;
 use crate::finding::Cause;
-use crate::frontend::infrastructure::eks::Part;
-use crate::frontend::infrastructure::{Payload, Term};
-use crate::syntax::{Fact, Value};
+use crate::frontend::infrastructure::{Described, Kind, Links, Part, Payload, Term};
+use crate::syntax::{Place, Value};
 
 pub(super) const CLUSTER: &str = "aws:eks/cluster:Cluster";
 pub(super) const COMPONENT: &str = "eks:index:Cluster";
@@ -27,44 +28,53 @@ const PASSED_ON: [(&str, &[&str]); 11] = [
 
 /// With `is_expanded`, components are left to the resources that they have made.
 pub(super) fn payload(record: &Record, is_expanded: bool) -> Payload {
-    let part = |part| Payload::Part(part, record.inputs.value());
-    let range = || record.inputs.get("cidrBlock").value().node().fact();
+    let is_unset = |key| record.inputs.get(key).is_null();
     match record.kind.as_str() {
-        CLUSTER => Payload::Cluster(record.inputs.value(), record.sources_of(&["vpcConfig"])),
-        "aws:eks/fargateProfile:FargateProfile" => part(Part::FargateProfile),
-        "aws:eks/nodeGroup:NodeGroup" => part(Part::NodeGroup),
-        "aws:eks/addon:Addon" => part(Part::Addon),
-        "aws:eks/accessEntry:AccessEntry" => part(Part::AccessEntry),
-        "aws:eks/accessPolicyAssociation:AccessPolicyAssociation" => part(Part::AccessPolicy),
-        "aws:eks/podIdentityAssociation:PodIdentityAssociation" => part(Part::PodIdentityAssociation),
-        "aws:ec2/vpc:Vpc" => Payload::Vpc(range()),
-        "aws:ec2/subnet:Subnet" => Payload::InVpc(record.sources_of(&["vpcId"]), None),
-        "aws:ec2/vpcIpv4CidrBlockAssociation:VpcIpv4CidrBlockAssociation" => {
-            Payload::InVpc(record.sources_of(&["vpcId"]), range())
+        // The provider sends this default itself.
+        CLUSTER if is_unset("bootstrapSelfManagedAddons") && !record.exists => {
+            let default = Value::bool(true, Place::default());
+            Payload::Aws(Kind::Cluster, described(record).with(&["bootstrapSelfManagedAddons"], Some(default)))
         }
-        "aws:autoscaling/group:Group" | "aws:cloudformation/stack:Stack" => Payload::Machines,
+        kind if let Some(kind) = Kind::in_pulumi(kind) => Payload::Aws(kind, described(record)),
+        "aws:cloudformation/stack:Stack" => Payload::Aws(Kind::Machines, described(record)),
         "aws-native:eks:Cluster" | "aws-native:eks:Nodegroup" | "aws-native:eks:FargateProfile" => Payload::Unread(
             Cause::Unsupported,
             "a resource of the aws-native package",
             "state its `region`, `kubernetes-version` and `fargate` in .ekslint.yaml",
         ),
         _ if is_expanded => Payload::Nothing,
-        "eks:index:NodeGroup" | "eks:index:NodeGroupV2" => Payload::Machines,
-        "eks:index:ManagedNodeGroup" => part(Part::NodeGroup),
-        "eks:index:Addon" => part(Part::Addon),
-        "awsx:ec2/vpc:Vpc" if ["cidrBlock", "ipv4IpamPoolId"].iter().all(|key| record.inputs.get(key).is_null()) => {
-            Payload::Vpc("10.0.0.0/16".parse().ok().map(|net| Fact::new(net, record.head.clone())))
+        "eks:index:NodeGroup" | "eks:index:NodeGroupV2" => Payload::Aws(Kind::Machines, described(record)),
+        // The component picks the image that fits the instance types.
+        "eks:index:ManagedNodeGroup" if is_unset("amiType") => {
+            let picked = Value::unknown(record.head.clone());
+            Payload::Aws(Kind::Part(Part::NodeGroup), described(record).with(&["amiType"], Some(picked)))
         }
-        "awsx:ec2/vpc:Vpc" => Payload::Vpc(range()),
+        "eks:index:ManagedNodeGroup" => Payload::Aws(Kind::Part(Part::NodeGroup), described(record)),
+        "eks:index:Addon" => Payload::Aws(Kind::Part(Part::Addon), described(record)),
+        "awsx:ec2/vpc:Vpc" if is_unset("cidrBlock") && is_unset("ipv4IpamPoolId") => {
+            let default = Value::text("10.0.0.0/16", record.head.clone());
+            Payload::Aws(Kind::Vpc, described(record).with(&["cidrBlock"], Some(default)))
+        }
+        "awsx:ec2/vpc:Vpc" => Payload::Aws(Kind::Vpc, described(record)),
         COMPONENT => {
             let given = PASSED_ON.iter().map(|(input, path)| (record.inputs.get(input), path));
             let empty = Value::map(Vec::new(), false, record.head.clone());
             let inputs = given.filter(|(value, _)| !value.is_null());
             let cluster = inputs.fold(empty, |map, (value, path)| map.with(path, Some(value.value())));
-            Payload::Cluster(cluster, record.sources_of(&["vpcId", "subnetIds", "privateSubnetIds", "publicSubnetIds"]))
+            // With no network settings at all, there would be nothing to link.
+            let cluster = cluster.with(&["vpcConfig", "vpcId"], Some(Value::unknown(record.head.clone())));
+            let network = record.sources_of(&["vpcId", "subnetIds", "privateSubnetIds", "publicSubnetIds"]);
+            Payload::Aws(Kind::Cluster, Described { value: cluster, links: Links::Among(network) })
         }
         _ => Payload::Nothing,
     }
+}
+
+/// A recorded state says only which resources each input comes from.
+fn described(record: &Record) -> Described {
+    let inputs: BTreeSet<_> = record.sources.iter().map(|(input, _)| input.as_str()).collect();
+    let link = |described: Described, input| described.linked(input, record.sources_of(&[input]));
+    inputs.into_iter().fold(Described::of(&record.inputs), link)
 }
 
 /// What `eks:Cluster` makes besides the cluster.
@@ -79,7 +89,7 @@ pub(super) fn made_by_component(record: &Record, version: Option<&semver::Versio
             true => map("selectors", Term::List(usual.into(), place.clone())).value(),
             false => fargate.to_value(),
         };
-        made.push(Payload::Part(Part::FargateProfile, profile));
+        made.push(Payload::Aws(Kind::Part(Part::FargateProfile), Described { value: profile, links: Links::None }));
     }
     if version.is_some_and(|version| version.major < 3) && record.inputs.get("useDefaultVpcCni").switch().value.is_no()
     {

@@ -202,6 +202,7 @@ impl Stack {
             let new = || Resource {
                 exists: record.exists || record.read_by.is_some(),
                 region: self.region_of(at),
+                account: Some(format!("{:?}", self.provider(at, "aws"))),
                 ..Resource::new(format!("`{}`", record.name), record.head.clone(), applier)
             };
             let mut resource = Resource { waits: self.waits(at), target: self.target(at, &clusters), ..new() };

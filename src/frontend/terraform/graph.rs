@@ -6,7 +6,7 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use crate::frontend::infrastructure::{Resource, Wait};
+use crate::frontend::infrastructure::{Precedence, Resource, Wait};
 use crate::syntax::Place;
 
 pub(super) type Vertex = NodeIndex;
@@ -80,6 +80,13 @@ impl Graph {
             }
         }
         reached
+    }
+
+    /// `resources` has the vertex of each resource of the deployment.
+    pub(super) fn precedence(&self, resources: impl Iterator<Item = Vertex>) -> Precedence {
+        let edges = self.needs.edge_references().map(|edge| (edge.source().index(), edge.target().index()));
+        let hiding = self.hiding.iter().map(|vertex| vertex.index());
+        Precedence::new(self.needs.node_count(), edges, hiding, resources.map(Vertex::index))
     }
 
     /// Each cycle that Terraform is certain to refuse, as its references: what waits, for what, and where.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use super::graph::{Graph, Vertex};
 use super::language::{ResourceId, Val};
+use crate::frontend::infrastructure::Kind;
 use crate::syntax::Place;
 
 #[derive(Default)]
@@ -73,25 +74,20 @@ pub(super) fn is_applied(kind: &str) -> bool {
 
 /// Whether resources of this kind say anything about a cluster.
 pub(super) fn is_read(kind: &str) -> bool {
-    const OTHERS: [&str; 11] = [
-        "aws_autoscaling_group",
+    const OTHERS: [&str; 5] = [
         "aws_default_security_group",
         "aws_default_subnet",
         "aws_ec2_tag",
-        "aws_iam_role",
-        "aws_security_group",
-        "aws_subnet",
-        "aws_vpc",
-        "aws_vpc_ipv4_cidr_block_association",
         "data.aws_eks_cluster",
         "data.aws_eks_cluster_auth",
     ];
-    kind.starts_with("aws_eks_") || is_applied(kind) || OTHERS.contains(&kind)
+    let is_described = Kind::in_terraform(kind).is_some() && !is_consulted(kind);
+    kind.starts_with("aws_eks_") || is_applied(kind) || is_described || OTHERS.contains(&kind)
 }
 
 /// Whether resources of this kind matter once one that [`is_read`] refers to them.
 pub(super) fn is_consulted(kind: &str) -> bool {
-    matches!(kind, "aws_launch_template" | "data.aws_iam_policy_document")
+    matches!(kind, "aws_iam_policy" | "aws_launch_template" | "data.aws_iam_policy_document")
 }
 
 impl Program {

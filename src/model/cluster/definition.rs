@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use super::anywhere::Anywhere;
 use super::eksctl::ClusterConfig;
 use crate::model::{
-    ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Region, Subnets, Version,
+    ClusterNetwork, Facts, FargateProfile, FargateSelector, Identities, NodeGroup, Ports, Region, SecurityGroup,
+    Subnets, Version,
 };
 use crate::syntax::{Fact, Place, Truth, Value};
 
@@ -48,6 +49,12 @@ pub(crate) struct Cluster {
     pub(crate) local_zones: Vec<Fact<String>>,
     /// Those of the control plane.
     pub(crate) subnets: Subnets,
+    /// Those of each interface endpoint in its VPC.
+    pub(crate) endpoint_subnets: Vec<Subnets>,
+    /// Those of the control plane.
+    pub(crate) security_groups: Vec<SecurityGroup>,
+    /// What rules for a security group that is not known admit.
+    pub(crate) ports_opened_elsewhere: Vec<Ports>,
     pub(crate) network: ClusterNetwork,
     pub(crate) ipv6: Option<Fact<bool>>,
     pub(crate) endpoint: EndpointAccess,
@@ -70,6 +77,8 @@ pub(crate) struct Cluster {
     pub(crate) auto_mode_parts: AutoModeParts,
     /// Whether a new cluster comes with the VPC CNI, kube-proxy and CoreDNS.
     pub(crate) default_addons: Option<Fact<bool>>,
+    /// What the run that makes its managed node groups does about a CNI.
+    pub(crate) cni: Cni,
     /// Those that the definition lists, without the ones that come by default.
     pub(crate) addons: Vec<Addon>,
     /// There may be add-ons that could not be read.
@@ -80,7 +89,10 @@ pub(crate) struct Cluster {
     pub(crate) created_by: Option<Place>,
     /// That command leaves out some or all of the node groups.
     pub(crate) defers_node_groups: bool,
+    /// The first thing that the run which creates it also applies to it.
+    pub(crate) first_applied: Option<Place>,
     pub(crate) identities: Identities,
+    pub(crate) races: Vec<Race>,
     /// Namespaces that the tool makes with the cluster. Unknown parts are masked.
     pub(crate) namespaces: Vec<String>,
 }
@@ -90,6 +102,34 @@ pub(crate) struct Cluster {
 pub(crate) struct Tags {
     pub(crate) subnets: Vec<Value>,
     pub(crate) security_groups: Vec<Value>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Cni {
+    /// Something may install one while the nodes start.
+    #[default]
+    InTime,
+    /// This installs one, but only once the nodes are Ready.
+    Late(Place),
+    Absent,
+}
+
+/// A part of a cluster that needs another resource, and does not wait for it.
+#[derive(Clone, Debug)]
+pub(crate) struct Race {
+    pub(crate) place: Place,
+    pub(crate) needed: Place,
+    pub(crate) kind: RaceKind,
+    /// How its tool is told to wait.
+    pub(crate) help: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum RaceKind {
+    PolicyAndEntry,
+    NodesAndPolicy,
+    /// EKS makes an entry for the role of a managed node group, unless it has one.
+    NodesAndEntry,
 }
 
 /// What goes with Auto Mode's compute, where the tool leaves it to the user.
@@ -123,6 +163,18 @@ pub(crate) struct Addon {
     pub(crate) configuration: Option<Value>,
     /// It has a role or a pod identity association of its own.
     pub(crate) has_credentials: bool,
+}
+
+impl Addon {
+    /// The service account in kube-system that the add-on of this name runs as.
+    pub(crate) fn account(name: &str) -> Option<&'static str> {
+        match name {
+            "aws-ebs-csi-driver" => Some("ebs-csi-controller-sa"),
+            "aws-efs-csi-driver" => Some("efs-csi-controller-sa"),
+            "vpc-cni" => Some("aws-node"),
+            _ => None,
+        }
+    }
 }
 
 impl Cluster {

@@ -8,6 +8,8 @@ use crate::syntax::{Fact, HOLE, Place};
 pub(crate) struct Identities {
     /// `API`, `API_AND_CONFIG_MAP` or `CONFIG_MAP`, after the tool's default.
     pub(crate) authentication_mode: Option<Fact<String>>,
+    /// Whether whoever creates the cluster may use it with no access entry of the definition's.
+    pub(crate) creator_has_access: Option<Fact<bool>>,
     pub(crate) access_entries: Vec<AccessEntry>,
     /// What the tool writes into aws-auth, besides the roles of its node groups.
     pub(crate) mappings: Vec<RoleMapping>,
@@ -17,6 +19,7 @@ pub(crate) struct Identities {
     /// The tool refuses a definition that has an association and not the Pod Identity agent.
     pub(crate) demands_agent: bool,
     pub(crate) trusts: crate::model::Trusts,
+    pub(crate) role_uses: Vec<super::RoleUse>,
     /// The definition makes no access entry, mapping or account besides these.
     pub(crate) is_complete: bool,
 }
@@ -25,6 +28,10 @@ pub(crate) struct Identities {
 pub(crate) struct AccessEntry {
     pub(crate) place: Place,
     pub(crate) principal: Option<Fact<String>>,
+    /// The same with its unknown parts masked.
+    pub(crate) masked_principal: Option<Fact<String>>,
+    /// The same for two entries whose principal is one role of the definition.
+    pub(crate) role: Option<usize>,
     /// `STANDARD`, `EC2_LINUX` and so on.
     pub(crate) kind: Option<Fact<String>>,
     pub(crate) groups: Vec<Fact<String>>,

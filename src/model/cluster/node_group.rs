@@ -1,5 +1,6 @@
 //! The node groups of an EKS cluster.
 
+use super::{LaunchTemplate, SecurityGroup, Subnets};
 use crate::model::{Architecture, ImageFamily, InstanceType, Os};
 use crate::syntax::{Fact, Place, Value};
 
@@ -9,6 +10,8 @@ pub(crate) struct NodeGroup {
     pub(crate) name: Option<Fact<String>>,
     /// The real name gets a unique suffix, so `name` only tells the group from others.
     pub(crate) has_name_suffix: bool,
+    /// What such a name starts with. Unknown parts are masked.
+    pub(crate) name_prefix: Option<Fact<String>>,
     pub(crate) place: Place,
     pub(crate) managed: bool,
     pub(crate) instance_types: Vec<Fact<String>>,
@@ -20,6 +23,14 @@ pub(crate) struct NodeGroup {
     pub(crate) ami_type: Option<Fact<String>>,
     /// It brings an image of its own, by id or through a launch template.
     pub(crate) custom_image: bool,
+    /// It names neither an image nor a type of one, so EKS takes one for x86-64.
+    pub(crate) has_default_image: bool,
+    pub(crate) launch_template: Option<LaunchTemplate>,
+    pub(crate) subnets: Subnets,
+    /// Those that its launch template names, as far as they are known.
+    pub(crate) security_groups: Vec<SecurityGroup>,
+    /// It is in no others. With no launch template it is in the one that EKS makes, which admits the control plane.
+    pub(crate) knows_security_groups: bool,
     pub(crate) version: Option<Fact<crate::model::Version>>,
     /// After the tool's defaults.
     pub(crate) min_size: Option<Fact<i64>>,
@@ -71,7 +82,9 @@ impl NodeGroup {
 
     /// The architecture that its `amiType` is built for.
     pub(crate) fn image_architecture(&self) -> Option<Fact<Architecture>> {
-        let ami_type = self.ami_type.as_ref()?;
+        let Some(ami_type) = &self.ami_type else {
+            return self.has_default_image.then(|| Fact::new(Architecture::X86, self.place.clone()));
+        };
         let marks = [("_ARM_64", Architecture::Arm), ("_x86_64", Architecture::X86)];
         let (_, architecture) = marks.into_iter().find(|(mark, _)| ami_type.value.contains(mark))?;
         Some(Fact::new(architecture, ami_type.place.clone()))

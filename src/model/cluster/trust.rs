@@ -1,30 +1,26 @@
-//! Which service accounts may take an IAM role through OIDC.
+//! Which IAM role a service account names.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use crate::model::{Account, Scope, role_name};
-use crate::syntax::{Fact, HOLE, Place};
+use crate::model::{Account, Role, Scope, role_name};
+use crate::syntax::{HOLE, Place};
 
-#[derive(Clone, Debug)]
-pub(crate) struct RoleTrust {
-    /// A name that is not known is one hole, at the head of the role's resource. So is a reference to its ARN.
-    pub(crate) role_name: Fact<String>,
-    /// Each is `system:serviceaccount:NAMESPACE:NAME`, with whether `*` and `?` are wildcards in it. A policy that is not
-    /// wholly known has one, which is a hole.
-    pub(crate) subjects: Vec<(Fact<String>, bool)>,
-}
-
-/// By the role's name in lower case, as IAM compares them.
+/// Roles by their names in lower case, as IAM compares them. Those whose name is not wholly known are under one hole.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Trusts(pub(in crate::model) HashMap<String, Vec<RoleTrust>>);
+pub(crate) struct Trusts(pub(in crate::model) BTreeMap<String, Vec<Arc<Role>>>);
 
 impl Trusts {
     pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub(in crate::model) fn of(&self, role: &str) -> &[RoleTrust] {
-        self.0.get(&role.to_lowercase()).map_or(&[], Vec::as_slice)
+    pub(crate) fn all(&self) -> impl Iterator<Item = &Role> {
+        self.0.values().flatten().map(Arc::as_ref)
+    }
+
+    pub(in crate::model) fn of<'a>(&'a self, role: &str) -> impl Iterator<Item = &'a Role> + use<'a> {
+        self.0.get(&role.to_lowercase()).into_iter().flatten().map(Arc::as_ref)
     }
 
     pub(in crate::model) fn append(&mut self, other: Self) {
@@ -32,27 +28,40 @@ impl Trusts {
     }
 }
 
-impl FromIterator<RoleTrust> for Trusts {
-    fn from_iter<I: IntoIterator<Item = RoleTrust>>(trusts: I) -> Self {
+impl FromIterator<Arc<Role>> for Trusts {
+    fn from_iter<I: IntoIterator<Item = Arc<Role>>>(roles: I) -> Self {
         let mut all = Self::default();
-        trusts.into_iter().for_each(|trust| all.0.entry(trust.role_name.value.to_lowercase()).or_default().push(trust));
+        for role in roles {
+            let known = role.name.as_ref().filter(|name| !name.value.contains(HOLE));
+            all.0.entry(known.map_or(HOLE.to_string(), |name| name.value.to_lowercase())).or_default().push(role);
+        }
         all
     }
 }
 
 impl<'a> Scope<'a> {
+    /// The roles that its own files make, in sets that are each made together.
+    pub(crate) fn own_roles(&self) -> impl Iterator<Item = &'a Trusts> + use<'a> {
+        self.defines.iter().map(|cluster| &cluster.identities.trusts).chain([&self.applied.trusts])
+    }
+
     /// The roles that an account's annotation may name, and whether it is certain to name one of them.
-    pub(crate) fn trusts_of(&self, account: Account<'a>) -> (Vec<&'a RoleTrust>, bool) {
+    pub(crate) fn trusts_of(&self, account: Account<'a>) -> (Vec<&'a Role>, bool) {
         let Some(arn) = account.role().masked() else { return (Vec::new(), false) };
         let role = role_name(&arn);
         if role.contains(HOLE) {
-            let source = account.role().place();
-            let nameless = self.applied.trusts.of(&HOLE.to_string()).iter();
-            return (nameless.filter(|trust| is_same_text(&trust.role_name.place, &source)).collect(), true);
+            // A module may make several roles at one place.
+            let is_named = |role: &&Role| {
+                let name =
+                    role.name.clone().or_else(|| Some(role.name_prefix.clone()?.map(|start| format!("{start}{HOLE}"))));
+                name.is_none_or(|name| arn.ends_with(&name.value))
+            };
+            let (source, nameless) = (account.role().place(), self.applied.trusts.of(&HOLE.to_string()));
+            return (nameless.filter(|role| is_same_text(&role.place, &source)).filter(is_named).collect(), true);
         }
         let mut trusts = Vec::from_iter(self.applied.trusts.of(role));
         let defined = self.clusters.iter().map(|cluster| cluster.identities.trusts.of(role));
-        if trusts.is_empty() && defined.clone().all(|trusts| !trusts.is_empty()) {
+        if trusts.is_empty() && defined.clone().all(|mut trusts| trusts.next().is_some()) {
             trusts.extend(defined.flatten());
         }
         // What is applied apart from the cluster may go to another AWS account.

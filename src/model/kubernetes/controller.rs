@@ -37,9 +37,14 @@ impl Controller {
         NAMES[self as usize].1[0]
     }
 
-    pub(in crate::model) fn named(path: &str) -> Option<Self> {
+    pub(crate) fn named(path: &str) -> Option<Self> {
         let ends = |name: &&str| path.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
         NAMES.iter().find(|(_, names)| names.iter().any(ends)).map(|&(controller, _)| controller)
+    }
+
+    /// Whether it can give pods their network.
+    pub(crate) fn may_be_cni(self) -> bool {
+        matches!(self, Self::VpcCni | Self::Calico | Self::Cilium | Self::PolicyEngine)
     }
 
     /// The controller that an object's pods run, and its container.

@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 use crate::model::Object;
 use crate::syntax::Place;
 pub(crate) use delivery::{Delivery, Tolerance};
-use reachability::Reachability;
+pub(crate) use reachability::Reachability;
 
 /// What an applier does after a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

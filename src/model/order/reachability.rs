@@ -20,7 +20,7 @@ struct Numbers {
 }
 
 #[derive(Clone, Debug)]
-pub(in crate::model) struct Reachability {
+pub(crate) struct Reachability {
     graph: DiGraph<(), ()>,
     /// Each node's strongly connected component. The rest is about those, which have no cycles.
     component: Vec<usize>,
@@ -29,7 +29,7 @@ pub(in crate::model) struct Reachability {
 }
 
 impl Reachability {
-    pub(in crate::model) fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)>) -> Self {
+    pub(crate) fn new(nodes: usize, edges: impl Iterator<Item = (u32, u32)>) -> Self {
         let mut graph = DiGraph::with_capacity(nodes, 0);
         for _ in 0..nodes {
             graph.add_node(());
@@ -63,7 +63,7 @@ impl Reachability {
         self.component[node as usize]
     }
 
-    pub(in crate::model) fn reaches(&self, from: u32, to: u32) -> bool {
+    pub(crate) fn reaches(&self, from: u32, to: u32) -> bool {
         let goal = self.numbers[self.component[to as usize]].finished;
         let mut seen = HashSet::new();
         let mut pending = Vec::new();

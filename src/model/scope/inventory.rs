@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::doubts::{Doubts, Sought};
 use super::namespace::Making;
 use crate::model::kubernetes::replicas::AUTOSCALERS;
-use crate::model::{Applied, Object, RoleTrust};
+use crate::model::{Applied, Object, Role};
 use crate::syntax::{Truth, could_be};
 
 /// With more objects of one name than this, none is taken for the cluster's.
@@ -197,8 +197,8 @@ impl<'a> Inventory<'a> {
         self.0.into_iter().flat_map(move |part| part.find(&part.autoscalers, target, name))
     }
 
-    /// Whom the roles of this name trust.
-    pub(in crate::model) fn trusts(self, role: &str) -> impl Iterator<Item = &'a RoleTrust> {
+    /// The roles of this name.
+    pub(in crate::model) fn trusts(self, role: &str) -> impl Iterator<Item = &'a Role> {
         self.0.into_iter().flat_map(move |part| {
             part.role_makers(role).iter().flat_map(move |&home| part.scopes[home].trusts.of(role))
         })

@@ -3,6 +3,7 @@
 mod object_too_large;
 mod webhook_behind_overlay;
 mod webhook_port_clash;
+mod webhook_port_closed;
 
 use super::{Check, Rule};
 
@@ -10,4 +11,5 @@ pub(super) const RULES: &[Rule] = &[
     rule!("object-too-large", Check::Scope(object_too_large::check)),
     rule!("webhook-behind-overlay", Check::Scope(webhook_behind_overlay::check)),
     rule!("webhook-port-clash", Check::Scope(webhook_port_clash::check)),
+    rule!("webhook-port-closed", Check::Scope(webhook_port_closed::check)),
 ];

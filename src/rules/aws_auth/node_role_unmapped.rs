@@ -20,6 +20,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
     }
     scope.node_classes().for_each(|class| check_class(scope, class, findings));
+    scope
+        .applied
+        .of_kind("eks.amazonaws.com", "NodeClass")
+        .for_each(|class| check_auto_mode_class(scope, class, findings));
 }
 
 /// Whether an entry may give the role this group. A role of `None` is any.
@@ -106,6 +110,26 @@ fn check_class(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings)
         .help("make an access entry of type `EC2_LINUX` or `EC2_WINDOWS` for the role");
 }
 
+/// EKS makes an entry only for the role of Auto Mode's built-in pools.
+fn check_auto_mode_class(scope: &Scope<'_>, class: &Object, findings: &mut Findings) {
+    let role = class.spec().get("role").fact::<String>();
+    let Some(role) = role.filter(|role| !crate::spelling::is_stand_in(&role.value)) else { return };
+    let unmapped = scope.in_every_cluster(|cluster| {
+        let is_shown = cluster.identities.is_complete && !cluster.may_be_part() && !admits(cluster, &role.value, NODES);
+        cluster.auto_mode.as_ref().filter(|mode| is_shown && mode.value.is_yes())
+    });
+    let Some(mode) = unmapped.filter(|_| !scope.has_eks_resource("AccessEntry")) else { return };
+    let message = format!(
+        "role `{}` is not that of a built-in pool and has no access entry, so the class never gets ready unless it gets one elsewhere",
+        role.value
+    );
+    findings
+        .warning(role.place, message)
+        .related(mode.place.clone(), "the cluster")
+        .object(class.label())
+        .help("make an access entry of type `EC2` for the role, and associate `AmazonEKSAutoNodePolicy` with it");
+}
+
 /// Whether the definition may let nodes with this role in.
 fn admits(cluster: &Cluster, role: &str, group: &str) -> bool {
     let is_same = |other: &Fact<String>| may_be_same_role(&other.value, role);
@@ -118,7 +142,7 @@ fn admits(cluster: &Cluster, role: &str, group: &str) -> bool {
             .any(|mapping| is_same(&mapping.arn) && mapping.groups.iter().any(|name| name.value == group))
         || identities.access_entries.iter().any(|entry| {
             // A policy that is a resource of its own has no type, and lets nobody in.
-            entry.principal.as_ref().is_none_or(is_same)
+            entry.masked_principal.as_ref().is_none_or(is_same)
                 && entry.kind.as_ref().map_or(entry.policies.is_empty(), |kind| kind.value != "STANDARD")
         })
 }

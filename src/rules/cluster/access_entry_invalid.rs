@@ -1,9 +1,12 @@
 //! An access entry that EKS does not take.
 
+use std::collections::HashMap;
+
 use super::{EKS, REFUSED};
 use crate::finding::Findings;
 use crate::model::{AccessEntry, AccessPolicy, Arn, Defined};
 use crate::rules::faults::{Faults, Outcome};
+use crate::syntax::HOLE;
 
 const NODE_TYPES: [&str; 4] = ["EC2_LINUX", "EC2_WINDOWS", "FARGATE_LINUX", "HYBRID_LINUX"];
 const RESERVED: [&str; 5] = ["system:", "eks:", "aws:", "amazon:", "iam:"];
@@ -17,6 +20,16 @@ pub(super) fn check(defined: &Defined<'_>, findings: &mut Findings) {
         faults.between(&entry.place, &mode.place, fault, "set the authentication mode to `API_AND_CONFIG_MAP`");
     }
     faults.unique(entries.iter().filter_map(|entry| entry.principal.clone()), "the access entry for");
+    let mut by_role = HashMap::new();
+    // Those whose ARN is known are compared by that.
+    for entry in entries.iter().filter(|entry| entry.principal.is_none()) {
+        let Some((role, principal)) = entry.role.zip(entry.masked_principal.as_ref()) else { continue };
+        if let Some(first) = by_role.insert(role, principal) {
+            let help =
+                "keep one; a self-managed group or Karpenter's module makes none with `create_access_entry = false`";
+            faults.between(&principal.place, &first.place, "one role has a second access entry", help);
+        }
+    }
     for entry in entries {
         check_entry(entry, faults);
         entry.policies.iter().for_each(|policy| check_policy(policy, faults));
@@ -38,18 +51,29 @@ fn check_entry(entry: &AccessEntry, faults: &mut Faults<'_>) {
     for name in entry.username.iter().filter(|name| RESERVED.iter().any(|prefix| name.value.starts_with(prefix))) {
         faults.at(&name.place, format!("user name `{}` has a reserved prefix", name.value), "remove it, or its prefix");
     }
-    let Some((principal, arn)) = entry.principal.as_ref().and_then(|fact| Some((fact, Arn::parse(&fact.value)?)))
+    let Some((principal, arn)) =
+        entry.masked_principal.as_ref().and_then(|fact| Some((fact, Arn::parse(&fact.value)?)))
     else {
         return;
     };
     if arn.service == "sts" {
         faults.at(&principal.place, "the principal is a session", "name its role: `arn:aws:iam::ACCOUNT:role/NAME`");
+    } else if arn.resource.starts_with("instance-profile/") {
+        faults.at(&principal.place, "the principal is an instance profile", "name the role in it");
+    } else if arn.resource.starts_with("role/aws-service-role/") {
+        faults.at(
+            &principal.place,
+            "the principal is a service-linked role",
+            "map it in aws-auth, or use a role of your own",
+        );
     } else if arn.resource.starts_with("role/AWSReservedSSO_") {
         let outcome = Outcome::warning("EKS calls it an invalid principal, unless the role has no path");
         let help =
             "write the ARN as IAM shows it, with `aws-reserved/sso.amazonaws.com/`: only aws-auth wants it without";
         faults.by(outcome).at(&principal.place, "the role of IAM Identity Center lacks its path", help);
-    } else if let Some(kind) = node_type.filter(|_| !arn.resource.starts_with("role/")) {
+    } else if let Some(kind) =
+        node_type.filter(|_| !arn.resource.starts_with("role") && !arn.resource.starts_with(HOLE))
+    {
         faults.between(
             &principal.place,
             &kind.place,

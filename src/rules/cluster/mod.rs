@@ -4,6 +4,7 @@
 mod access_entry_invalid;
 pub(super) mod addon_invalid;
 pub(super) mod auto_mode_conflict;
+pub(super) mod cluster_access_invalid;
 mod endpoint_unreachable;
 mod fargate_profile_invalid;
 pub(super) mod hybrid_network_invalid;

@@ -1,54 +1,136 @@
-//! A service account names a role that trusts other accounts only.
-
-use wildmatch::WildMatch;
+//! A service account, or a part of a cluster, names a role that does not trust it.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{Scope, role_name};
-use crate::syntax::HOLE;
+use crate::model::{Account, Role, RoleTaker, RoleUse, Scope, Trust, role_name};
+use crate::syntax::{HOLE, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for account in scope.accounts() {
-        let [namespace, name] = account.identity();
-        let Some((arn, own)) = account.role().masked().zip(name.str()) else { continue };
-        let (role, (trusts, is_certain)) = (role_name(&arn), scope.trusts_of(account));
-        let mut subjects = trusts.iter().flat_map(|trust| &trust.subjects).peekable();
-        let Some((trusted, _)) = subjects.peek().copied() else { continue };
-        // An association takes the annotation's place.
-        if subjects.any(|(subject, is_pattern)| may_cover(&subject.value, *is_pattern, namespace.str(), own))
-            || scope.association(namespace.str(), own).is_some()
-        {
-            continue;
-        }
-        let subject = format!("system:serviceaccount:{}:{own}", namespace.masked().unwrap_or_default());
-        let hint = if trusted.value.contains('*') { "; a `*` is a wildcard only under `StringLike`" } else { "" };
-        let role = if role.contains(HOLE) { "the role".to_owned() } else { format!("role `{role}`") };
-        let condition = if is_certain { "" } else { " unless the ARN is that of another role of this name" };
-        findings
-            .report(
-                Severity::error_if(is_certain),
-                account.role_key().place(),
-                format!(
-                    "{role} trusts `{}` and not `{subject}`, so STS denies AssumeRoleWithWebIdentity{condition}",
-                    trusted.value
-                ),
-            )
-            .label("asks for the role")
-            .related(trusted.place.clone(), "the account that it trusts")
-            .related(name.place(), "the account that asks")
-            .related(namespace.place(), "its namespace")
-            .related(account.role().place(), "the role")
-            .object(account.label())
-            .help(format!("give both the same namespace and name{hint}"));
+    scope.accounts().for_each(|account| check_account(scope, account, findings));
+    for (cluster, scope) in scope.own_clusters() {
+        cluster.identities.role_uses.iter().for_each(|used| check_use(&scope, used, findings));
     }
 }
 
-/// A namespace of `None` is unknown.
-fn may_cover(subject: &str, is_pattern: bool, namespace: Option<&str>, name: &str) -> bool {
-    let fits = |pattern: &str, text: &str| {
-        pattern.contains(HOLE) || if is_pattern { WildMatch::new(pattern).matches(text) } else { pattern == text }
-    };
-    match namespace {
-        Some(namespace) => fits(subject, &format!("system:serviceaccount:{namespace}:{name}")),
-        None => subject.splitn(4, ':').nth(3).is_none_or(|pattern| fits(pattern, name)),
+/// Why a role keeps a service account out.
+struct Refusal {
+    /// It follows the role's name.
+    fault: String,
+    place: Place,
+    label: &'static str,
+    help: String,
+}
+
+impl Refusal {
+    fn new(trust: &Trust, subject: &str) -> Self {
+        match (&trust.dead_key, trust.subjects.first()) {
+            (Some(key), _) => Self {
+                fault: format!("has a condition on `{}`, a key that no token has", key.value),
+                place: key.place.clone(),
+                label: "the condition that never holds",
+                help: "start the key with the issuer's host and path, with no `https://` or `arn:`: `oidc.eks.REGION.amazonaws.com/id/ID:sub`".to_owned(),
+            },
+            (None, Some((trusted, _))) => {
+                let hint = if trusted.value.contains('*') { "; a `*` is a wildcard only under `StringLike`" } else { "" };
+                Self {
+                    fault: format!("trusts `{}` and not `{subject}`", trusted.value),
+                    place: trusted.place.clone(),
+                    label: "the account that it trusts",
+                    help: format!("give both the same namespace and name{hint}"),
+                }
+            }
+            (None, None) => Self {
+                fault: "trusts no OIDC provider".to_owned(),
+                place: trust.place.clone(),
+                label: "all that it trusts",
+                help: "give the account a Pod Identity association in place of the annotation, or let the role trust the cluster's OIDC provider".to_owned(),
+            },
+        }
     }
+}
+
+fn check_account<'a>(scope: &Scope<'a>, account: Account<'a>, findings: &mut Findings) {
+    let [namespace, name] = account.identity();
+    let Some(arn) = account.role().masked() else { return };
+    let (roles, is_certain) = scope.trusts_of(account);
+    let trusts: Option<Vec<_>> = roles.iter().map(|role| role.trust.as_ref()).collect();
+    let Some(trusts @ [first, ..]) = trusts.as_deref() else { return };
+    // Where the chart picks the account's name, only a role that trusts no account at all is certain to refuse it.
+    let admits = |trust: &&Trust| {
+        name.str().map_or(!trust.subjects.is_empty(), |own| trust.may_admit_account(namespace.str(), own))
+    };
+    // An association takes the annotation's place.
+    let is_associated = match name.str() {
+        Some(own) if first.subjects.is_empty() => {
+            scope.may_have_role(namespace.str(), own) || scope.clusters.is_empty()
+        }
+        Some(own) => scope.association(namespace.str(), own).is_some(),
+        None => {
+            scope.clusters.is_empty()
+                || scope.clusters.iter().any(|it| it.identities.accounts.iter().any(|role| role.pod_identity))
+        }
+    };
+    if trusts.iter().any(admits) || (is_associated && (first.dead_key.is_none() || !scope.clusters.is_empty())) {
+        return;
+    }
+    let subject = format!(
+        "system:serviceaccount:{}:{}",
+        namespace.masked().unwrap_or_default(),
+        name.masked().unwrap_or_default()
+    );
+    let Refusal { fault, place, label, help } = Refusal::new(first, &subject);
+    let role = role_name(&arn);
+    let role = if role.contains(HOLE) { "the role".to_owned() } else { format!("role `{role}`") };
+    // A role for Pod Identity works, whatever the annotation says, once there is an association.
+    let is_for_pods = first.may_admit_service("pods.eks") && first.subjects.is_empty() && first.dead_key.is_none();
+    let condition = match (is_certain, is_for_pods) {
+        (false, _) => " unless the ARN is that of another role of this name",
+        (true, true) => " unless the account gets a Pod Identity association elsewhere",
+        (true, false) => "",
+    };
+    let message = format!("{role} {fault}, so STS denies AssumeRoleWithWebIdentity{condition}");
+    findings
+        .report(Severity::error_if(condition.is_empty()), account.role_key().place(), message)
+        .label("asks for the role")
+        .related(place, label)
+        .related(name.place(), "the account that asks")
+        .related(namespace.place(), "its namespace")
+        .related(account.role().place(), "the role")
+        .object(account.label())
+        .help(help);
+}
+
+fn check_use(scope: &Scope<'_>, used: &RoleUse, findings: &mut Findings) {
+    let Some(trust) = &used.role.trust else { return };
+    let role = label(&used.role);
+    match used.taker {
+        RoleTaker::Service(part, service) if !trust.may_admit_service(service) => {
+            findings
+                .error(
+                    used.place.clone(),
+                    format!("{role} is for {part}, and does not trust `{service}.amazonaws.com`: EKS refuses it"),
+                )
+                .related(trust.place.clone(), "all that it trusts")
+                .help(format!("allow the service `{service}.amazonaws.com` in the role's trust policy"));
+        }
+        RoleTaker::Addon(account) if !trust.may_admit_account(Some("kube-system"), account) => {
+            if scope.may_have_role(Some("kube-system"), account) {
+                return;
+            }
+            let refusal = Refusal::new(trust, &format!("system:serviceaccount:kube-system:{account}"));
+            findings
+                .error(
+                    used.place.clone(),
+                    format!("{role} {}, so STS denies the add-on AssumeRoleWithWebIdentity", refusal.fault),
+                )
+                .label("the add-on asks for the role")
+                .related(refusal.place, refusal.label)
+                .help(refusal.help);
+        }
+        _ => {}
+    }
+}
+
+fn label(role: &Role) -> String {
+    let name = role.name.as_ref().filter(|name| !name.value.contains(HOLE));
+    name.map_or_else(|| "the role".to_owned(), |name| format!("role `{}`", name.value))
 }

@@ -46,7 +46,7 @@ macro_rules! config {
 pub(super) const RULES: &[Rule] = &[
     rule!("addon-invalid", config!(shared addon_invalid)),
     rule!("auto-mode-conflict", config!(shared auto_mode_conflict)),
-    rule!("cluster-access-invalid", config!(cluster_access_invalid)),
+    rule!("cluster-access-invalid", config!(shared cluster_access_invalid)),
     rule!("hybrid-network-invalid", config!(shared hybrid_network_invalid)),
     rule!("ip-family-conflict", config!(shared ip_family_conflict)),
     rule!("node-bootstrap-conflict", config!(node_bootstrap_conflict)),

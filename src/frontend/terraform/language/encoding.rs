@@ -25,6 +25,7 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
             // The parser here gives up on deep nesting, which Terraform's takes.
             return decoded(value).filter(|read| read.size().depth < MAX_VALUE_DEPTH).map(|_| Err(Failure::Invalid));
         }
+        "base64encode" if matches!(value.data, Data::Text(_)) => Data::Text(Text::base64(value)),
         "yamldecode" | "jsondecode" => return only(decode(value, of_plain_scalar)?).map(Ok),
         "provider::kubernetes::manifest_decode" => return decoded(value).map(Ok),
         "provider::kubernetes::manifest_decode_multi" => Data::list(decode(value, |_| None)?),
@@ -54,7 +55,7 @@ fn escaped(json: &str) -> String {
 }
 
 /// The only document in a string.
-pub(crate) fn decoded(value: &Val) -> Option<Val> {
+fn decoded(value: &Val) -> Option<Val> {
     only(decode(value, |_| None)?)
 }
 

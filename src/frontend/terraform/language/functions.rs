@@ -5,7 +5,7 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet};
 
 use super::convert::cast;
-use super::{Data, Failure, Outcome, Scope, Type, Val, collections, encoding, signatures, strings};
+use super::{Data, Failure, Outcome, Scope, Text, Type, Val, collections, encoding, signatures, strings};
 use crate::syntax::Place;
 use crate::syntax::hcl::Expr;
 
@@ -51,6 +51,9 @@ impl Scope<'_> {
                 return Ok(if is_there { Data::Bool(true) } else { Data::Unknown }.at(place));
             }
             ("file", [path]) => return self.read(path, None, place),
+            ("filebase64", [path]) => {
+                return self.read(path, None, place).map(|plain| Data::Text(Text::base64(&plain)).at(place));
+            }
             ("templatefile", [path, variables]) => return self.read(path, Some(variables), place),
             ("templatestring", [text, variables]) => return self.render_text(text, variables, place),
             ("fileset", [folder, pattern]) => return self.fileset(folder, pattern, place),

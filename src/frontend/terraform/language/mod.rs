@@ -17,7 +17,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub(super) use convert::convert;
-pub(super) use encoding::decoded;
 pub(super) use expression::Scope;
 pub(super) use text::Text;
 pub(super) use types::Type;

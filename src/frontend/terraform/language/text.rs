@@ -20,6 +20,8 @@ enum Making {
     Pieces(Arc<[Piece]>),
     /// By `jsonencode` or `yamlencode`. The structure is kept, so that one unknown leaf hides no other.
     Encoded(Arc<Val>),
+    /// By `base64encode`. It counts as unknown, so that no message can quote a secret.
+    Base64(Arc<Val>),
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +77,14 @@ impl Text {
         Self { string: string.into(), making: Making::Encoded(Arc::new(value.clone())) }
     }
 
+    pub(super) fn base64(plain: &Val) -> Self {
+        Self { string: HOLE.to_string().into(), making: Making::Base64(Arc::new(plain.clone())) }
+    }
+
+    pub(crate) fn before_base64(&self) -> Option<&Val> {
+        if let Making::Base64(plain) = &self.making { Some(plain) } else { None }
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.string
     }
@@ -93,7 +103,7 @@ impl Text {
     }
 
     pub(super) fn size(&self) -> Size {
-        let inner = self.encoded().map_or(Size { parts: 0, depth: 0 }, Val::size);
+        let inner = self.encoded().or(self.before_base64()).map_or(Size { parts: 0, depth: 0 }, Val::size);
         Size {
             parts: 1 + Self::parts_of(self.string.len()) + self.pieces().len() + inner.parts,
             depth: inner.depth + 1,

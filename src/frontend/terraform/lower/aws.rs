@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::frontend::infrastructure::eks::{HOP_LIMIT, ONLY_FIRST_SIZE, Part};
-use crate::frontend::infrastructure::{Payload, Target};
-use crate::frontend::terraform::language::{Data, ResourceId, Val};
+use crate::frontend::infrastructure::{self, Described, Kind, ONLY_FIRST_SIZE, PLAIN_USER_DATA, Part, Payload, Target};
+use crate::frontend::terraform::language::{Data, Keys, ResourceId, Val};
 use crate::frontend::terraform::program::{Program, Resource};
 use crate::model::Region;
 use crate::syntax::{Fact, HOLE, Place, Value};
@@ -25,15 +24,6 @@ pub(super) fn region(program: &Program, resource: &Resource) -> Option<Fact<Regi
 fn written_region(program: &Program, resource: &Resource) -> Option<Val> {
     let own = resource.values.get("region");
     Some(if own.is_null() { program.provider(resource)?.values.get("region") } else { own })
-}
-
-/// Its arguments as a tree. What `jsonencode` makes keeps its structure.
-fn properties(resource: &Resource) -> Value {
-    let decode = |part: Val| match &part.data {
-        Data::Text(text) if let Some(encoded) = text.encoded() => encoded.clone(),
-        _ => part,
-    };
-    resource.values.map_parts(&decode).to_value(&resource.head)
 }
 
 /// An unknown name is told from others by where it comes from.
@@ -75,55 +65,69 @@ impl<'a> Links<'a> {
     }
 
     pub(super) fn payload(&self, resource: &Resource) -> (Payload, Target) {
-        let values = &resource.values;
-        let part = |part| Payload::Part(part, properties(resource));
-        let vpc = |of: &Val| Vec::from_iter(self.source(&of.get("vpc_id"), "aws_vpc"));
-        let payload = match resource.kind.as_str() {
-            "aws_eks_cluster" => {
-                let (config, subnets) = (values.block("vpc_config"), values.at("vpc_config.subnet_ids"));
-                let within = subnets.each().iter().filter_map(|id| self.source(id, "aws_subnet")).chain(vpc(&config));
-                // The provider sends this default itself.
+        let (values, head) = (&resource.values, &resource.head);
+        let Some(kind) = Kind::in_terraform(&resource.kind) else { return (Payload::Nothing, Target::Any) };
+        let described = self.described(values, head);
+        let described = match kind {
+            Kind::Cluster => {
+                // The provider sends this default itself, and only for a new cluster.
                 let addons = values.get("bootstrap_self_managed_addons");
-                let addons = if addons.is_null() {
-                    Value::bool(true, Place::default())
-                } else {
-                    addons.to_value(&resource.head)
-                };
-                let cluster = properties(resource)
+                let addons = if addons.is_null() { Value::bool(true, Place::default()) } else { addons.to_value(head) };
+                let cluster = described
                     .with(&["bootstrap_self_managed_addons"], Some(addons).filter(|_| !resource.exists))
-                    .with(
-                        &["region"],
-                        written_region(self.program, resource).map(|region| region.to_value(&resource.head)),
-                    );
-                return (Payload::Cluster(cluster, within.collect()), by_name(&values.get("name")));
+                    .with(&["region"], written_region(self.program, resource).map(|region| region.to_value(head)));
+                return (Payload::Aws(kind, cluster), by_name(&values.get("name")));
             }
-            "aws_eks_node_group" => {
-                let limit = self.hop_limit(values).map(|limit| limit.to_value(&resource.head));
+            Kind::Part(Part::NodeGroup) => {
                 let is_first = resource.ignores_changes_of("scaling_config.desired_size");
-                let is_first = Some(Value::bool(is_first, resource.head.clone()));
-                let group = properties(resource).with(&[HOP_LIMIT], limit).with(&[ONLY_FIRST_SIZE], is_first);
-                Payload::Part(Part::NodeGroup, group)
+                described.with(&[ONLY_FIRST_SIZE], Some(Value::bool(is_first, head.clone())))
             }
-            "aws_eks_fargate_profile" => part(Part::FargateProfile),
-            "aws_eks_addon" => part(Part::Addon),
-            "aws_eks_access_entry" => part(Part::AccessEntry),
-            "aws_eks_access_policy_association" => part(Part::AccessPolicy),
-            "aws_eks_pod_identity_association" => part(Part::PodIdentityAssociation),
-            "aws_vpc" => Payload::Vpc(values.get("cidr_block").fact()),
-            "aws_vpc_ipv4_cidr_block_association" => Payload::InVpc(vpc(values), values.get("cidr_block").fact()),
-            "aws_subnet" => Payload::InVpc(vpc(values), None),
-            "aws_autoscaling_group" => Payload::Machines,
-            _ => Payload::Nothing,
+            Kind::LaunchTemplate if let Data::Text(text) = &values.get("user_data").data => {
+                described.with(&[PLAIN_USER_DATA], text.before_base64().map(|plain| plain.to_value(head)))
+            }
+            _ => described,
         };
-        (payload, self.cluster(&values.get("cluster_name")))
+        (Payload::Aws(kind, described), self.cluster(&values.get("cluster_name")))
     }
 
-    /// That of a node group's launch template, which a stand-in only tells of.
-    fn hop_limit(&self, group: &Val) -> Option<Val> {
-        let names = ["launch_template.id", "launch_template.name"].map(|path| group.at(path));
-        match names.iter().find_map(|name| self.program.origin(name, "aws_launch_template")) {
-            Some((_, template)) => Some(template.values.at("metadata_options.http_put_response_hop_limit")),
-            None => Some(group.at("ekslint.hop_limit")).filter(|limit| !limit.is_null()),
+    /// What `jsonencode` makes keeps its structure, and so does a key that is known only in part.
+    fn described(&self, value: &Val, head: &Place) -> Described {
+        use infrastructure::Links::{Among, Elsewhere, Fields, Items, None as Unlinked, To};
+        let source = value.origin.map(|origin| self.positions.get(&origin).copied());
+        match &value.data {
+            Data::Text(text) if let Some(encoded) = text.encoded() => self.described(encoded, head),
+            Data::List(list) => {
+                let items = list.items.iter().map(|item| self.described(item, head));
+                let (values, links): (_, Vec<_>) = items.map(|item| (item.value, item.links)).unzip();
+                // A plan says which resource a list comes from, and not which each of its items does.
+                let whole = source.flatten().filter(|_| links.iter().all(|link| matches!(link, Unlinked)));
+                let links = whole.map_or(Items(links), |source| Among(vec![source]));
+                Described { value: Value::list(values, value.trail_to(head)), links }
+            }
+            Data::Map(map) => {
+                let (mut entries, mut links) = (Vec::new(), Vec::new());
+                for (key, inner) in map.entries.iter().filter(|(key, _)| key.chars().any(|it| it != HOLE)) {
+                    let described = self.described(inner, head);
+                    entries.push((inner.key(key), described.value));
+                    links.push((key.clone(), described.links));
+                }
+                Described {
+                    value: Value::map(entries, map.keys == Keys::Open, value.trail_to(head)),
+                    links: Fields(links),
+                }
+            }
+            _ => {
+                // What a provider computes has no line of its own, so the reference is the thing to change.
+                let reference = value.used.as_ref().filter(|_| source.is_some() && !value.is_known());
+                let placed = reference.map(|used| Val { place: used.clone(), used: None, ..value.clone() });
+                let links = match source {
+                    Some(Some(source)) if value.is_gap() => Among(vec![source]),
+                    Some(Some(source)) => To(source),
+                    Some(None) if !value.is_gap() => Elsewhere,
+                    _ => Unlinked,
+                };
+                Described { value: placed.as_ref().unwrap_or(value).to_value(head), links }
+            }
         }
     }
 }

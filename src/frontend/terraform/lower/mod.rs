@@ -6,7 +6,6 @@ mod connection;
 mod objects;
 mod release;
 mod tags;
-mod trust;
 mod typed;
 
 use std::collections::HashMap;
@@ -55,7 +54,7 @@ pub(super) fn add(survey: &mut Survey<'_>, program: &Program) {
         is_partial: false,
         resources,
         modules: program.modules.clone(),
-        trusts: trust::all(program),
+        precedence: Some(program.graph.precedence(program.resources.values().map(|resource| resource.vertex))),
         tags: tags::all(program),
         advice: ADVICE,
     };
@@ -75,7 +74,8 @@ fn lowered(survey: &mut Survey<'_>, links: &Links<'_>, written: &program::Resour
     };
     if !program::is_applied(&written.kind) {
         (resource.payload, resource.target) = links.payload(written);
-        return Resource { region: aws::region(program, written), ..resource };
+        let account = written.provider.map(|provider| provider.to_string());
+        return Resource { region: aws::region(program, written), account, ..resource };
     }
     match written.kind.as_str() {
         "helm_release" => release::fill(project, program, written, &mut resource, &mut survey.findings),

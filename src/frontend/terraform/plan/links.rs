@@ -55,7 +55,7 @@ pub(super) fn link_resources(configuration: &Configuration<'_>, program: &mut Pr
 fn with_origin(value: &Val, path: &str, origin: ResourceId) -> Val {
     let (name, rest) = path.split_once('.').unwrap_or((path, ""));
     match &value.data {
-        _ if path.is_empty() => value.map_parts(&|part| Val { origin: Some(origin), ..part }),
+        _ if path.is_empty() => Val { origin: Some(origin), ..value.clone() },
         Data::List(list) => {
             value.with(Data::list(list.items.iter().map(|item| with_origin(item, path, origin)).collect()))
         }

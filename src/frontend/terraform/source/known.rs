@@ -28,7 +28,7 @@ macro_rules! row {
     };
 }
 
-static TABLE: [Row; 15] = [
+static TABLE: [Row; 18] = [
     row!(
         "eks.tf",
         ["terraform-aws-modules/eks/aws", "terraform-aws-modules/terraform-aws-eks"],
@@ -123,6 +123,30 @@ static TABLE: [Row; 15] = [
         ["terraform-aws-modules/security-group/aws", "terraform-aws-modules/terraform-aws-security-group"],
         [3, 0, 0],
         [5, 3, 0]
+    ),
+    row!(
+        "oidc-role.tf",
+        [
+            "terraform-aws-modules/iam/aws//modules/iam-assumable-role-with-oidc",
+            "terraform-aws-modules/terraform-aws-iam//modules/iam-assumable-role-with-oidc"
+        ],
+        [3, 0, 0],
+        [5, 60, 0]
+    ),
+    row!(
+        "vpc-endpoints.tf",
+        [
+            "terraform-aws-modules/vpc/aws//modules/vpc-endpoints",
+            "terraform-aws-modules/terraform-aws-vpc//modules/vpc-endpoints"
+        ],
+        [3, 0, 0],
+        [6, 6, 0]
+    ),
+    row!(
+        "transit-gateway.tf",
+        ["terraform-aws-modules/transit-gateway/aws", "terraform-aws-modules/terraform-aws-transit-gateway"],
+        [1, 0, 0],
+        [3, 0, 0]
     ),
     row!("blueprints.tf", ["aws-ia/terraform-aws-eks-blueprints"; 2], [4, 0, 0], [4, 32, 1]),
 ];

@@ -16,6 +16,9 @@ use crate::syntax::{File, Place};
 /// An argument that names another resource, and goes on naming it when it is read back.
 const LINKS: [&str; 2] = ["cluster_name", "vpc_id"];
 
+/// Arguments that the provider reads back in another form: this one loses its `https://`.
+const REWRITTEN: [(&str, &str); 1] = [("aws_iam_openid_connect_provider", "url")];
+
 pub(super) struct Within<'e, 'm> {
     pub(super) evaluator: &'e mut Evaluator<'m>,
     pub(super) instance: usize,
@@ -153,7 +156,8 @@ impl Evaluator<'_> {
 
     /// An argument that is read back, or what the provider is known to make of the arguments.
     fn attribute(&mut self, id: ResourceId, name: &str, head: &Place) -> Val {
-        let value = self.argument(id, name).filter(|value| !value.is_null()).or_else(|| {
+        let is_rewritten = REWRITTEN.contains(&(kind_of(self.resources[id.0].name), name));
+        let value = self.argument(id, name).filter(|value| !value.is_null() && !is_rewritten).or_else(|| {
             let Declared { name: address, ref repeat, .. } = self.resources[id.0];
             let (instance, kind) = (repeat.instance, kind_of(address).trim_end_matches("_v1"));
             let expr = known::derived().resources.get(&format!("{kind}.derived"))?.body.get(name)?;

@@ -94,6 +94,7 @@ fn the_vpc_and_eks_modules_meet_through_their_subnets() {
 module "vpc" {
   source = "terraform-aws-modules/vpc/aws"
   secondary_cidr_blocks = ["172.20.0.0/16"]
+  private_subnets = var.unset
 }
 module "eks" {
   source = "terraform-aws-modules/eks/aws"
@@ -104,7 +105,7 @@ module "eks" {
   eks_managed_node_groups = { a = { min_size = 3, desired_size = 3 } }
 }"#,
     );
-    assert_eq!(tree.found("cidr-overlap"), ["error main.tf:9"]);
+    assert_eq!(tree.found("cidr-overlap"), ["error main.tf:10"]);
     assert!(!tree.found("node-count-invalid").is_empty());
     assert_eq!(tree.edit("main.tf", "a = { min", "a = { max_size = 3, min").found("node-count-invalid"), NONE);
     assert_eq!(tree.edit("main.tf", "module.vpc.private_subnets", "var.subnets").found("cidr-overlap"), NONE);

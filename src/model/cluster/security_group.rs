@@ -1,0 +1,40 @@
+//! The security groups of a control plane and of nodes.
+
+use std::ops::RangeInclusive;
+
+use super::Cluster;
+use crate::syntax::{Fact, Place};
+
+/// TCP ports.
+pub(crate) type Ports = RangeInclusive<i64>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SecurityGroup {
+    pub(crate) place: Place,
+    /// Its name, or the prefix of that, and its description. Unknown parts are masked.
+    pub(crate) texts: Vec<Fact<String>>,
+    /// The ports on which a rule may admit the control plane.
+    pub(crate) open_to_control_plane: Vec<Ports>,
+    /// It has a tag `kubernetes.io/cluster/NAME`.
+    pub(crate) has_cluster_tag: bool,
+}
+
+impl SecurityGroup {
+    pub(crate) fn may_admit(&self, port: i64) -> bool {
+        self.open_to_control_plane.iter().any(|ports| ports.contains(&port))
+    }
+}
+
+impl Cluster {
+    /// A security group of the nodes, if every node group keeps the control plane from this port.
+    pub(crate) fn closes(&self, port: i64) -> Option<&SecurityGroup> {
+        let is_closed = self.node_groups.iter().all(|nodes| {
+            nodes.knows_security_groups && !nodes.security_groups.iter().any(|group| group.may_admit(port))
+        });
+        // Where other nodes come and go, the listed ones may be kept for a few pods.
+        let takes_any_pod = !self.has_unknown_nodes || self.node_groups.iter().any(|nodes| nodes.taints.is_none());
+        let is_opened = self.ports_opened_elsewhere.iter().any(|ports| ports.contains(&port));
+        let holds = is_closed && takes_any_pod && !is_opened && self.in_auto_mode().is_no();
+        self.node_groups.first()?.security_groups.first().filter(|_| holds)
+    }
+}
