@@ -76,10 +76,3 @@ pub(super) fn fill_cache(options: &Options) -> Result<bool, Error> {
     super::note(&format!("{new} fetched, {held} up to date{failed}; the cache is {}", cache.folder().display()));
     Ok(failures.is_empty())
 }
-
-impl Need {
-    /// What is dialled for it, if anything is.
-    pub(crate) fn remote(&self) -> &crate::source::Remote {
-        if let Supply::Cache { dialled, .. } = &self.supply { dialled } else { &self.named }
-    }
-}

@@ -10,6 +10,7 @@ use super::{Context, Recipe, Root, Survey, manifest};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Delivery, Order, Release, Retry, Slot, Spelling, Unit, UnknownDependency};
 use crate::project::{Entry, Project};
+use crate::source::Reference;
 use crate::spelling;
 use crate::syntax::{Dialect, Fact, Node, Shape, Truth, Value};
 
@@ -86,6 +87,23 @@ fn local_chart(project: &Project, folder: &Path, release: Node<'_>) -> Option<Pa
         .filter(|chart| project.entry(&chart.join(CHART_FILE)).is_ok())
 }
 
+/// `ALIAS/NAME` of one of its `repositories`, an address, or a path.
+fn reference(helmfile: &Helmfile, release: Node<'_>, version: Node<'_>) -> Option<Reference> {
+    let chart = release.get("chart").str()?;
+    let version = Release::version_text(version);
+    let repositories = helmfile.documents.iter().flat_map(|document| document.node().get("repositories").items());
+    let listed = chart.split_once('/').and_then(|(alias, name)| {
+        Some((repositories.filter(|repository| repository.get("name").str() == Some(alias)).last()?, name))
+    });
+    let Some((repository, name)) = listed else {
+        let reference = Reference::chart("", chart, version.unwrap_or_default(), &helmfile.folder)?;
+        return (version.is_some() || reference.remote().is_none()).then_some(reference);
+    };
+    let url = repository.get("url").str()?;
+    let scheme = if repository.get("oci").bool() == Some(true) && !url.contains("://") { "oci://" } else { "" };
+    Reference::chart(&format!("{scheme}{url}"), name, version?, &helmfile.folder)
+}
+
 #[derive(Clone)]
 pub(super) struct Helmfile {
     folder: PathBuf,
@@ -136,6 +154,7 @@ pub(super) fn build(context: Context<'_>, helmfile: &Helmfile, findings: &mut Fi
             name: field("name"),
             chart: field("chart"),
             version: field("version"),
+            reference: reference(helmfile, item, field("version").node()),
             namespace: field("namespace"),
             values: if inherits { Value::unknown(place.clone()) } else { values(project, folder, item, findings) },
             possible: item.get("condition").is_set()
@@ -152,12 +171,7 @@ pub(super) fn build(context: Context<'_>, helmfile: &Helmfile, findings: &mut Fi
         if inherits {
             applied.order.add_unknown_edges(step);
         }
-        helm::install(
-            context,
-            &mut applied,
-            Install { folder: local_chart(project, folder, item), creates_namespace, ..Install::new(release) },
-            findings,
-        );
+        helm::install(context, &mut applied, Install { creates_namespace, ..Install::new(release) }, findings);
     }
     let is_whole = !has_bases
         && releases.iter().all(|item| {

@@ -78,10 +78,9 @@ impl Unavailable {
                 ("", "run `ekslint fetch`, or name its folder under `sources` in .ekslint.yaml")
             }
             Self::NotFetched => ("", "run `ekslint fetch`"),
-            Self::UnknownAddress => (
-                " that `ekslint fetch` cannot find by these files",
-                "name it by a full address and version, in this tree",
-            ),
+            Self::UnknownAddress => {
+                ("", "give its full address and version in this tree, so that `ekslint fetch` can find it")
+            }
             Self::Damaged => (" whose copy in the cache is damaged", "run `ekslint fetch`"),
             Self::NotInFolder => {
                 (" that is not in its folder of `sources`", "put it there, at a version that fits, or mend the entry")
@@ -104,6 +103,13 @@ pub(crate) struct Need {
     /// The user's file that leads to it.
     pub(crate) from: PathBuf,
     pub(crate) supply: Supply,
+}
+
+impl Need {
+    /// What is dialled for it, if anything is.
+    pub(crate) fn remote(&self) -> &Remote {
+        if let Supply::Cache { dialled, .. } = &self.supply { dialled } else { &self.named }
+    }
 }
 
 #[derive(Clone, Debug)]

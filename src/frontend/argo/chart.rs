@@ -5,23 +5,25 @@ use std::path::PathBuf;
 use path_clean::PathClean;
 
 use super::source::{Gathered, Source, locate};
-use crate::frontend::helm::{self, Install};
+use crate::frontend::helm;
 use crate::frontend::walk::{Walk, sources_of};
 use crate::model::{Release, Spelling};
 use crate::project::{Located, Provenance};
+use crate::source::Reference;
 use crate::syntax::{Node, Value};
 
 /// `located` is the chart's folder, for a source that has a `path`.
 pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Gathered {
     let mut release = release(walk, source, located);
-    let Some(folder) = located.map(|located| &located.path) else {
-        helm::install(walk.context, &mut walk.output.applied, Install::new(release), &mut walk.output.findings);
-        return Gathered::new();
-    };
-    if !walk.route.reads(helm::inputs(walk.project, folder), source.target) {
+    let inputs = located.iter().flat_map(|located| helm::inputs(walk.project, &located.path)).collect();
+    if !walk.route.reads(inputs, source.target) {
         return Gathered::new();
     }
-    let rendered = helm::render(walk.context, folder, &release, &mut walk.output.findings);
+    let Some(folder) = helm::chart_folder(walk.project, &release, &mut walk.output.findings) else {
+        walk.output.applied.releases.push(release);
+        return Gathered::new();
+    };
+    let rendered = helm::render(walk.context, &folder, &release, &mut walk.output.findings);
     release.rendered = rendered.is_some();
     let mut rendered = rendered.unwrap_or_default();
     release.has_unread_parts = rendered.is_open;
@@ -39,13 +41,22 @@ fn release(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -
     let head = fields.get(if located.is_some() { "path" } else { "chart" });
     let label = format!("Application/{}", name.written().unwrap_or_default());
     let place = head.place().via(application.get("kind").place(), "the Application");
+    let in_repository = || {
+        let revision = Release::version_text(fields.get("targetRevision"))?;
+        Reference::argo_chart(fields.get("repoURL").str()?, head.str()?, revision)
+    };
+    let reference = located.map(|located| Reference::Local(located.path.clone())).or_else(in_repository);
+    // A values file may be one of the chart's own.
+    let fetched = || walk.project.resolve(reference.as_ref().filter(|_| source.target.is_wanted)?, &place).ok();
+    let located = located.cloned().or_else(fetched);
     Release {
+        reference,
         name: given("releaseName", name).to_value(),
         chart: head.to_value(),
         version: fields.get("targetRevision").to_value(),
         repository: fields.get("repoURL").to_value(),
         namespace: given("namespace", application.at("spec.destination.namespace")).to_value(),
-        values: values(walk, source, located),
+        values: values(walk, source, located.as_ref()),
         is_stored: false,
         skips_crds: options.get("skipCrds").bool() == Some(true),
         spelling: Spelling::new("add `{yaml}` to the source's Helm values"),

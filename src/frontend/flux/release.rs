@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::dependencies::{FluxUnit, how_to_order};
-use super::{Flux, SYSTEM, values, with_common_metadata};
+use super::{Flux, SYSTEM, sources, values, with_common_metadata};
 use crate::finding::Findings;
 use crate::frontend::helm::{self, CHART_FILE, Install};
 use crate::frontend::kustomize::Kustomization;
@@ -12,7 +12,7 @@ use crate::frontend::paths;
 use crate::frontend::walk::{Known, Parent, Task, Walk};
 use crate::model::{Applied, Applier, Delivery, Release, Retry, Slot, Spelling, StepId, Unread};
 use crate::project::{Located, Provenance};
-use crate::source::SemVer;
+use crate::source::{Reference, SemVer};
 use crate::syntax::{Fact, Node, Value};
 
 static CONTROLLER: Applier = Applier {
@@ -30,7 +30,8 @@ impl Flux {
         let object = task.object.node();
         let spec = object.get("spec");
         let referred = walk.known.referent(object, spec.get("chartRef"));
-        let chart = referred.as_ref().map_or(spec.at("chart.spec"), |source| source.node().get("spec"));
+        let holder = referred.as_ref().map_or(spec.get("chart"), Value::node);
+        let chart = holder.get("spec");
         let located = self.chart_folder(walk, object, chart);
         let target = walk.route.target(task, None);
         walk.for_cluster(&target, |walk| {
@@ -48,7 +49,7 @@ impl Flux {
                 return;
             }
             let first = walk.output.applied.objects.len();
-            install(walk, object, chart, located, step);
+            install(walk, object, holder, located, step);
             let delivery = delivery(&walk.known, spec.get("install"));
             let parent = Parent { destination: target.destination.clone(), with: Some(step), ..Parent::default() };
             for mut rendered in walk.output.applied.objects.split_off(first) {
@@ -105,13 +106,21 @@ fn delivery(known: &Known, install: Node<'_>) -> Option<&'static Delivery> {
     Some(if is_server_side { &Delivery::SERVER_SIDE } else { &Delivery::LENIENT })
 }
 
-fn install(walk: &mut Walk<'_>, object: Node<'_>, chart: Node<'_>, located: Option<Located>, step: StepId) {
+/// `holder` has the chart's `spec`, and `located` is its folder, if it is one of a repository at hand.
+fn install(walk: &mut Walk<'_>, object: Node<'_>, holder: Node<'_>, located: Option<Located>, step: StepId) {
     let spec = object.get("spec");
-    let release = Release {
-        values: values::of(walk, object, chart, located.as_ref()),
-        possible: located.is_none() && changes_known_parts(spec.get("postRenderers")),
-        ..describe(&walk.known, object, chart, step.at(0))
+    let chart = holder.get("spec");
+    let mut release = describe(&walk.known, object, chart, step.at(0));
+    // A HelmChart's source is in its own namespace.
+    let owner = if spec.get("chartRef").is_absent() { object } else { holder };
+    let source = walk.known.referent(owner, chart.get("sourceRef"));
+    release.reference = match &located {
+        Some(located) => Some(Reference::Local(located.path.clone())),
+        None => sources::chart_in(holder, source.as_ref().map(Value::node)),
     };
+    let located = located.or_else(|| helm::locate(walk.project, &release).ok());
+    release.values = values::of(walk, object, chart, located.as_ref());
+    release.possible = located.is_none() && changes_known_parts(spec.get("postRenderers"));
     // It cannot make the namespace that it lives in itself.
     let is_own = release.namespace.node().written() == object.at("metadata.namespace").written();
     let switch = spec.at("install.createNamespace");
@@ -133,8 +142,7 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, chart: Node<'_>, located: Opti
         }
         objects.into_iter().map(|object| with_common_metadata(object, spec)).collect()
     };
-    let folder = located.map(|located| located.path);
-    let install = Install { folder, creates_namespace, post_render: Some(&post_render), ..Install::new(release) };
+    let install = Install { creates_namespace, post_render: Some(&post_render), ..Install::new(release) };
     helm::install(*context, &mut output.applied, install, &mut output.findings);
 }
 

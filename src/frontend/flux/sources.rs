@@ -6,7 +6,7 @@ use path_clean::PathClean;
 
 use super::{Flux, SYSTEM};
 use crate::frontend::walk::Walk;
-use crate::model::GitOpsKind;
+use crate::model::{GitOpsKind, Release};
 use crate::project::{Likeness, Located, Project, Provenance, Unavailable};
 use crate::source::{Address, Kind, Reference, Wanted};
 use crate::syntax::{Dialect, Node, Value};
@@ -151,6 +151,28 @@ fn takes_in_others(source: Node<'_>) -> bool {
     !source.at("spec.include").is_absent()
 }
 
+/// The chart that `chart` names, which is an OCIRepository or has the `spec` of a HelmChart. `source` is what that refers to.
+pub(super) fn chart_in(chart: Node<'_>, source: Option<Node<'_>>) -> Option<Reference> {
+    if chart.get("kind").str() == Some("OCIRepository") {
+        let (_, address, wanted) = remote_of(chart)?;
+        let wanted = if wanted == Wanted::Newest { Wanted::named("latest") } else { wanted };
+        return Reference::new(Kind::Chart, address, wanted, "");
+    }
+    let name = chart.at("spec.chart").str()?;
+    if source?.get("kind").str()? == "HelmRepository" {
+        let version = Release::version_text(chart.at("spec.version"))?;
+        return Reference::new(Kind::Chart, address_of(source?)?.join(name), Wanted::version(version), "");
+    }
+    let (kind, address, wanted) = remote_of(source?)?;
+    Reference::new(kind, address, wanted, name)
+}
+
+fn address_of(source: Node<'_>) -> Option<Address> {
+    let url = source.at("spec.url").str()?;
+    let is_plain = source.at("spec.insecure").bool() == Some(true);
+    Address::parse(&url.replacen("oci://", if is_plain { "oci+http://" } else { "oci://" }, 1))
+}
+
 /// What a GitRepository or an OCIRepository reads. The precedence within `ref` is that of source-controller's API.
 fn remote_of(source: Node<'_>) -> Option<(Kind, Address, Wanted)> {
     let (kind, keys) = match source.get("kind").str()? {
@@ -161,11 +183,15 @@ fn remote_of(source: Node<'_>) -> Option<(Kind, Address, Wanted)> {
     let revision = source.at("spec.ref");
     let wanted = match keys.iter().find(|key| !revision.get(key).is_absent()) {
         Some(&"semver") => Wanted::version(&revision.get("semver").scalar()?),
+        // A folder of `sources` knows a chart only by its version.
+        Some(&"digest") if let Some(tag) = revision.get("tag").str() => {
+            Wanted::named(&format!("{tag}@{}", revision.get("digest").str()?))
+        }
         Some(key) => Wanted::named(&revision.get(key).scalar()?),
         None if kind == Kind::Git => Wanted::named("master"),
         None => Wanted::Newest,
     };
-    Some((kind, Address::parse(source.at("spec.url").str()?)?, wanted))
+    Some((kind, address_of(source)?, wanted))
 }
 
 /// Where in the repository an ArtifactGenerator takes a path from. `None` unless its copies keep the layout, since a

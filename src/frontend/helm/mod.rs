@@ -27,6 +27,8 @@ pub(super) use values::{survey_unread, values_at, values_file, values_in, with_p
 use super::Context;
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, NamespaceCreator, Release, Slot};
+use crate::project::{Located, Project, Unavailable};
+use crate::source::Reference;
 use crate::syntax::{Fact, Place, Truth, Value};
 use render::Rendered;
 
@@ -49,7 +51,7 @@ impl Install<'_> {
     }
 }
 
-/// Adds a release to what is applied, with the namespace that it creates and, for a chart in the tree, its objects.
+/// Adds a release to what is applied, with the namespace that it creates and, for a chart at hand, its objects.
 /// All of that goes into the release's step, at its rank and above. A chart that stays unknown is listed as unchecked.
 pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Install<'_>, findings: &mut Findings) {
     let Install { mut release, creates_namespace, folder, post_render } = install;
@@ -63,9 +65,7 @@ pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Inst
             possible: release.possible || !creates_namespace.value.is_yes(),
         });
     }
-    let Some(folder) = folder else {
-        let remedy = "check its output with `helm template … | ekslint check -`";
-        findings.unchecked(&release.place, Cause::RemoteChart, "remote chart", remedy);
+    let Some(folder) = folder.or_else(|| chart_folder(context.project, &release, findings)) else {
         return applied.releases.push(release);
     };
     let mut rendered = render(context, &folder, &release, findings);
@@ -73,6 +73,26 @@ pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Inst
         rendered.objects = change(std::mem::take(&mut rendered.objects), findings);
     }
     add_rendered(applied, rendered, release, start);
+}
+
+/// Where a release's chart is.
+pub(super) fn locate(project: &Project, release: &Release) -> Result<Located, Unavailable> {
+    let reference = release.reference.as_ref().ok_or(Unavailable::UnknownAddress)?;
+    // `bitnami/redis` reads like a path, and names a repository that only Helm's own configuration knows.
+    if let Reference::Local(path) = reference
+        && project.entry(&path.join(CHART_FILE)).is_err()
+        && project.entry(path).is_err()
+    {
+        return Err(Unavailable::UnknownAddress);
+    }
+    project.resolve(reference, &release.place)
+}
+
+/// Likewise. A chart that is not to be had is listed as unchecked.
+pub(super) fn chart_folder(project: &Project, release: &Release, findings: &mut Findings) -> Option<PathBuf> {
+    let located =
+        locate(project, release).inspect_err(|cause| cause.report(&release.place, Cause::RemoteChart, findings));
+    Some(located.ok()?.path)
 }
 
 fn add_rendered(applied: &mut Applied, rendered: Option<Rendered>, mut release: Release, start: Slot) {

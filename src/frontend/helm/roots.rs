@@ -9,6 +9,7 @@ use crate::finding::Findings;
 use crate::frontend::{Context, Recipe, Root, Survey};
 use crate::model::{Applied, Applier, Delivery, Order, Release, Retry, Slot, Unit};
 use crate::project::{Entry, StatedRelease};
+use crate::source::Reference;
 use crate::syntax::{Fact, Place, Truth, Value};
 
 static HELM: Applier = Applier {
@@ -87,12 +88,7 @@ fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut F
         let release = Release { name: text(&stated.name), namespace: text(&stated.namespace), values, ..release };
         // Nothing shows whether the install creates its namespace.
         let creates_namespace = Fact::new(Truth::Unknown, stated.chart.place.clone());
-        install(
-            context,
-            &mut applied,
-            Install { folder: Some(chart.clone()), creates_namespace, ..Install::new(release) },
-            findings,
-        );
+        install(context, &mut applied, Install { creates_namespace, ..Install::new(release) }, findings);
     }
     applied
 }
@@ -109,8 +105,9 @@ pub(super) fn begin(chart: &Path, place: Place) -> (Applied, Release) {
         condition: None,
     });
     let slot = applied.order.add_step(unit, "helm install").at(0);
+    let reference = Some(Reference::Local(chart.to_owned()));
     let (chart, namespace) = (Value::text(name, place.clone()), Value::unknown(place.clone()));
-    (applied, Release { chart, namespace, ..Release::new(label, place, slot) })
+    (applied, Release { reference, chart, namespace, ..Release::new(label, place, slot) })
 }
 
 /// The chart with its default values.
@@ -118,11 +115,6 @@ fn apply_alone(context: Context<'_>, chart: &Path, findings: &mut Findings) -> A
     let place = Chart::load(context.project, chart).map(|chart| chart.place()).unwrap_or_default();
     let (mut applied, release) = begin(chart, place);
     let [name, namespace] = ["release-name", "default"].map(|text| Value::text(text, release.place.clone()));
-    install(
-        context,
-        &mut applied,
-        Install { folder: Some(chart.to_owned()), ..Install::new(Release { name, namespace, ..release }) },
-        findings,
-    );
+    install(context, &mut applied, Install::new(Release { name, namespace, ..release }), findings);
     applied
 }

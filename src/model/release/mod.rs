@@ -6,10 +6,12 @@ mod table;
 mod values;
 
 use std::borrow::Cow;
+use std::path::Path;
 
 pub(crate) use server::Server;
 
 use super::Slot;
+use crate::source::Reference;
 use crate::syntax::{Node, Place, Shape, Value};
 
 /// The values may be unknown, and are null where they are not given.
@@ -20,7 +22,9 @@ pub(crate) struct Release {
     /// How a finding names it: `HelmRelease/api`.
     pub(crate) label: String,
     pub(crate) name: Value,
-    /// The chart's name, with no repository before it.
+    /// Where its chart is to be had. `None` if the files do not settle that.
+    pub(crate) reference: Option<Reference>,
+    /// The chart's name as it is written.
     pub(crate) chart: Value,
     /// A version or a range.
     pub(crate) version: Value,
@@ -75,6 +79,7 @@ impl Release {
             place,
             label,
             name: null.clone(),
+            reference: None,
             chart: null.clone(),
             version: null.clone(),
             repository: null.clone(),
@@ -89,6 +94,19 @@ impl Release {
             rendered: false,
             has_unread_parts: false,
         }
+    }
+
+    /// Sets `reference` from the chart, repository and version, read as `helm install` reads them in `folder`.
+    #[must_use]
+    pub(crate) fn referring_from(self, folder: &Path) -> Self {
+        let [repository, chart, version] = [&self.repository, &self.chart, &self.version].map(Value::node);
+        let reference = || Reference::chart(repository.str_or("")?, chart.str()?, Self::version_text(version)?, folder);
+        Self { reference: reference(), ..self }
+    }
+
+    /// A version as it is written, since YAML would make 1.1 of `1.10`. It is empty if none is given.
+    pub(crate) fn version_text(version: Node<'_>) -> Option<&str> {
+        if version.is_absent() { Some("") } else { version.written().filter(|_| !version.is_unknown()) }
     }
 
     /// Charts spell the key in many ways, and put it at any depth.
