@@ -94,8 +94,8 @@ pub(super) fn compare(candidates: &[Candidate<'_>], before: &[Product], after: &
 fn paired<'p>(before: &'p [Product], after: &'p [Product]) -> Vec<(Option<&'p Product>, Option<&'p Product>)> {
     let mut pairs: Vec<_> = before.iter().map(|old| (Some(old), None)).collect();
     let mut left: Vec<_> = after.iter().collect();
-    let keys: [fn(&Product) -> (&str, &str); 2] = [|own| (&own.group, &own.name), |own| (&own.group, "")];
-    for key in keys {
+    for goes_by_name in [true, false] {
+        let key = |own: &'p Product| (&own.group, goes_by_name.then_some(&own.name));
         let mut by_key: BTreeMap<_, VecDeque<_>> = BTreeMap::new();
         for new in left {
             by_key.entry(key(new)).or_default().push_back(new);

@@ -19,7 +19,7 @@ pub(crate) use redact::redact;
 pub(crate) use screened::Screened;
 
 use super::{Dialect, File, Node, Span};
-use screened::names_secret_kind;
+use screened::{Screen, names_secret_kind};
 
 /// Stands for a secret of any length.
 pub(crate) const MASK: &str = "********";
@@ -80,19 +80,16 @@ impl File {
     }
 
     fn own_secrets(self: &Arc<Self>) -> &Secrets {
-        self.secrets.get_or_init(|| Secrets {
-            ranges: self.find_secrets(|document| Screened::of(document)),
-            search: OnceLock::new(),
-        })
+        self.secrets.get_or_init(|| Secrets { ranges: self.find_secrets(Screen::OPEN), search: OnceLock::new() })
     }
 
-    fn find_secrets(self: &Arc<Self>, screen: fn(Node<'_>) -> Screened<'_>) -> Ranges {
+    fn find_secrets(self: &Arc<Self>, screen: Screen) -> Ranges {
         let mut found = Ranges::default();
         let written = text::find(self.text());
         // Where a key was parsed, its place in the tree says more than its text does.
         let mut loose_keys: HashSet<_> = written.iter().filter_map(|secret| secret.key).collect();
         for document in self.documents(Dialect::Kustomize) {
-            screen(document).scalars(&mut |scalar| {
+            screen.over(document).scalars(&mut |scalar| {
                 let Some(range) = scalar.node.range() else { return };
                 if !loose_keys.is_empty() && !scalar.node.written().unwrap_or_default().contains(':') {
                     // The key begins here, or after a quote.
@@ -112,7 +109,7 @@ impl File {
     }
 
     /// The secrets of a manifest inside a string. `None` if they cannot be told from the rest.
-    fn embedded_secrets(&self, string: Node<'_>, screen: fn(Node<'_>) -> Screened<'_>) -> Option<Vec<Range<usize>>> {
+    fn embedded_secrets(&self, string: Node<'_>, screen: Screen) -> Option<Vec<Range<usize>>> {
         // Strings in strings could nest without end.
         let inner = self.pieces.is_none().then(|| string.embedded())??;
         let secrets = inner.faults.is_empty().then(|| inner.find_secrets(screen))?;
@@ -129,7 +126,7 @@ impl File {
             if part.contains("kind") {
                 is_in_secret = names_secret_kind(part);
             } else if is_in_secret {
-                found.extend([start..end]);
+                found.extend(std::iter::once(start..end));
             }
             start = end;
         }

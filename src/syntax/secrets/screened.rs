@@ -31,6 +31,18 @@ const METADATA: [&str; 12] = [
     "creationTimestamp", "deletionTimestamp", "managedFields", "selfLink",
 ];
 
+/// What is known of the documents of a file before any of them is read.
+#[derive(Clone, Copy)]
+pub(super) struct Screen(Setting);
+
+impl Screen {
+    pub(super) const OPEN: Self = Self(Setting::Open);
+
+    pub(super) fn over(self, document: Node<'_>) -> Screened<'_> {
+        Screened { node: document, setting: self.0 }
+    }
+}
+
 /// A value that knows which of its parts are secret. Start at a whole object, and step inward from there.
 #[derive(Clone, Copy)]
 pub(crate) struct Screened<'a> {
@@ -105,13 +117,13 @@ impl<'a> Screened<'a> {
     }
 
     /// For a string that holds a Secret or a patch of one: how to screen the documents in it.
-    pub(super) fn holds_secret(self) -> Option<fn(Node<'_>) -> Screened<'_>> {
+    pub(super) fn holds_secret(self) -> Option<Screen> {
         let Shape::Text(text) = self.node.literal_shape() else { return None };
         if self.setting == Setting::Secret {
-            return Some(|patch| Screened::of_secret(patch));
+            return Some(Screen(Setting::Secret));
         }
         let is_manifest = names_secret_kind(text) || text.contains("stringData") || text.contains("secretGenerator");
-        (is_manifest && self.setting == Setting::Open).then_some(|document| Screened::of(document))
+        (is_manifest && self.setting == Setting::Open).then_some(Screen::OPEN)
     }
 
     /// The value as it may be shown, with [`MASK`] for each secret.

@@ -34,7 +34,6 @@ fn chart(other_template: &str) -> Tree {
 }
 
 #[test]
-#[ignore = "needs helm"]
 fn a_helm_value_is_quoted_only_if_no_other_template_minds() {
     let other = CONFIG.replace("name: a", "name: b");
     let switched = format!("{{{{- if .Values.config.debug }}}}\n{other}{{{{- end }}}}");
