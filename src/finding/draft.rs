@@ -25,8 +25,9 @@ pub(crate) struct Draft {
     pub(super) message: String,
     pub(super) label: String,
     pub(super) related: Vec<(Place, String)>,
-    help: Option<String>,
+    pub(super) help: Option<String>,
     pub(super) discriminator: String,
+    pub(super) discriminator_at_entrance: Option<String>,
     shared_cause: Option<String>,
     pub(super) repair: Option<Repair>,
 }
@@ -61,6 +62,7 @@ impl Findings {
             related: Vec::new(),
             help: None,
             discriminator: String::new(),
+            discriminator_at_entrance: None,
             shared_cause: None,
             repair: None,
         };

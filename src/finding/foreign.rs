@@ -16,15 +16,27 @@ pub(crate) struct Provider {
 }
 
 impl Provider {
+    fn labelled_entrance(&self) -> (Place, String) {
+        (self.entrance.clone(), format!("brings in {}", self.title))
+    }
+
     fn name_of(&self, path: &Path) -> String {
         let name = pathdiff::diff_paths(path, &self.top).unwrap_or_default();
-        name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+        name.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/").replace(".tgz!", ".tgz")
     }
 }
 
-/// Whether the user can override what is written there: it is among a chart's values, or in a module.
+fn is_values_file(span: &Span) -> bool {
+    span.path().ends_with("values.yaml")
+}
+
+fn is_module_file(span: &Span) -> bool {
+    span.path().extension().is_some_and(|extension| extension == "tf")
+}
+
+/// Whether the user can override what is written there.
 fn is_default(span: &Span) -> bool {
-    span.path().ends_with("values.yaml") || span.path().extension().is_some_and(|extension| extension == "tf")
+    is_values_file(span) || is_module_file(span)
 }
 
 impl Findings {
@@ -41,47 +53,59 @@ impl Findings {
 }
 
 impl Draft {
+    /// Its discriminator if its place turns out to be in a remote chart. A rule that also reads the table of charts gives
+    /// the one that it uses there, so that a fetch changes no fingerprint.
+    pub(crate) fn discriminator_at_entrance(&mut self, discriminator: impl Into<String>) -> &mut Self {
+        self.discriminator_at_entrance = Some(discriminator.into());
+        self
+    }
+
     /// Returns whether it is still worth reporting.
     fn bring_home<'a>(&mut self, provider: &impl Fn(&Path) -> Option<&'a Provider>) -> bool {
-        let of_span = |span: &Span| provider(span.path());
-        let Some(first_provider) = self.places().iter().find_map(|(place, _)| of_span(place.span()?)) else {
-            return true;
-        };
-        let is_assumed = self.places().iter().any(|(place, _)| place.is_assumed());
-        let places =
-            self.places().into_iter().filter_map(|(place, label)| Some((place.span()?.clone(), label.to_owned())));
-        let (foreign, own): (Vec<_>, Vec<_>) = places.partition(|(span, _)| of_span(span).is_some());
-        let primary = self.places().iter().find_map(|(place, _)| place.span()).cloned();
-        let mut own = own.into_iter().map(|(span, label)| (span.file.place(span.range()), label));
+        let places = self.places();
+        let spans = places.iter().filter_map(|(place, label)| Some((place.span()?, *label)));
+        let providers: Vec<_> = spans.clone().filter_map(|(span, _)| provider(span.path())).collect();
+        let (Some(first), Some((primary, _))) = (providers.first(), spans.clone().next()) else { return true };
+        let primary = primary.clone();
+        let is_assumed = places.iter().any(|(place, _)| place.is_assumed());
 
-        if let Some((span, provider)) = primary.as_ref().and_then(|span| Some((span, of_span(span)?))) {
-            let is_worth_it = self.severity == Severity::Error && !is_assumed;
-            if !is_worth_it && (self.severity == Severity::Info || !is_default(span)) {
-                return false;
-            }
-            let name = provider.name_of(span.path());
-            let line = span.file.source.position(span.range().start).line;
-            self.message +=
-                &format!(" ({name}{}line {line} of {})", if name.is_empty() { "" } else { ", " }, provider.title);
-            // Several faults of one rule may come to stand on this line. A rule that tells them apart itself is left to it,
-            // so that its finding is the same as when the chart was known only from the table.
-            if self.discriminator.is_empty() {
-                self.discriminator = [self.object.clone().unwrap_or_default(), name].join(" ");
-            }
-            self.place = provider.entrance.clone();
-            self.label = format!("brings in {}", provider.title);
-        } else if let Some((place, label)) = own.next() {
-            self.message += &format!(" (judged with {})", first_provider.title);
-            self.place = place;
-            self.label = label;
+        // No report can show a line of those files, so the user's lines that bring them in stand for them.
+        let own = spans.filter(|(span, _)| provider(span.path()).is_none());
+        let own = own.map(|(span, label)| (span.file.place(span.range()), label.to_owned()));
+        self.related = own.chain(providers.iter().map(|provider| provider.labelled_entrance())).collect();
+        if provider(primary.path()).is_none() {
+            (self.place, self.label) = self.related.remove(0);
+            self.message += &format!(" (judged with {})", first.title);
+        } else if (self.severity == Severity::Error && !is_assumed)
+            || (self.severity > Severity::Info && is_default(&primary))
+        {
+            self.move_to_entrance(&primary, first);
+        } else {
+            return false;
         }
-        let entrances = foreign.iter().filter_map(|(span, _)| of_span(span));
-        let entrances = entrances.map(|provider| (provider.entrance.clone(), format!("brings in {}", provider.title)));
-        self.related = own.chain(entrances).collect();
         if is_assumed {
             self.place = self.place.clone().assumed();
         }
         self.repair.take_if(|repair| repair.edits.iter().any(|edit| provider(&edit.source.path).is_some()));
         true
+    }
+
+    fn move_to_entrance(&mut self, span: &Span, provider: &Provider) {
+        let name = provider.name_of(span.path());
+        let line = span.file.source.position(span.range().start).line;
+        let file = if name.is_empty() { String::new() } else { format!("{name}, ") };
+        self.message += &format!(" ({file}line {line} of {})", provider.title);
+        (self.place, self.label) = provider.labelled_entrance();
+        if is_values_file(span) {
+            let key = span.file.field_path(span.range().start);
+            let way = format!("override the chart's default for `{}`", key.trim_start_matches('.'));
+            self.help = Some(self.help.as_ref().map_or(way.clone(), |help| format!("{way}: {help}")));
+        }
+        // Several faults of one rule may come to stand on this line. Those of a module stay one, as with its stand-in.
+        if let Some(discriminator) = self.discriminator_at_entrance.take() {
+            self.discriminator = discriminator;
+        } else if !is_module_file(span) {
+            self.discriminator += &format!(" {name} {}", self.object.as_deref().unwrap_or_default());
+        }
     }
 }

@@ -88,20 +88,17 @@ fn local_chart(project: &Project, folder: &Path, release: Node<'_>) -> Option<Pa
 }
 
 /// `ALIAS/NAME` of one of its `repositories`, an address, or a path.
-fn reference(helmfile: &Helmfile, release: Node<'_>, version: Node<'_>) -> Option<Reference> {
-    let chart = release.get("chart").str()?;
-    let version = Release::version_text(version);
+fn reference(project: &Project, helmfile: &Helmfile, chart: Node<'_>, version: Node<'_>) -> Option<Reference> {
     let repositories = helmfile.documents.iter().flat_map(|document| document.node().get("repositories").items());
-    let listed = chart.split_once('/').and_then(|(alias, name)| {
+    let listed = chart.str()?.split_once('/').and_then(|(alias, name)| {
         Some((repositories.filter(|repository| repository.get("name").str() == Some(alias)).last()?, name))
     });
     let Some((repository, name)) = listed else {
-        let reference = Reference::chart("", chart, version.unwrap_or_default(), &helmfile.folder)?;
-        return (version.is_some() || reference.remote().is_none()).then_some(reference);
+        return helm::reference(project, [Node::unset(), chart, version], &helmfile.folder);
     };
     let url = repository.get("url").str()?;
     let scheme = if repository.get("oci").bool() == Some(true) && !url.contains("://") { "oci://" } else { "" };
-    Reference::chart(&format!("{scheme}{url}"), name, version?, &helmfile.folder)
+    Reference::chart(&format!("{scheme}{url}"), name, Release::version_text(version)?, &helmfile.folder)
 }
 
 #[derive(Clone)]
@@ -154,7 +151,7 @@ pub(super) fn build(context: Context<'_>, helmfile: &Helmfile, findings: &mut Fi
             name: field("name"),
             chart: field("chart"),
             version: field("version"),
-            reference: reference(helmfile, item, field("version").node()),
+            reference: reference(project, helmfile, item.get("chart"), field("version").node()),
             namespace: field("namespace"),
             values: if inherits { Value::unknown(place.clone()) } else { values(project, folder, item, findings) },
             possible: item.get("condition").is_set()

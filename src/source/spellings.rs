@@ -19,8 +19,8 @@ impl Reference {
             }
             return Self::new(Kind::Archive, Address::parse(chart)?, Wanted::Newest, "");
         }
-        if repository.is_empty() {
-            return Some(Self::Local(folder.join(chart).clean()));
+        if repository.is_empty() || repository.starts_with(['.', '/']) {
+            return Some(Self::Local(folder.join(repository).join(chart).clean()));
         }
         Self::new(Kind::Chart, Address::parse(repository)?.join(chart), Wanted::version(version), "")
     }

@@ -40,7 +40,7 @@ pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, folder: &Path) ->
     add_pairs(&mut kustomization, options, "commonAnnotations", "forceCommonAnnotations", findings);
     kustomization.append("patches", options.get("patches").items().map(Node::to_value));
     kustomization.add_components(options);
-    kustomization.build().finish(walk.context, &mut walk.output.applied, source.step, findings)
+    kustomization.build().finish(&mut walk.output.applied, source.step, findings)
 }
 
 /// `kustomize edit add` refuses a key that the file has already, unless the option `force` is on.

@@ -1,12 +1,15 @@
 //! What each type of resource carries.
 
+use std::path::Path;
+
 use super::stacks::{Declared, Stacks};
 use super::template::call;
 use crate::finding::{Cause, Findings};
 use crate::frontend::infrastructure::{
     Chart, Described, Kind, Objects, Origin, PLAIN_USER_DATA, Part, Payload, Resource, Target, Term, patched_images,
 };
-use crate::model::{Delivery, Handling, Spelling};
+use crate::model::{Delivery, Handling, Release, Spelling};
+use crate::source::Reference;
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
 /// Gives the resource its payload and its cluster.
@@ -115,6 +118,7 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
             "keep tokens inside strings",
         );
     }
+    let reference = chart_reference(&["Repository", "Chart", "Version"].map(|key| get(key).value()));
     Payload::Chart(Box::new(Chart {
         name: get("Release").value(),
         chart: if asset.is_null() { get("Chart").value() } else { Value::unknown(asset.place()) },
@@ -127,6 +131,15 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
         skips_crds: get("SkipCrds").switch().value.is_yes(),
         is_stored: true,
         switch: Place::default(),
-        folder: None,
+        reference: reference.filter(|_| asset.is_null()),
     }))
+}
+
+/// The CDK's handler pulls an `oci://` repository as it stands, so there it ends with the chart's name.
+fn chart_reference([repository, chart, version]: &[Value; 3]) -> Option<Reference> {
+    let repository = repository.node().str_or("")?;
+    let [repository, chart] =
+        if repository.starts_with("oci://") { ["", repository] } else { [repository, chart.node().str()?] };
+    let reference = Reference::chart(repository, chart, Release::version_text(version.node())?, Path::new(""))?;
+    reference.remote().is_some().then_some(reference)
 }

@@ -55,7 +55,7 @@ impl Flux {
             if let Some(located) = walk.output.enter(walk.project, &found, path, start, "the Kustomization fails")
                 && let Some(build) = build(walk, owner, located, &target)
             {
-                let objects = build.finish(walk.context, &mut walk.output.applied, start, &mut walk.output.findings);
+                let objects = build.finish(&mut walk.output.applied, start, &mut walk.output.findings);
                 apply(walk, &unit, objects, &target, is_kustomization(walk.project, &located.path));
             }
             if target.is_wanted {

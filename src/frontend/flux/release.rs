@@ -138,7 +138,7 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, holder: Node<'_>, located: Opt
             for key in ["patches", "images"] {
                 kustomization.set(key, renderer.get(key));
             }
-            objects = kustomization.build().finish(*context, &mut Applied::default(), step, findings);
+            objects = kustomization.build().finish(&mut Applied::default(), step, findings);
         }
         objects.into_iter().map(|object| with_common_metadata(object, spec)).collect()
     };

@@ -15,7 +15,7 @@ mod sequence;
 mod show;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
 pub(super) use render::render;
@@ -29,17 +29,16 @@ use crate::finding::{Cause, Findings};
 use crate::model::{Applied, NamespaceCreator, Release, Slot};
 use crate::project::{Located, Project, Unavailable};
 use crate::source::Reference;
-use crate::syntax::{Fact, Place, Truth, Value};
+use crate::syntax::{Fact, Node, Place, Truth, Value};
 use render::Rendered;
 
 /// Changes the rendered objects before Helm sends them.
 pub(super) type PostRender<'a> = &'a dyn Fn(Vec<Value>, &mut Findings) -> Vec<Value>;
 
-/// One `helm install`: `Install { folder, ..Install::new(release) }`.
+/// One `helm install`: `Install { creates_namespace, ..Install::new(release) }`.
 pub(super) struct Install<'a> {
+    /// If its chart is in the tree, the root's `inputs` must hold what [`adopt`] gives for that.
     pub(super) release: Release,
-    /// The chart, if it is in the tree. The root's `inputs` must hold what [`adopt`] gives for it.
-    pub(super) folder: Option<PathBuf>,
     /// `--create-namespace`, and the line that says so.
     pub(super) creates_namespace: Fact<Truth>,
     pub(super) post_render: Option<PostRender<'a>>,
@@ -47,14 +46,14 @@ pub(super) struct Install<'a> {
 
 impl Install<'_> {
     pub(super) fn new(release: Release) -> Self {
-        Self { release, folder: None, creates_namespace: Fact::new(Truth::No, Place::default()), post_render: None }
+        Self { release, creates_namespace: Fact::new(Truth::No, Place::default()), post_render: None }
     }
 }
 
 /// Adds a release to what is applied, with the namespace that it creates and, for a chart at hand, its objects.
 /// All of that goes into the release's step, at its rank and above. A chart that stays unknown is listed as unchecked.
 pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Install<'_>, findings: &mut Findings) {
-    let Install { mut release, creates_namespace, folder, post_render } = install;
+    let Install { mut release, creates_namespace, post_render } = install;
     let start = release.slot;
     release.slot.rank += 2;
     if let Some(name) = release.namespace.node().masked().filter(|_| !creates_namespace.value.is_no()) {
@@ -65,7 +64,7 @@ pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Inst
             possible: release.possible || !creates_namespace.value.is_yes(),
         });
     }
-    let Some(folder) = folder.or_else(|| chart_folder(context.project, &release, findings)) else {
+    let Some(folder) = chart_folder(context.project, &release, findings) else {
         return applied.releases.push(release);
     };
     let mut rendered = render(context, &folder, &release, findings);
@@ -75,17 +74,25 @@ pub(super) fn install(context: Context<'_>, applied: &mut Applied, install: Inst
     add_rendered(applied, rendered, release, start);
 }
 
+/// The chart that `helm install CHART --repo REPOSITORY --version VERSION` means, if it is run in `folder`.
+pub(super) fn reference(
+    project: &Project,
+    [repository, chart, version]: [Node<'_>; 3],
+    folder: &Path,
+) -> Option<Reference> {
+    let version = Release::version_text(version);
+    let reference = Reference::chart(repository.str_or("")?, chart.str()?, version.unwrap_or_default(), folder)?;
+    let is_settled = match &reference {
+        // `bitnami/redis` reads like a path, and names a repository that only Helm's own configuration knows.
+        Reference::Local(path) => project.entry(&path.join(CHART_FILE)).is_ok() || project.entry(path).is_ok(),
+        Reference::Remote(..) => version.is_some(),
+    };
+    is_settled.then_some(reference)
+}
+
 /// Where a release's chart is.
 pub(super) fn locate(project: &Project, release: &Release) -> Result<Located, Unavailable> {
-    let reference = release.reference.as_ref().ok_or(Unavailable::UnknownAddress)?;
-    // `bitnami/redis` reads like a path, and names a repository that only Helm's own configuration knows.
-    if let Reference::Local(path) = reference
-        && project.entry(&path.join(CHART_FILE)).is_err()
-        && project.entry(path).is_err()
-    {
-        return Err(Unavailable::UnknownAddress);
-    }
-    project.resolve(reference, &release.place)
+    project.resolve(release.reference.as_ref().ok_or(Unavailable::UnknownAddress)?, &release.place)
 }
 
 /// Likewise. A chart that is not to be had is listed as unchecked.

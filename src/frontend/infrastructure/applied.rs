@@ -9,13 +9,14 @@ use crate::frontend::{Context, Survey, helm};
 use crate::model::{
     Applied, Delivery, Handling, ModuleCall, NamespaceCreator, Object, Release, StepId, Trusts, Unit, Unread,
 };
+use crate::source::Reference;
 use crate::syntax::{Fact, Truth, Value};
 
 /// All but the charts' own objects, which are rendered only if the root is judged.
 #[derive(Default)]
 pub(in crate::frontend) struct Pending {
     applied: Applied,
-    charts: Vec<(Release, Option<PathBuf>, Fact<Truth>)>,
+    charts: Vec<(Release, Fact<Truth>)>,
 }
 
 /// `members`, and the resources through which one of them waits for another.
@@ -95,7 +96,9 @@ impl Pending {
                     pending.add_objects(resource, objects, handling, step, &deployment.advice, &mut survey.findings);
                 }
                 Payload::Chart(chart) => {
-                    inputs.extend(chart.folder.iter().flat_map(|folder| helm::adopt(survey, folder)));
+                    if let Some(Reference::Local(folder)) = &chart.reference {
+                        inputs.extend(helm::adopt(survey, folder));
+                    }
                     pending.add_chart(resource, chart, step);
                 }
                 Payload::Images(_) if resource.possible => {}
@@ -149,6 +152,7 @@ impl Pending {
         let head = resource.head.clone().via(chart.switch.clone(), "installs the chart");
         let release = Release {
             name: chart.name.clone(),
+            reference: chart.reference.clone(),
             chart: name,
             version: chart.version.clone(),
             repository: if chart.repository.node().is_absent() { source } else { chart.repository.clone() },
@@ -164,7 +168,7 @@ impl Pending {
             ..Release::new(resource.instance.as_ref().unwrap_or(&resource.name).clone(), head, step.at(0))
         };
         self.note_existing(resource, chart.namespace.node().str(), step);
-        self.charts.push((release, chart.folder.clone(), chart.creates_namespace.clone()));
+        self.charts.push((release, chart.creates_namespace.clone()));
     }
 
     /// What exists shows that its namespace does.
@@ -182,11 +186,11 @@ impl Pending {
 
     pub(in crate::frontend) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
         let mut applied = self.applied.clone();
-        for (release, folder, creates_namespace) in self.charts.iter().cloned() {
+        for (release, creates_namespace) in self.charts.iter().cloned() {
             // Where Helm itself installs the chart, the tool around it does not send the objects.
             let delivery = release.is_stored.then_some(&Delivery::ANY_HELM);
             let first = applied.objects.len();
-            let install = helm::Install { folder, creates_namespace, ..helm::Install::new(release) };
+            let install = helm::Install { creates_namespace, ..helm::Install::new(release) };
             helm::install(context, &mut applied, install, findings);
             for object in &mut applied.objects[first..] {
                 object.handling.delivery = delivery;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{Described, Kind, Precedence};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applier, LooseImage, ModuleCall, Region, Spelling, Tags};
+use crate::source::Reference;
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
 /// Resources refer to each other by their positions.
@@ -143,8 +144,7 @@ pub(in crate::frontend) struct Chart {
     pub(in crate::frontend) is_stored: bool,
     /// What switches it on, where it is one of many that its resource could install.
     pub(in crate::frontend) switch: Place,
-    /// If it is in the tree.
-    pub(in crate::frontend) folder: Option<PathBuf>,
+    pub(in crate::frontend) reference: Option<Reference>,
 }
 
 impl Resource {

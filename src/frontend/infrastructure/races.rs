@@ -6,6 +6,7 @@ use super::catalogue::Entry;
 use super::eks::Surroundings;
 use super::{Kind, Part, Payload, Properties, Resource};
 use crate::model::{Cni, Controller, Race, RaceKind};
+use crate::source::Reference;
 use crate::syntax::{Node, Truth};
 
 /// The same for two values that are certain to name one principal.
@@ -84,7 +85,9 @@ fn installs_cni(resource: &Resource) -> Truth {
     let perhaps = |may: bool| if may { Truth::Unknown } else { Truth::No };
     match &resource.payload {
         Payload::Aws(Kind::Part(Part::Addon), addon) => is_cni(addon.properties().at("addonName").0),
-        Payload::Chart(chart) => is_cni(chart.chart.node()) | perhaps(chart.folder.is_some()),
+        Payload::Chart(chart) => {
+            is_cni(chart.chart.node()) | perhaps(matches!(chart.reference, Some(Reference::Local(_))))
+        }
         Payload::Objects(objects) => {
             perhaps(objects.values.iter().any(|(_, object)| !object.node().get("kind").is("DaemonSet").is_no()))
         }

@@ -56,7 +56,7 @@ impl Build {
 
     /// Whether it may hold objects that are not known.
     pub(super) fn is_open(&self) -> bool {
-        !self.unread.is_empty() || !self.charts.is_empty()
+        !self.unread.is_empty() || self.charts.iter().any(|chart| !chart.rendered || chart.has_unread_parts)
     }
 
     pub(super) fn absorb(&mut self, base: &Self, entry: Node<'_>) {

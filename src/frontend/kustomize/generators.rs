@@ -1,4 +1,4 @@
-//! Generated ConfigMaps and Secrets, the hashes in their names, and `helmCharts`.
+//! Generated ConfigMaps and Secrets, and the hashes in their names.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,7 @@ use super::build::Build;
 use super::layer::Layer;
 use super::origin::Origin;
 use super::resource::{Resource, text};
-use crate::frontend::helm;
-use crate::model::{Release, Slot, Spelling};
+use crate::model::Release;
 use crate::syntax::{Encoding, File, Node, Place, Value};
 
 const RULE: &str = "build-fails";
@@ -35,28 +34,6 @@ impl Layer<'_> {
                 _ => build.skip_plugin(config),
             }
         }
-    }
-
-    fn chart(&self, chart: Node<'_>, build: &mut Build) {
-        let files = std::iter::once(chart.get("valuesFile"))
-            .chain(chart.get("additionalValuesFiles").items())
-            .filter(|name| name.is_set());
-        let files = files.map(|name| helm::values_file(self.builder.project, self.folder, name, &mut build.findings));
-        let values = files
-            .chain([chart.get("valuesInline").to_value()])
-            .fold(Value::null(chart.place()), |under, over| Release::merge_values(under.node(), over.node()));
-        let field = |key| chart.get(key).to_value();
-        build.charts.push(Release {
-            name: field("releaseName"),
-            chart: field("name"),
-            version: field("version"),
-            repository: field("repo"),
-            namespace: field("namespace"),
-            values,
-            is_stored: false,
-            spelling: Spelling::new("add `{yaml}` to `valuesInline`"),
-            ..Release::new(format!("chart {}", text(chart, "name")), chart.get("name").place(), Slot::default())
-        });
     }
 
     fn data(&self, entry: Node<'_>, is_secret: bool, build: &mut Build) -> Vec<(String, Datum)> {

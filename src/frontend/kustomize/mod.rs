@@ -2,6 +2,7 @@
 
 mod build;
 mod builder;
+mod charts;
 mod edit;
 mod fields;
 mod generators;
@@ -27,7 +28,7 @@ pub(super) use ownership::is_kustomization;
 pub(super) use spec::STRICT;
 
 use super::kubectl::KUBECTL;
-use super::{Context, Recipe, Root, Survey, helm};
+use super::{Context, Recipe, Root, Survey};
 use crate::finding::{Cause, Findings};
 use crate::model::{Applied, Applier, Object, Order, Slot, StepId, Unread};
 use crate::project::Mark;
@@ -67,20 +68,14 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
 pub(super) fn apply(context: Context<'_>, folder: &std::path::Path, findings: &mut Findings) -> Applied {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let (mut applied, step) = Applied::of_one_step(&name, &KUSTOMIZE, "kustomize build");
-    let objects = context.kustomize.top(folder).finish(context, &mut applied, step, findings);
+    let objects = context.kustomize.top(folder).finish(&mut applied, step, findings);
     applied.objects.extend((0..).zip(objects).filter_map(|(rank, value)| Object::new(value, step.at(rank))));
     applied
 }
 
 impl Build {
     /// The objects in kustomize's order. What else it applies goes into `step`.
-    pub(super) fn finish(
-        mut self,
-        context: Context<'_>,
-        applied: &mut Applied,
-        step: StepId,
-        findings: &mut Findings,
-    ) -> Vec<Value> {
+    pub(super) fn finish(mut self, applied: &mut Applied, step: StepId, findings: &mut Findings) -> Vec<Value> {
         self.hash_names();
         self.fix_references();
         self.resolve_vars();
@@ -90,7 +85,7 @@ impl Build {
         applied.unread.extend(self.unread.into_iter().map(|place| Unread { step, place }));
         for mut release in self.charts {
             (release.slot, release.possible) = (step.at(u32::MAX / 2), self.is_patched);
-            helm::install(context, applied, helm::Install::new(release), findings);
+            applied.releases.push(release);
         }
         let is_local = |resource: &resource::Resource| {
             resource

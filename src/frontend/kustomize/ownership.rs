@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use path_clean::PathClean;
 use rayon::prelude::*;
 
+use super::charts::kept_chart;
+use crate::frontend::helm;
 use crate::frontend::survey::Name;
 use crate::project::{Entry, Project, Unavailable};
 use crate::source::Reference;
@@ -169,6 +171,9 @@ fn list(project: &Project, entry: &Entry) -> Option<Listed> {
         return None;
     }
     listed.is_component = document.get("kind").is("Component").is_yes();
+    let charts =
+        document.get("helmCharts").items().filter_map(|chart| kept_chart(project, entry.folder(), document, chart));
+    listed.files.extend(charts.flat_map(|chart| helm::inputs(project, &chart)));
     let mut pending: Vec<_> = named_paths(document).into_iter().map(|name| (name, true)).collect();
     while let Some(((name, place), may_name_more)) = pending.pop() {
         let Ok(path) = resolve(project, entry.folder(), &name, &place) else { continue };

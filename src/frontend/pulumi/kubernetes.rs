@@ -5,6 +5,7 @@ use wildmatch::WildMatch;
 
 use super::stack::{Record, Stack};
 use crate::finding::{Cause, Findings};
+use crate::frontend::helm;
 use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Term, patched_images};
 use crate::frontend::{Survey, kustomize, manifest};
 use crate::model::{Facts, Handling, Release, Spelling};
@@ -83,15 +84,18 @@ fn chart(
 ) -> Chart {
     let get = |key| record.inputs.get(key);
     let or = |key, default: Option<Value>| default.filter(|_| get(key).is_null()).unwrap_or_else(|| get(key).value());
-    let repository = get("repositoryOpts").get("repo");
+    let repository = get("repositoryOpts").get("repo").value();
+    let [chart, version] = ["chart", "version"].map(|key| get(key).value());
     // A post-renderer is a program, and may change any object.
-    let is_plain = repository.is_null() && get("postrender").is_null() && get("postRenderer").is_null();
-    let folder = get("chart").known().filter(|_| is_plain).map(|path| deployment.folder.join(path).clean());
+    let is_plain = get("postrender").is_null() && get("postRenderer").is_null();
+    let reference =
+        helm::reference(survey.project, [&repository, &chart, &version].map(Value::node), &deployment.folder)
+            .filter(|_| is_plain);
     Chart {
         name: or("name", Some(name)),
-        chart: get("chart").value(),
-        version: get("version").value(),
-        repository: repository.value(),
+        chart,
+        version,
+        repository,
         namespace: or("namespace", namespace),
         values: values(record, survey),
         spelling: Spelling::new("add `{yaml}` to its `values`"),
@@ -99,7 +103,7 @@ fn chart(
         skips_crds: get("skipCrds").switch().value.is_yes(),
         is_stored: record.kind == RELEASE,
         switch: Place::default(),
-        folder: folder.filter(|folder| survey.project.entry(&folder.join("Chart.yaml")).is_ok()),
+        reference,
     }
 }
 

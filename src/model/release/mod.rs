@@ -6,7 +6,6 @@ mod table;
 mod values;
 
 use std::borrow::Cow;
-use std::path::Path;
 
 pub(crate) use server::Server;
 
@@ -94,14 +93,6 @@ impl Release {
             rendered: false,
             has_unread_parts: false,
         }
-    }
-
-    /// Sets `reference` from the chart, repository and version, read as `helm install` reads them in `folder`.
-    #[must_use]
-    pub(crate) fn referring_from(self, folder: &Path) -> Self {
-        let [repository, chart, version] = [&self.repository, &self.chart, &self.version].map(Value::node);
-        let reference = || Reference::chart(repository.str_or("")?, chart.str()?, Self::version_text(version)?, folder);
-        Self { reference: reference(), ..self }
     }
 
     /// A version as it is written, since YAML would make 1.1 of `1.10`. It is empty if none is given.

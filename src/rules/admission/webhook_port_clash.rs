@@ -54,11 +54,15 @@ fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
         let target = if target.is_set() { target } else { backend.service_port.get("port") };
         let message = format!("the {} of {pod} listens on {KUBELET_PORT} {}", caller.noun(), sharing.outcome);
         let repair = move_port(scope, &backend);
+        let step = backend.workload.object.slot.step;
+        let release = scope.applied.releases.iter().find(|release| release.rendered && release.slot.step == step);
+        let chart = release.and_then(|release| release.chart.node().str()).unwrap_or_default();
         findings
             .report(Severity::error_if(sharing.is_fatal), backend.port.place, message)
 .repair(repair)
             .label("the kubelet's port")
             .related(sharing.place, sharing.label)
+            .discriminator_at_entrance(chart)
             .related(target.place(), "the Service leads to it")
             .related(caller.place(), "the API server calls that Service")
             .object(pod)

@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use path_clean::PathClean;
-
 use super::objects;
 use crate::finding::{Cause, Findings};
+use crate::frontend::helm;
 use crate::frontend::infrastructure::{self, Chart, Payload};
 use crate::frontend::terraform::language::{Keys, Val};
 use crate::frontend::terraform::program::{Program, Resource};
@@ -43,15 +42,17 @@ pub(super) fn fill(
         text.map_or_else(|| Value::null(head.clone()), |text| Value::text(text, value.trail_to(head)))
     };
     // A post-renderer is a program, and may change any object.
-    let is_plain = text("repository").node().is_absent() && arguments.get("postrender").each().is_empty();
-    let folder = arguments.get("chart").str().filter(|_| is_plain).map(|path| program.folder.join(&*path).clean());
+    let is_plain = arguments.get("postrender").each().is_empty();
+    let [repository, chart, version] = ["repository", "chart", "version"].map(text);
+    let reference = helm::reference(project, [&repository, &chart, &version].map(Value::node), &program.folder)
+        .filter(|_| is_plain);
     let creates = arguments.get("create_namespace");
     resource.possible |= switch.is_some_and(|switch| !switch.truth().is_yes());
     resource.payload = Payload::Chart(Box::new(Chart {
         name: text("name"),
-        chart: text("chart"),
-        version: text("version"),
-        repository: text("repository"),
+        chart,
+        version,
+        repository,
         namespace: text("namespace"),
         values: values(arguments, head, findings),
         spelling: spelling(program, written),
@@ -59,7 +60,7 @@ pub(super) fn fill(
         skips_crds: arguments.get("skip_crds").truth().is_yes(),
         is_stored: true,
         switch: switch.map(Val::trail).unwrap_or_default(),
-        folder: folder.filter(|folder| project.entry(&folder.join("Chart.yaml")).is_ok()),
+        reference,
     }));
 }
 
