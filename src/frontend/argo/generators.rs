@@ -36,7 +36,8 @@ impl Generation<'_, '_> {
         };
         let results = match kind.str() {
             Some("list") => self.list(fields),
-            Some("git") => git_generator::generate(self.walk, fields, self.templating.is_go()).unwrap_or_else(unknown),
+            Some("git") => git_generator::generate(self.walk, fields, self.templating.is_go(), &mut self.findings)
+                .unwrap_or_else(unknown),
             Some("clusters") => vec![any_cluster(fields)],
             Some("matrix") if depth < MAX_NESTING => self.matrix(fields, outer, depth + 1).unwrap_or_else(unknown),
             Some("merge") if depth < MAX_NESTING => self.merge(fields, outer, depth + 1),

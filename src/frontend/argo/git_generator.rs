@@ -7,12 +7,14 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
 use super::parameters::{self, map_of, overlay};
 use super::source::locate;
+use crate::finding::Findings;
+use crate::frontend::manifest;
 use crate::frontend::walk::Walk;
 use crate::project::Provenance;
 use crate::syntax::{Dialect, Node, Place, Shape, Value};
 
 /// `None` if the repository is not at hand, or a pattern is not known.
-pub(super) fn generate(walk: &mut Walk<'_>, git: Node<'_>, is_go: bool) -> Option<Vec<Value>> {
+pub(super) fn generate(walk: &mut Walk<'_>, git: Node<'_>, is_go: bool, findings: &mut Findings) -> Option<Vec<Value>> {
     let wants_files = git.get("directories").is_absent();
     let items = git.get(if wants_files { "files" } else { "directories" }).items();
     let is_exclusion = |item: &Node<'_>| item.get("exclude").bool() == Some(true);
@@ -41,7 +43,7 @@ pub(super) fn generate(walk: &mut Walk<'_>, git: Node<'_>, is_go: bool) -> Optio
         for path in matched.into_iter().filter(|path| seen.insert(path.clone())) {
             let own = of_path(&path, wants_files, git, is_go, &pattern.place());
             if wants_files {
-                let contents = contents(walk, &located.top.join(&path), pattern.place());
+                let contents = contents(walk, &located.top.join(&path), pattern.place(), findings);
                 results.extend(contents.iter().map(|object| overlay(object.node(), own.node())));
             } else {
                 results.push(own);
@@ -68,9 +70,13 @@ fn fixed_folder(pattern: &str) -> &str {
 }
 
 /// A file holds one map of parameters, or a list of them.
-fn contents(walk: &mut Walk<'_>, path: &Path, pattern: Place) -> Vec<Value> {
+fn contents(walk: &mut Walk<'_>, path: &Path, pattern: Place, findings: &mut Findings) -> Vec<Value> {
     walk.route.reach.inputs.insert(path.to_owned());
-    let file = walk.project.entry(path).and_then(|entry| walk.project.parse(&entry)).ok();
+    let entry = walk.project.entry(path).ok().filter(|entry| manifest::is_readable(walk.project, entry, findings));
+    let file = entry.and_then(|entry| walk.project.parse(&entry).ok());
+    if let Some(file) = &file {
+        manifest::report_faults(file, Dialect::Kubectl, findings);
+    }
     let Some(file) = file.filter(|file| file.faults.is_empty()) else { return vec![parameters::unknown(pattern)] };
     match file.documents(Dialect::Kubectl).next() {
         None => vec![map_of::<&str>([], &pattern)],

@@ -125,3 +125,10 @@ fn without_go_templates_a_dotted_name_overrides_a_nested_one() {
     assert_eq!(used(&list("{name: a, values: {space: old}}")), ["new"]);
     assert_eq!(used("{clusters: {values: {space: old}}}"), NONE);
 }
+
+#[test]
+fn a_file_of_parameters_that_does_not_parse_is_reported() {
+    let tree = set(&git("files: [{path: 'teams/**/config.json'}]"), "{{team.name}}", "");
+    assert_eq!(tree.found("syntax"), NONE);
+    assert_eq!(tree.write("teams/two/config.json", "{\"team\": }}").found("syntax"), ["error teams/two/config.json:1"]);
+}
