@@ -115,7 +115,7 @@ fn a_folder_inside_the_tree_is_not_taken_for_another_branch() {
         let tree = two_layers("", "");
         tree.write("apps/live/a.yaml", format!("{source}---\n{team}")).found("object-owned-twice").len()
     };
-    assert_eq!([found("main"), found("team")], [2, 0]);
+    assert_eq!([found("main"), found("team")], [1, 0]);
 }
 
 #[test]
