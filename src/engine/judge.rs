@@ -103,8 +103,12 @@ pub(super) fn project(
     let Judged { verdicts, coverage } = judged.join(judge.definitions());
     let verdicts = verdicts.join(surveyed).join(judge.sessions(&survey.sessions));
     let unused = super::unused_ignores::find(&verdicts, project, options);
-    let Verdicts { findings, mut unchecked, has_judged, silencers } =
+    let Verdicts { mut findings, mut unchecked, has_judged, silencers, dismissed } =
         verdicts.join(Verdicts::new(unused, MadeFor::default(), project, options));
+    findings.retain(|finding| {
+        let at = &finding.location;
+        !dismissed.contains(&(finding.rule.clone().into(), at.path.clone(), at.bytes.start))
+    });
     let mut findings = finding::merge(findings, &project.extent.root);
     for finding in &mut findings {
         finding.is_named = is_named(finding);
@@ -113,7 +117,7 @@ pub(super) fn project(
     crate::frontend::withhold_renames(project, &mut findings);
     unchecked.retain(|skip| project.extent.names(&skip.path));
 
-    (Judged { verdicts: Verdicts { findings, unchecked, has_judged, silencers }, coverage }, world.names())
+    (Judged { verdicts: Verdicts { findings, unchecked, has_judged, silencers, dismissed }, coverage }, world.names())
 }
 
 impl Judge<'_> {
@@ -124,9 +128,12 @@ impl Judge<'_> {
 
     fn sites(&self, is_wanted: impl Fn(&Site<'_>) -> bool + Sync) -> Judged {
         let judged = self.world.visit(is_wanted, |planned, scope, findings| {
-            planned.is_for(self.options.cluster.as_deref()).then(|| self.scope(planned, scope, findings))
+            if planned.is_for(self.options.cluster.as_deref()) {
+                return self.scope(planned, scope, findings);
+            }
+            Judged { verdicts: Verdicts { dismissed: findings.dismissed, ..Verdicts::default() }, ..Judged::default() }
         });
-        judged.into_iter().flatten().fold(Judged::default(), Judged::join)
+        judged.into_iter().fold(Judged::default(), Judged::join)
     }
 
     fn scope(&self, planned: &Planned<'_>, scope: &Scope<'_>, mut findings: Findings) -> Judged {

@@ -1,9 +1,10 @@
 //! From drafts to findings: what the configuration, the flags and ignore comments let through.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::Options;
-use crate::finding::{Finding, Findings, IgnoreComments, Severity, Unchecked};
+use crate::finding::{Dismissal, Finding, Findings, IgnoreComments, Severity, Unchecked};
 use crate::project::Project;
 
 #[derive(Default)]
@@ -14,6 +15,7 @@ pub(super) struct Verdicts {
     pub(super) has_judged: bool,
     /// The comments and items of `ignore` that silenced something, by file and offset.
     pub(super) silencers: Vec<(PathBuf, usize)>,
+    pub(super) dismissed: BTreeSet<Dismissal>,
 }
 
 /// The cluster that some drafts were made for.
@@ -30,6 +32,7 @@ impl Verdicts {
         let settings = &project.settings;
         let mut comments = IgnoreComments::default();
         let mut silencers = Vec::new();
+        let dismissed = std::mem::take(&mut drafted.dismissed);
         let (drafts, unchecked) = drafted.into_parts();
         let findings = drafts.into_iter().filter(|draft| options.runs(draft.rule())).filter_map(|draft| {
             let comment = draft.place().span().and_then(|span| Some((span, comments.silencing(draft.rule(), span)?)));
@@ -59,7 +62,7 @@ impl Verdicts {
             Some(finding)
         });
         let unchecked = unchecked.into_iter().filter(|skip| !settings.excludes(&skip.path));
-        Self { findings: findings.collect(), unchecked: unchecked.collect(), has_judged: false, silencers }
+        Self { findings: findings.collect(), unchecked: unchecked.collect(), has_judged: false, silencers, dismissed }
     }
 
     #[must_use]
@@ -67,6 +70,7 @@ impl Verdicts {
         self.findings.append(&mut other.findings);
         self.unchecked.append(&mut other.unchecked);
         self.silencers.append(&mut other.silencers);
+        self.dismissed.extend(other.dismissed);
         self.has_judged |= other.has_judged;
         self
     }

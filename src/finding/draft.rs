@@ -1,7 +1,8 @@
 //! What a rule or a front end writes its findings into.
 
 use std::borrow::Cow;
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use super::{Cause, Finding, Location, Repair, Severity, Unchecked};
 use crate::syntax::{HOLE, Place, Span, redact};
@@ -32,11 +33,16 @@ pub(crate) struct Draft {
     pub(super) repair: Option<Repair>,
 }
 
+/// A rule, and the file and the offset at which it has nothing to say.
+pub(crate) type Dismissal = (Cow<'static, str>, PathBuf, usize);
+
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
     rule: Cow<'static, str>,
     pub(crate) drafts: Vec<Draft>,
     pub(crate) unchecked: Vec<Unchecked>,
+    /// What [`Findings::dismiss`] was told.
+    pub(crate) dismissed: BTreeSet<Dismissal>,
     /// The latest draft past [`MAX_DRAFTS`]. It is only there to be written into.
     surplus: Option<Box<Draft>>,
 }
@@ -88,6 +94,12 @@ impl Findings {
         self.report(Severity::Info, place, message)
     }
 
+    /// Withdraws what any other build reports here under this rule, for a fault that is none if one build is free of it.
+    pub(crate) fn dismiss(&mut self, place: &Place) {
+        let at = place.span().map(|span| (self.rule.clone(), span.path().to_owned(), span.range().start));
+        self.dismissed.extend(at);
+    }
+
     pub(crate) fn unchecked(
         &mut self,
         place: &Place,
@@ -130,6 +142,7 @@ impl Findings {
 
     /// Copies those that it does not have yet.
     pub(crate) fn append_distinct(&mut self, other: &Self) {
+        self.dismissed.extend(other.dismissed.iter().cloned());
         if other.drafts.is_empty() && other.unchecked.is_empty() {
             return;
         }
@@ -146,6 +159,7 @@ impl Findings {
     pub(crate) fn append(&mut self, mut other: Self) {
         self.drafts.append(&mut other.drafts);
         self.unchecked.append(&mut other.unchecked);
+        self.dismissed.extend(other.dismissed);
     }
 }
 

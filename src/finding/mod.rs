@@ -18,7 +18,7 @@ use std::path::PathBuf;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use cause::{SharedCause, keep_named};
-pub(crate) use draft::{Draft, Findings};
+pub(crate) use draft::{Dismissal, Draft, Findings};
 pub(crate) use foreign::Provider;
 pub(crate) use frame::Frame;
 pub(crate) use identity::{digest, merge};

@@ -5,6 +5,7 @@ mod aws;
 mod cluster;
 mod kubernetes;
 mod order;
+mod references;
 mod release;
 mod scope;
 
@@ -12,6 +13,7 @@ pub(crate) use aws::*;
 pub(crate) use cluster::*;
 pub(crate) use kubernetes::*;
 pub(crate) use order::*;
+pub(crate) use references::*;
 pub(crate) use release::{Release, Server, Spelling};
 pub(crate) use scope::*;
 

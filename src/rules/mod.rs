@@ -33,6 +33,7 @@ mod operations;
 mod order;
 mod page;
 mod policies;
+mod references;
 mod scheduling;
 mod storage;
 mod upgrade;
@@ -68,6 +69,7 @@ const SUBJECTS: &[&[Rule]] = &[
     objects::RULES,
     operations::RULES,
     order::RULES,
+    references::RULES,
     scheduling::RULES,
     storage::RULES,
     upgrade::RULES,

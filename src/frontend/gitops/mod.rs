@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::walk::{Destination, Reach, has_any, leads_on};
-use super::{Context, Root, Survey};
+use super::{Context, Recipe, Root, Survey};
 use crate::finding::Findings;
 use crate::model::{Applied, Facts, Object, StepId};
 use crate::project::{Entry, Mark, Project};
-use crate::syntax::Value;
+use crate::syntax::{Dialect, Value};
 use traversal::Traversal;
 
 /// What Flux and Argo CD add to a root.
@@ -32,6 +32,8 @@ pub(super) struct Controllers {
     /// Flux keeps the tree in step and does not reach this root. So it is mostly left over: a patch, or an object that
     /// Flux once patched.
     is_left_over: bool,
+    /// The root's files lie beside a kustomization that a controller builds. These are the `resources` that leave them out.
+    unlisted_by: Option<Value>,
 }
 
 fn has_controller(entry: &Entry) -> bool {
@@ -54,6 +56,9 @@ fn build_own(root: &Root<'_>, context: Context<'_>, findings: &mut Findings) -> 
     if root.controllers.is_left_over {
         applied.objects.iter_mut().for_each(|object| object.handling.may_be_part = true);
     }
+    if let Some(resources) = &root.controllers.unlisted_by {
+        applied.unlisted = root.inputs.iter().map(|file| (file.clone(), resources.clone())).collect();
+    }
     applied
 }
 
@@ -73,6 +78,7 @@ pub(super) fn link(survey: &mut Survey<'_>) {
     if is_kept_by_flux {
         survey.kustomize.take_any_folder();
     }
+    mark_unlisted(project, &mut roots, &reaches);
     let folders = roots.iter().zip(&reaches).filter_map(|(root, reach)| cluster_folder(root, reach.as_ref()?));
     let names = cluster_names(project, &folders.collect());
 
@@ -98,6 +104,28 @@ pub(super) fn link(survey: &mut Survey<'_>) {
         let others: Vec<_> = reach.elsewhere.into_iter().map(|(name, folder)| for_other(&root, name, folder)).collect();
         survey.roots.push(root);
         survey.roots.extend(others);
+    }
+}
+
+/// Marks the loose manifests in the folders that controllers build with kustomize.
+fn mark_unlisted(project: &Project, roots: &mut [Root<'_>], reaches: &[Option<Reach>]) {
+    let read = reaches.iter().flatten().flat_map(|reach| &reach.inputs);
+    let built = read.filter(|file| file.file_stem().is_some_and(|stem| stem.eq_ignore_ascii_case("kustomization")));
+    let built: HashMap<_, _> = built.filter_map(|file| Some((file.parent()?, file))).collect();
+    for (root, reach) in roots.iter_mut().zip(reaches).filter(|(root, _)| matches!(root.recipe, Recipe::Manifests(_))) {
+        let Some(entry) = built.get(root.folder.as_path()).and_then(|file| project.entry(file).ok()) else {
+            continue;
+        };
+        // What sets a controller to work on its own folder is applied by hand, and so is what a cluster's `roots` name.
+        let is_first = reach.as_ref().is_some_and(|reach| reach.has_bootstrap || reach.inputs.contains(&entry.path));
+        let is_stated =
+            project.settings.clusters().flat_map(|stated| &stated.roots).any(|own| own.value == root.anchor);
+        if let Some(file) = project.parse(&entry).ok().filter(|file| !is_first && !is_stated && file.faults.is_empty())
+        {
+            let spec = file.documents(Dialect::Kustomize).next();
+            root.controllers.unlisted_by =
+                spec.filter(|spec| spec.get("spec").is_absent()).map(|spec| spec.get("resources").to_value());
+        }
     }
 }
 

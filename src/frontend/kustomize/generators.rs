@@ -83,10 +83,10 @@ impl Layer<'_> {
         for (item, source) in entry.get("files").items().filter_map(|item| Some((item, item.written()?))) {
             let (key, name) = source.split_once('=').unwrap_or((source.rsplit('/').next().unwrap_or(source), source));
             let file = self.file(item, name, build);
-            let whole = file
-                .as_ref()
-                .filter(|_| !is_secret)
-                .and_then(|file| project.parse(file).ok().filter(|_| file.is_data()));
+            let whole = file.as_ref().filter(|_| !is_secret).and_then(|file| match file.extension() {
+                "toml" => project.source(file).ok().map(File::unparsed),
+                _ => project.parse(file).ok().filter(|_| file.is_data()),
+            });
             let place = whole.map_or_else(|| item.place(), |file| file.place(0..file.text().len()));
             data.push((key.to_owned(), (file.and_then(|file| project.bytes(&file.path).ok()), place)));
         }

@@ -6,10 +6,12 @@ use super::build::Build;
 use super::layer::Layer;
 use super::resource::{Id, Pattern, Resource, select, text};
 use super::{json_patch, merge};
+use crate::finding::Repair;
 use crate::spelling;
 use crate::syntax::{Node, Screened, Shape, Value};
 
 const RULE: &str = "patch-not-applicable";
+const UNMATCHED: &str = "patch-target-not-found";
 
 /// Where the resources that have had each name are, for the length of one list of patches.
 #[derive(Default)]
@@ -99,7 +101,9 @@ impl Layer<'_> {
                     Some(name) => names.positions(name, &build.resources),
                     None => (0..build.resources.len()).collect(),
                 };
-                for at in select(&build.resources, among, target).into_iter().rev() {
+                let selected = select(&build.resources, among, target);
+                build.judge_target(target, !selected.is_empty());
+                for at in selected.into_iter().rev() {
                     match patch.shape() {
                         Shape::List => build.apply_operations(at, patch, source, names),
                         _ => build.merge(at, patch, entry.get("options"), names),
@@ -111,6 +115,48 @@ impl Layer<'_> {
 }
 
 impl Build {
+    /// kustomize passes over a `target` that selects nothing (`Transform` in its `api/internal/builtins/PatchTransformer.go`).
+    /// One by kind or label alone sets a default for whatever may come, so only one with a name is judged.
+    fn judge_target(&mut self, target: Node<'_>, selects_any: bool) {
+        /// How many of the objects are searched for the one that was meant.
+        const MOST_COMPARED: usize = 500;
+        let written = target.get("name");
+        let Some(name) = written.str().and_then(|name| Pattern::new(name).only()) else { return };
+        let is_unknown = target.entries().any(|(_, value)| value.is_unknown());
+        // A label narrows it to the objects that ask for the patch, and there may be none yet.
+        let is_by_mark = ["labelSelector", "annotationSelector"].iter().any(|key| target.get(key).is_set());
+        if selects_any || is_unknown || is_by_mark || self.is_open() {
+            return self.findings.under(UNMATCHED).dismiss(&written.place());
+        }
+        let kind = Pattern::new(text(target, "kind"));
+        let alike = self.resources.iter().take(MOST_COMPARED).filter(|resource| kind.matches(&resource.id.kind));
+        let alike: Vec<_> = alike.collect();
+        let nearest = spelling::nearest(name, alike.iter().map(|resource| resource.id.name.as_str()));
+        let other = nearest.and_then(|(nearest, _)| alike.iter().find(|resource| resource.id.name == nearest));
+        let help = match other {
+            Some(other) if other.id.name == name => {
+                let Id { group, version, namespace, .. } = &*other.id;
+                format!(
+                    "the object has group `{group}`, version `{version}` and namespace `{namespace}`; make the `target` agree"
+                )
+            }
+            Some(other) => format!("name an object of the build, such as `{}`, or remove the patch", other.id.name),
+            None => "add the object under `resources`, or remove the patch".to_owned(),
+        };
+        let meant = spelling::meant(name, nearest.map(|(nearest, _)| nearest));
+        let repair =
+            meant.and_then(|meant| Repair::risky(format!("Write `{meant}`")).replace(&written.place(), name, meant));
+        let label = [text(target, "kind"), name].join("/");
+        let message = format!("no build has {}, so the patch does nothing", label.trim_start_matches('/'));
+        let place = other.map(|other| other.node().at("metadata.name").place()).unwrap_or_default();
+        self.findings
+            .under(UNMATCHED)
+            .warning(written.place(), message)
+            .related(place, "the nearest that the build has")
+            .repair(repair)
+            .help(help);
+    }
+
     fn merge_by_name(&mut self, patch: Node<'_>, entry: Node<'_>, options: Node<'_>, names: &mut Names) {
         self.is_patched = true;
         if patch.get("kind").written().is_some_and(|kind| kind.ends_with("List")) {

@@ -52,7 +52,7 @@ impl Deref for Patterns {
 
 impl Patterns {
     /// Whether a pattern fits this kind, namespace and name. `None` is any.
-    pub(super) fn fits(&self, wanted: [Option<&str>; 3]) -> bool {
+    pub(in crate::model) fn fits(&self, wanted: [Option<&str>; 3]) -> bool {
         // Each part that is given narrows the search. The one that narrows it most is followed.
         let choices = self.0.by_start.iter().zip(wanted).filter_map(|(index, text)| Some(starting(index, text?)));
         let fewest = choices.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>());

@@ -34,7 +34,7 @@ pub(crate) use object::{Handling, Object};
 pub(crate) use quantity::Quantity;
 pub(crate) use replicas::{ReplicaCounts, Replicas};
 pub(crate) use selector::Selector;
-pub(crate) use service::{Port, ServiceRef, ingress_paths, pod_selector};
+pub(crate) use service::{Port, ServiceRef, ingress_paths};
 pub(crate) use storage::{Claim, Driver};
 pub(crate) use version::Version;
 pub(crate) use webhook::Backend;

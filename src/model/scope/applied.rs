@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::cmp::Ordering;
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use super::doubts::{Doubts, Unread};
@@ -10,7 +11,7 @@ use crate::model::kubernetes::selector::PodIndex;
 use crate::model::{
     Applier, Controller, NamespaceCreator, Object, Order, Release, Selector, Slot, StepId, Unit, Workload,
 };
-use crate::syntax::{Fact, Place, Truth, Value};
+use crate::syntax::{Fact, Node, Place, Truth, Value};
 
 /// An image that pods get from something other than a whole object: a patch, or a manifest that is built into a tool.
 #[derive(Clone, Debug)]
@@ -58,6 +59,8 @@ pub(crate) struct Applied {
     pub(crate) unread: Vec<Unread>,
     pub(crate) loose_images: Vec<LooseImage>,
     pub(crate) unknown_dependencies: Vec<UnknownDependency>,
+    /// The files that lie beside a controller's kustomization and are not among its `resources`, each with that list.
+    pub(crate) unlisted: HashMap<PathBuf, Value>,
     pub(in crate::model) indexes: Indexes,
 }
 
@@ -72,6 +75,7 @@ pub(in crate::model) struct Indexes {
     pub(super) unread_charts: OnceLock<Vec<(StepId, Doubts)>>,
     rendered_steps: OnceLock<HashSet<StepId>>,
     pub(in crate::model) namespaces: OnceLock<super::namespace::Made>,
+    pub(in crate::model) catalogue: crate::model::references::Catalogue,
     pub(in crate::model) chart_objects: OnceLock<Vec<Object>>,
     pub(in crate::model) controllers: OnceLock<Vec<(Controller, super::installs::Position)>>,
 }
@@ -97,6 +101,11 @@ impl Applied {
     /// The objects that are certain to exist.
     pub(crate) fn objects(&self) -> impl Iterator<Item = &Object> {
         self.objects.iter().filter(|object| !object.possible)
+    }
+
+    /// The `resources` that would have to list the object's file for it to be applied.
+    pub(crate) fn unlisted_by(&self, object: &Object) -> Option<Node<'_>> {
+        if self.unlisted.is_empty() { None } else { self.unlisted.get(object.place().path()?).map(Value::node) }
     }
 
     pub(crate) fn workloads(&self) -> impl Iterator<Item = Workload<'_>> {
@@ -217,6 +226,7 @@ impl Applied {
         self.trusts.append(other.trusts);
         self.loose_images.append(&mut other.loose_images);
         self.unknown_dependencies.append(&mut other.unknown_dependencies);
+        self.unlisted.extend(other.unlisted);
         self.indexes = Indexes::default();
     }
 }

@@ -11,7 +11,7 @@ use crate::model::{Applied, Object, Role};
 use crate::syntax::{Truth, could_be};
 
 /// With more objects of one name than this, none is taken for the cluster's.
-pub(super) const MOST_ALTERNATIVES: usize = 32;
+pub(in crate::model) const MOST_ALTERNATIVES: usize = 32;
 
 /// An object, and the scope that applies it.
 pub(crate) type Found<'a> = (&'a Applied, &'a Object);
@@ -24,6 +24,7 @@ type Index = OnceLock<HashMap<u64, Vec<(u32, u32)>>>;
 pub(crate) struct Stock<'a> {
     pub(in crate::model) scopes: Vec<&'a Applied>,
     doubts: OnceLock<Doubts>,
+    pub(in crate::model) catalogue: crate::model::references::Catalogue,
     hasher: RandomState,
     by_identity: Index,
     by_kind: Index,

@@ -12,7 +12,7 @@ pub(super) mod namespace;
 pub(crate) use applied::{Applied, LooseImage, ModuleCall, UnknownDependency};
 pub(crate) use doubts::{Sought, Unread};
 pub(crate) use inventory::{Found, Inventory, Stock};
-pub(crate) use library::Library;
+pub(crate) use library::{Library, Mention};
 pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
 
 use std::path::PathBuf;

@@ -1,15 +1,18 @@
 //! A pod names a service account that nothing creates in its namespace.
 
 use crate::finding::{Findings, Severity};
-use crate::model::Scope;
+use crate::model::{Names, Reference, Scope};
+use crate::rules::references::slips;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for workload in scope.applied.workloads() {
-        let (written, namespace) = (workload.account(), workload.object.namespace());
-        let Some(name) = written.str().filter(|name| !matches!(*name, "" | "default")) else { continue };
-        if !scope.has_object("ServiceAccount", namespace, name).is_no()
-            || scope.account_roles(namespace, name).any(|role| role.creates_account)
-        {
+    let names = Names::of(scope);
+    for reference in names.required(Some("service-account-missing")).filter(|own| !names.is_supplied(own)) {
+        if let Some(slip) = names.slip(&reference) {
+            slips::report(&reference, slip, findings);
+            continue;
+        }
+        let Reference { namespace, name, .. } = reference;
+        if !scope.has_object("ServiceAccount", namespace, name).is_no() {
             continue;
         }
         let role_only = scope.account_roles(namespace, name).find(|role| !role.pod_identity);
@@ -28,15 +31,15 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         };
         let severity = if other_end.is_some() { Severity::Warning } else { Severity::Info };
         let (place, label) = other_end.unwrap_or_default();
-        let path = namespace.map_or_else(|| name.to_owned(), |namespace| format!("{namespace}/{name}"));
+        let path = reference.path();
         findings
             .report(
                 severity,
-                written.place(),
+                reference.place(),
                 format!("nothing creates service account `{path}`, so no pod is made unless it exists already"),
             )
             .related(place, label)
-            .object(workload.object.label())
+            .object(reference.referrer.label())
             .caused_by(&path)
             .help(format!(
                 "create it in the pod's namespace, or list `ServiceAccount/{path}` under `existing-objects`"

@@ -3,7 +3,8 @@
 use wildmatch::WildMatch;
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Controller, DISCOVERY_TAG, NodeClass, NodePool, Scope, Tags};
+use crate::model::{Controller, DISCOVERY_TAG, Names, NodeClass, Reference, Scope, Tags};
+use crate::rules::references::slips;
 use crate::syntax::{Node, Value};
 
 /// The tags of the resources of one kind.
@@ -15,7 +16,13 @@ const SELECTORS: [(&str, &str, Tagged); 2] = [
 ];
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    scope.node_pools().for_each(|pool| check_class_name(scope, pool, findings));
+    let names = Names::of(scope);
+    for reference in names.required(Some("karpenter-selector-mismatch")).filter(|own| !names.is_supplied(own)) {
+        match names.slip(&reference) {
+            Some(slip) => slips::report(&reference, slip, findings),
+            None => check_class_name(scope, &reference, findings),
+        }
+    }
     for class in scope.node_classes() {
         for (key, what, tagged) in SELECTORS {
             check_discovery(scope, class, class.0.spec().get(key), what, tagged, findings);
@@ -25,20 +32,19 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     }
 }
 
-fn check_class_name<'a>(scope: &Scope<'a>, pool: NodePool<'a>, findings: &mut Findings) {
-    let Some((kind, written)) = pool.class_ref() else { return };
+fn check_class_name<'a>(scope: &Scope<'a>, reference: &Reference<'a>, findings: &mut Findings) {
+    let Reference { kind, name, .. } = *reference;
     let group = if kind == "NodeClass" { "eks.amazonaws.com" } else { "karpenter.k8s.aws" };
-    let Some(name) = written.str().filter(|name| (kind, *name) != ("NodeClass", "default")) else { return };
     let other =
         scope.applied.of_kind(group, kind).next().or_else(|| Some(scope.inventory.of_kind(group, kind).next()?.1));
     if let Some(other) = other.filter(|_| scope.has_object(kind, None, name).is_no()) {
         findings
             .warning(
-                written.place(),
+                reference.place(),
                 format!("no {kind} is called `{name}`, so the pool is never ready unless that class is made elsewhere"),
             )
             .related(other.node().at("metadata.name").place(), "the tree has this one")
-            .object(pool.0.label())
+            .object(reference.referrer.label())
             .help(format!("name a class of the tree, or list `{kind}/{name}` under `existing-objects`"));
     }
 }

@@ -4,23 +4,12 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::finding::Findings;
-use crate::model::{Object, Scope, Selector, ServiceRef, Sought, Workload, pod_selector};
+use crate::model::{Names, Object, Scope, Selection, Selector, ServiceRef, Sought, Workload};
+use crate::rules::references::selector_matches_nothing;
 use crate::syntax::Node;
 
 /// Comparing each Service with every workload would be quadratic.
 const MOST_COMPARED: usize = 64;
-/// The ends of API groups whose controllers make no pods.
-const PASSIVE_GROUPS: [&str; 9] = [
-    "k8s.io",
-    "k8s.aws",
-    "amazonaws.com",
-    "karpenter.sh",
-    "cert-manager.io",
-    "external-secrets.io",
-    "networking.istio.io",
-    "security.istio.io",
-    "eksctl.io",
-];
 
 /// What a scope has in one namespace.
 #[derive(Default)]
@@ -33,13 +22,18 @@ struct Contents<'a> {
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let namespaces = LazyCell::new(|| contents(scope));
-    for service in scope.applied.of_kind("", "Service") {
-        let Some(selector) = pod_selector(service) else { continue };
+    let names = Names::of(scope);
+    for selection in names.selections("service-without-pods") {
+        let Selection { owner: service, labels: selector, .. } = selection;
+        if scope.may_have_pods(service, selector) {
+            continue;
+        }
+        if let Some(misspelt) = names.misspelt_label(&selection) {
+            selector_matches_nothing::report(&selection, &misspelt, findings);
+            continue;
+        }
         // EKS runs pods of its own in kube-system.
-        if service.namespace() == Some("kube-system")
-            || scope.may_have_pods(service, selector)
-            || scope.inventory.doubts(Sought::within(service.namespace()))
-        {
+        if service.namespace() == Some("kube-system") || scope.inventory.doubts(Sought::within(service.namespace())) {
             continue;
         }
         let Some(near) = namespaces.get(&service.namespace()).filter(|near| !near.has_operator) else { continue };
@@ -51,10 +45,6 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         if workloads().any(|workload| may_gain_labels(selector, workload)) {
             continue;
         }
-        let pairs: Vec<_> = selector
-            .entries()
-            .filter_map(|(key, value)| Some(format!("{}={}", key.masked()?, value.masked()?)))
-            .collect();
         let missed = selector
             .entries()
             .find(|(key, value)| key.str().is_some_and(|key| shown.labels().get(key).scalar() != value.scalar()));
@@ -63,7 +53,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
                 missed.map_or_else(|| selector.key_place(), |(_, value)| value.place()),
                 format!(
                     "no pod has the labels `{}`, so the Service has no endpoints unless its pods are made elsewhere",
-                    pairs.join(",")
+                    selection.written()
                 ),
             )
             .related(shown.labels().key_place(), format!("the labels of the pods of {}", shown.object.label()))
@@ -75,13 +65,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 fn contents<'a>(scope: &Scope<'a>) -> HashMap<Option<&'a str>, Contents<'a>> {
     let mut all: HashMap<_, Contents<'_>> = HashMap::new();
     for object in scope.applied.objects() {
-        let (contents, group) = (all.entry(object.namespace()).or_default(), object.group());
-        let is_passive = !group.contains('.')
-            || PASSIVE_GROUPS.iter().any(|end| group.ends_with(end))
-            || object.kind().ends_with("Monitor");
+        let contents = all.entry(object.namespace()).or_default();
         match Workload::of(object) {
             Some(workload) => contents.workloads.push(workload),
-            None => contents.has_operator |= !is_passive,
+            None => contents.has_operator |= !object.is_passive(),
         }
     }
     let of_ingresses = scope

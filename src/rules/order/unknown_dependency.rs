@@ -1,10 +1,26 @@
 //! A step is told to wait for something that nothing applies.
 
+use std::collections::HashSet;
+
 use crate::finding::{Findings, Severity};
-use crate::model::Scope;
+use crate::model::{Names, Reference, Scope};
+use crate::rules::references::slips;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for dependency in &scope.applied.unknown_dependencies {
+    let names = Names::of(scope);
+    let references: Vec<_> = names.required(Some("unknown-dependency")).collect();
+    // Another root may supply it, and nothing waits in a root that is parked.
+    let settled = references.iter().filter(|own| names.is_supplied(own) || !names.is_live(own.referrer));
+    let settled: HashSet<_> = settled.map(Reference::target).collect();
+    let unknown = &scope.applied.unknown_dependencies;
+    // Where a part of the cluster is not read, it takes the evidence of a slip.
+    let listed: HashSet<_> = unknown.iter().map(|dependency| &dependency.wanted.value).collect();
+    for reference in references.iter().filter(|own| !listed.contains(&own.target())) {
+        if let Some(slip) = names.slip(reference) {
+            slips::report(reference, slip, findings);
+        }
+    }
+    for dependency in unknown.iter().filter(|dependency| !settled.contains(&dependency.wanted.value)) {
         let unit = scope.applied.order.unit_at(dependency.step.at(0));
         let (name, wanted) = (&unit.name, &dependency.wanted.value);
         let message = match dependency.is_fatal {

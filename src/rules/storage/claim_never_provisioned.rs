@@ -2,12 +2,15 @@
 
 use crate::finding::Findings;
 use crate::model::{Claim, Cluster, Controller, Driver, Install, Scope, Sought, Version};
+use crate::rules::references::slips;
 use crate::syntax::Fact;
 
 /// From this version on, a new cluster's `gp2` is not the default class.
 const NO_DEFAULT_SINCE: Version = Version(30);
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    // At a place that gets a finding from both, the warning about a slip speaks for the info.
+    slips::check("claim-never-provisioned", scope, findings);
     for claim in scope.dynamic_claims().filter(|_| scope.is_on_eks()) {
         match scope.provisioning(claim) {
             Some(class) => check_driver(scope, claim, &class.driver, findings),

@@ -1,4 +1,6 @@
-//! The files under `schemas` and `policies`.
+//! What a project holds and does not apply: the files under `schemas` and `policies`, and its scripts and notes.
+
+mod mentions;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,15 +9,17 @@ use std::sync::{Arc, OnceLock};
 use super::kubectl::{add_in_sequence, cluster_tool};
 use super::{Survey, manifest};
 use crate::finding::Findings;
-use crate::model::{Applied, Applier, Library, Unit};
+use crate::model::{Applied, Applier, Library, Mention, Unit};
 use crate::project::{Entry, Mark, Project};
 use crate::syntax::{Dialect, Place, Value};
+use mentions::Mentions;
 
 static NOT_APPLIED: Applier = cluster_tool("ekslint");
 
 pub(crate) struct Shelves<'p> {
     project: &'p Project,
     by_path: BTreeMap<PathBuf, Shelf>,
+    mentions: OnceLock<Mentions>,
 }
 
 struct Shelf {
@@ -29,7 +33,7 @@ impl<'p> Shelves<'p> {
             let files = project.files_at(&path.value).into_iter().filter(|entry| entry.is_data()).collect();
             (path.value.clone(), Shelf { files, read: OnceLock::new() })
         });
-        Self { project, by_path: shelves.collect() }
+        Self { project, by_path: shelves.collect(), mentions: OnceLock::new() }
     }
 
     pub(crate) fn paths(&self) -> impl Iterator<Item = &Path> {
@@ -67,6 +71,10 @@ impl Library for Shelves<'_> {
             }
             applied
         }))
+    }
+
+    fn mentions(&self, mention: Mention<'_>) -> bool {
+        self.mentions.get_or_init(|| Mentions::of(self.project)).has(mention)
     }
 }
 
