@@ -3,7 +3,7 @@
 # To refresh: run `helm template` on the newest release with and without each key, and raise `newest`.
 #
 # A switch is a key of the values with its default. A server is a pod that the API server calls and that listens on
-# 10250 from version `since`. Of several keys for one thing, the first that is set counts. RELEASE is the release's name.
+# `default-port`, or else 10250, from version `since`. Of several keys for one thing, the first that is set counts. RELEASE is the release's name.
 charts:
   cert-manager:
     newest: 1.21.1
@@ -70,6 +70,16 @@ charts:
         annotations: prometheusOperator.podAnnotations
         failure-policy: prometheusOperator.admissionWebhooks.failurePolicy
         ignores-failure-if: {prometheusOperator.admissionWebhooks.patch.enabled: true}
+      # With the webhook in a pod of its own, the operator still serves its metrics there.
+      - role: operator
+        since: 55.1.0
+        is-not-called: true
+        needs-on:
+          prometheusOperator.enabled: true
+          prometheusOperator.tls.enabled: true
+          prometheusOperator.admissionWebhooks.deployment.enabled: false
+        port: [prometheusOperator.tls.internalPort]
+        host-network: prometheusOperator.hostNetwork
       - role: webhook
         since: 55.1.0
         needs-on:
@@ -97,6 +107,65 @@ charts:
         port: [containerPort]
         named-labels: {app.kubernetes.io/name: prometheus-operator-admission-webhook}
         annotations: podAnnotations
+        failure-policy: webhooks.failurePolicy
+
+  chaos-mesh:
+    newest: 2.8.2
+    servers:
+      - role: webhook
+        since: 2.6.0
+        port: [controllerManager.env.WEBHOOK_PORT]
+        host-network: controllerManager.hostNetwork
+        labels: {app.kubernetes.io/component: controller-manager}
+        named-labels: {app.kubernetes.io/name: chaos-mesh}
+        annotations: controllerManager.podAnnotations
+        failure-policy: webhook.FailurePolicy
+
+  aws-load-balancer-controller:
+    newest: 3.5.0
+    servers:
+      - role: webhook
+        since: 1.0.0
+        default-port: 9443
+        port: [webhookBindPort]
+        host-network: hostNetwork
+        named-labels: {app.kubernetes.io/name: aws-load-balancer-controller}
+        more-labels: [podLabels]
+        annotations: podAnnotations
+
+  istiod:
+    newest: 1.29.0
+    servers:
+      - role: webhook
+        since: 1.12.0
+        needs-off: {istiodRemote.enabled: false}
+        default-port: 15017
+        host-network: hostNetwork
+        labels: {app: istiod}
+        more-labels: [podLabels, pilot.podLabels]
+        annotations: podAnnotations
+
+  keda:
+    newest: 2.20.2
+    servers:
+      - role: aggregated API
+        since: 2.0.0
+        needs-on: {metricsServer.enabled: true}
+        default-port: 6443
+        port: [service.portHttpsTarget]
+        host-network: metricsServer.useHostNetwork
+        more-labels: [podLabels.metricsAdapter]
+        annotations: podAnnotations.metricsAdapter
+      - role: webhook
+        since: 2.10.0
+        needs-on: {webhooks.enabled: true}
+        default-port: 9443
+        port: [webhooks.port]
+        host-network: webhooks.useHostNetwork
+        more-labels: [podLabels.webhooks]
+        annotations: podAnnotations.webhooks
+        failure-policy: webhooks.failurePolicy
+        ignores-failure-if: {webhooks.enabled: true}
 
 # Charts that make no Namespace, and serve nothing on 10250 by default.
 plain:
@@ -110,7 +179,6 @@ plain:
   - aws-for-fluent-bit
   - aws-fsx-csi-driver
   - aws-gateway-controller-chart
-  - aws-load-balancer-controller
   - aws-node-termination-handler
   - aws-privateca-issuer
   - bottlerocket-update-operator

@@ -26,6 +26,14 @@ impl SecurityGroup {
 }
 
 impl Cluster {
+    /// Whether the security groups of every node group are known, and admit the control plane on this port.
+    pub(crate) fn opens(&self, port: i64) -> bool {
+        let is_open = |nodes: &super::NodeGroup| {
+            nodes.knows_security_groups && nodes.security_groups.iter().any(|group| group.may_admit(port))
+        };
+        !self.node_groups.is_empty() && self.node_groups.iter().all(is_open)
+    }
+
     /// A security group of the nodes, if every node group keeps the control plane from this port.
     pub(crate) fn closes(&self, port: i64) -> Option<&SecurityGroup> {
         let is_closed = self.node_groups.iter().all(|nodes| {

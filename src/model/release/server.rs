@@ -5,16 +5,19 @@ use super::{Release, constraint};
 use crate::model::FargateSelector;
 use crate::syntax::{Node, Place, Truth, Value};
 
-/// The port of every server in the table, unless a value moves it.
+/// The port of a server for which the table names no other.
 const DEFAULT_PORT: i64 = 10250;
 
 pub(crate) struct Server<'a> {
     /// "webhook", or "aggregated API".
     pub(crate) role: &'static str,
     pub(crate) port: i64,
-    /// The key that moves the port, and its value there, which may be absent.
-    pub(crate) port_key: &'static str,
+    /// If not, it only listens.
+    pub(crate) is_called: bool,
+    /// The key that moves the port, if the chart has one, and its value there, which may be absent.
+    pub(crate) port_key: Option<&'static str>,
     pub(crate) port_value: Node<'a>,
+    pub(crate) host_network_key: Option<&'static str>,
     /// The line that puts it on the host network.
     pub(crate) host_network: Option<Place>,
     /// A failed call is known to refuse the request.
@@ -42,8 +45,9 @@ impl Release {
     fn server(&self, chart: &'static Chart, row: &'static ServerRow) -> Option<Server<'_>> {
         let values = self.values.node();
         let runs = Truth::all(self.switches(&row.needs_on)) & !Truth::any(self.switches(&row.needs_off));
-        let port_key = row.port.iter().find(|key| !values.at(key).is_absent()).or(row.port.last())?;
-        let port_value = values.at(port_key);
+        let port_key = row.port.iter().find(|key| !values.at(key).is_absent()).or(row.port.last()).map(String::as_str);
+        let port_value =
+            port_key.map(|key| values.at(key)).filter(|port| port.str() != Some("")).unwrap_or(Node::unset());
         let version = self.version.node().scalar();
         let is_covered = constraint::picks_between(version.as_deref().unwrap_or_default(), &row.since, &chart.newest);
         if !runs.is_yes() || (is_covered.is_no() && port_value.is_absent()) {
@@ -58,8 +62,12 @@ impl Release {
         let moved = chart.namespace.as_ref().map(|key| values.at(key)).filter(|moved| moved.str_or("") != Some(""));
         Some(Server {
             role: &row.role,
-            port: port_value.int_or(DEFAULT_PORT).or_else(|| port_value.str()?.parse().ok())?,
+            port: port_value
+                .int_or(row.default_port.unwrap_or(DEFAULT_PORT))
+                .or_else(|| port_value.str()?.parse().ok())?,
+            is_called: !row.is_not_called,
             port_key,
+            host_network_key: row.host_network.as_deref(),
             port_value,
             host_network: host_network.map(Node::place),
             fails_closed,

@@ -42,6 +42,8 @@ pub(super) struct ServerRow {
     pub(super) since: String,
     pub(super) needs_on: Switches,
     pub(super) needs_off: Switches,
+    pub(super) is_not_called: bool,
+    pub(super) default_port: Option<i64>,
     pub(super) port: Vec<String>,
     pub(super) host_network: Option<String>,
     pub(super) labels: BTreeMap<String, String>,

@@ -27,6 +27,8 @@ pub(crate) struct NamespaceUse<'a> {
 enum User<'a> {
     Object(&'a Object),
     Release(&'a crate::model::Release),
+    /// A curated package of EKS Anywhere, whose controller installs it in another namespace.
+    Package(&'a Object),
     /// A release, and the other namespace that its record is kept in.
     Record(&'a crate::model::Release, &'a Value),
 }
@@ -36,6 +38,7 @@ impl NamespaceUse<'_> {
     pub(crate) fn place(&self) -> Place {
         match self.user {
             User::Object(object) => object.node().at("metadata.namespace").place(),
+            User::Package(package) => package.spec().get("targetNamespace").place(),
             User::Release(release) => release.namespace.node().place().via(release.place.clone(), "the release"),
             User::Record(release, namespace) => namespace.node().place().via(release.place.clone(), "the release"),
         }
@@ -59,7 +62,7 @@ impl NamespaceUse<'_> {
 
     pub(crate) fn label(&self) -> String {
         match self.user {
-            User::Object(object) => object.label(),
+            User::Object(object) | User::Package(object) => object.label(),
             User::Release(release) | User::Record(release, _) => release.label.clone(),
         }
     }
@@ -153,6 +156,20 @@ impl<'a> Scope<'a> {
         let mut others = self.inventory.scopes().filter(|other| !std::ptr::eq(*other, self.applied));
         self.applied.unread_makers(used.namespace).any(is_in_time)
             || others.any(|other| other.unread_makers(used.namespace).next().is_some())
+    }
+
+    /// The curated packages whose namespace is not there already. Their controller tries again, so no order matters.
+    pub(crate) fn package_namespace_uses(&self) -> impl Iterator<Item = NamespaceUse<'a>> {
+        const GROUP: &str = "packages.eks.amazonaws.com";
+        let creates =
+            |(_, controller): (_, &Object)| controller.spec().get("createNamespace").bool_or(false) != Some(false);
+        let packages = self.applied.of_kind(GROUP, "Package");
+        let packages = packages.filter(move |_| !self.inventory.of_kind(GROUP, "PackageBundleController").any(creates));
+        packages.filter_map(|package| {
+            let namespace = package.spec().get("targetNamespace").str().filter(|name| !name.is_empty())?;
+            let used = NamespaceUse { namespace, slot: package.slot, user: User::Package(package) };
+            (!self.has_namespace_already(namespace)).then_some(used)
+        })
     }
 
     /// What needs a known namespace that is not there already, in the order of applying.

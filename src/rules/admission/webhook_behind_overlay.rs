@@ -27,13 +27,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
     }
     for release in scope.applied.releases.iter().filter(|release| !release.values.node().is_open()) {
-        for server in release.servers().filter(|server| server.host_network.is_none()) {
-            report(
-                release.label.clone(),
-                server.role,
-                release.place.clone(),
-                "switch `hostNetwork` on in the chart's values",
-            );
+        for server in release.servers().filter(|server| server.is_called && server.host_network.is_none()) {
+            let help = server.host_network_key.map(|key| release.spelling.how_to_set(key, "true"));
+            let help = help.as_deref().unwrap_or("give the pod `hostNetwork: true`");
+            report(release.label.clone(), server.role, release.place.clone(), help);
         }
     }
 }

@@ -4,7 +4,8 @@ use crate::finding::Findings;
 use crate::model::{ControllerVersion, Scope};
 use crate::syntax::Place;
 
-/// The add-on moved from 10250 with its first release of this version.
+/// The port of the add-on, and the first version that is known to use it.
+/// https://github.com/terraform-aws-modules/terraform-aws-eks/issues/3557
 const METRICS_SERVER: (ControllerVersion, i64) = (ControllerVersion(0, 8, None), 10251);
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -16,8 +17,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
     }
     for release in &scope.applied.releases {
-        let servers =
-            release.servers().filter(|server| server.only_in_versions.is_none() || server.port_value.is_set());
+        let servers = release.servers().filter(|server| server.is_called);
         for server in
             servers.filter(|server| scope.fargate_selectors().all(|selector| server.is_taken_by(selector).is_no()))
         {

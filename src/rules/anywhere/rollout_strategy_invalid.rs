@@ -29,7 +29,14 @@ pub(super) fn check(anywhere: &Anywhere, _: &Defined<'_>, faults: &mut Faults<'_
                     );
                 }
             }
-            Some("RollingUpdate") => faults.within(strategy, "rollingUpdate.maxSurge", 0..=1),
+            Some("RollingUpdate") => {
+                // Validation passes, and then each provider's `template.go` reads the block without looking for it.
+                if !matches!(anywhere.provider(), None | Some(Provider::Snow | Provider::Nutanix)) {
+                    let outcome = Outcome::warning("EKS Anywhere crashes on it, unless a newer release mends that");
+                    faults.by(outcome).require(strategy, "rollingUpdate", "the control plane's rolling update");
+                }
+                faults.within(strategy, "rollingUpdate.maxSurge", 0..=1);
+            }
             Some("InPlace") => check_in_place(anywhere, group, faults),
             _ => faults.one_of(strategy, "type", "RollingUpdate InPlace"),
         }

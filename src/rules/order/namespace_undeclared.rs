@@ -13,7 +13,7 @@ const FLUX_NAMESPACE: &str = "flux-system";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let mut groups: BTreeMap<_, Vec<NamespaceUse<'_>>> = BTreeMap::new();
-    for used in scope.namespace_uses() {
+    for used in scope.namespace_uses().into_iter().chain(scope.package_namespace_uses()) {
         groups.entry((scope.applied.order.step(used.slot.step).unit, used.namespace)).or_default().push(used);
     }
     groups.retain(|&(_, namespace), _| {

@@ -1,7 +1,7 @@
 //! A class's parameters make its driver refuse every claim.
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Driver, Scope, rows};
+use crate::model::{Claim, Driver, Quantity, Scope, rows};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
 use crate::syntax::Node;
@@ -14,7 +14,11 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
     }
     for claim in scope.dynamic_claims() {
-        let Some(class) = scope.provisioning(claim).filter(|class| class.driver.value == Driver::Efs) else { continue };
+        let Some(class) = scope.provisioning(claim) else { continue };
+        if class.driver.value != Driver::Efs {
+            check_iops(claim, |key| class.parameter(key), findings);
+            continue;
+        }
         let lacks_id = ["fileSystemId", "fileSystemIdConfigRef", "fileSystemIdSecretRef"]
             .iter()
             .all(|key| class.parameter(key).is_absent());
@@ -30,6 +34,28 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             .related(class.driver.place, "the class")
             .object(claim.owner.label())
             .help("give the class `provisioningMode: efs-ap`, `fileSystemId` and `directoryPerms`, or add a PersistentVolume");
+    }
+}
+
+/// `capIOPS` in `pkg/cloud/cloud.go` of kubernetes-sigs/aws-ebs-csi-driver.
+fn check_iops<'a>(claim: Claim<'a>, parameter: impl Fn(&str) -> Node<'a>, findings: &mut Findings) {
+    const FEWEST: f64 = 100.0;
+    const GIB: f64 = (1u64 << 30) as f64;
+    let size = claim.spec().at("resources.requests.storage").fact::<Quantity>();
+    let Some((size, per_gib)) = size.zip(parameter("iopsPerGB").fact::<u32>()) else { return };
+    let iops = (size.value.0 / GIB).ceil() * f64::from(per_gib.value);
+    let is_provisioned = matches!(parameter("type").str(), Some("io1" | "io2"));
+    let raises = ["allowAutoIOPSPerGBIncrease", "allowAutoIOPSIncreaseOnModify"].map(|key| parameter(key).is("true"));
+    let is_as_written = raises.iter().all(|on| on.is_no()) && claim.spec().get("volumeAttributesClassName").is_absent();
+    if is_provisioned && is_as_written && iops < FEWEST {
+        let message = format!(
+            "the claim comes to {iops} IOPS and its type needs {FEWEST}, so it stays Pending unless EBS lowers that limit"
+        );
+        findings
+            .warning(size.place, message)
+            .related(per_gib.place, "for each GiB")
+            .object(claim.owner.label())
+            .help("give the class `allowAutoIOPSPerGBIncrease: \"true\"`, or ask for more storage");
     }
 }
 
