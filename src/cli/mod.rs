@@ -2,6 +2,7 @@
 
 mod check;
 mod destination;
+mod diff;
 mod explain;
 mod fetch;
 mod init;
@@ -12,7 +13,7 @@ mod render;
 mod repair;
 mod rules;
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -34,6 +35,8 @@ enum Command {
     Check(Box<check::Args>),
     /// Fill the cache with the charts, modules and repositories that the tree names
     Fetch(Box<fetch::Args>),
+    /// Show what the change since a revision does to each cluster
+    Diff(Box<diff::Args>),
     /// Show a rule's page
     Explain(explain::Args),
     /// List every rule
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
     let outcome = crate::error::guarded(|| match command {
         Command::Check(args) => check::run(*args),
         Command::Fetch(args) => fetch::run(*args),
+        Command::Diff(args) => diff::run(*args),
         Command::Explain(args) => explain::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Plan(args) => plan::run(*args),
@@ -96,4 +100,8 @@ fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Err
 fn note(text: &str) {
     let line = format!("ekslint: {}\n", printable(&redact(text, [])));
     let _ = io::stderr().write_all(defused(&line, Syntax::Text).as_bytes());
+}
+
+fn has_colour() -> bool {
+    io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }

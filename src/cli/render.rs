@@ -60,7 +60,7 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     super::print(|out| out.write_all(String::from_utf8_lossy(&text).replace(crate::syntax::HOLE, "…").as_bytes()))?;
     let mut report = Report::new(working_dir);
     let (drafts, unchecked) = findings.into_parts();
-    report.add(drafts.into_iter().filter_map(|draft| draft.finish()).collect(), unchecked, (0, 0));
+    report.add(drafts.into_iter().filter_map(|draft| draft.finish(false)).collect(), unchecked, (0, 0));
     let report = report.sorted();
     drop(report.write(Format::Concise, false, &mut std::io::stderr()));
     let has_errors = report.count(Severity::Error) > 0;

@@ -200,6 +200,12 @@ impl Planned<'_> {
         self.clusters.iter().copied().filter(|cluster| cluster.place.path().is_some_and(is_own)).collect()
     }
 
+    /// The keys under which it is counted: its names, or `None` if it has none.
+    pub(crate) fn clusters_named(&self) -> Vec<Option<String>> {
+        let names = self.names.iter().map(|&name| Some(name.to_owned()));
+        names.chain(self.names.is_empty().then_some(None)).collect()
+    }
+
     /// What `--cluster` may call it: its cluster's names, and the name of the folder that Flux keeps in step.
     pub(crate) fn all_names(&self) -> impl Iterator<Item = &str> {
         let by_folder = self.roots.iter().filter(|root| root.is_named_by_folder && self.stated.is_none());

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::base::{Comparison, Touched};
 use super::bind::{Planned, Site};
 use super::verdicts::{MadeFor, Verdicts};
 use super::world::World;
@@ -12,17 +13,17 @@ use super::{Options, coverage};
 use crate::error::working_on;
 use crate::finding::{self, Finding, Findings, Frame};
 use crate::frontend::{Shelves, Survey};
-use crate::model::{Cluster, Defined, Scope, Session};
+use crate::model::{Defined, Scope, Session, Snapshot, Snapshots};
 use crate::project::Project;
 use crate::report::Clusters;
 use crate::rules::{self, Check};
 use crate::syntax::Screened;
 
 /// Files and folders whose findings are wanted. They are sorted, and none is in another.
-struct Focus<'a>(Vec<&'a Path>);
+pub(super) struct Focus<'a>(Vec<&'a Path>);
 
 impl<'a> Focus<'a> {
-    fn new(paths: impl Iterator<Item = &'a Path>) -> Self {
+    pub(super) fn new(paths: impl Iterator<Item = &'a Path>) -> Self {
         let mut paths = Vec::from_iter(paths);
         paths.sort_unstable();
         paths.dedup_by(|later, earlier| later.starts_with(earlier));
@@ -30,7 +31,7 @@ impl<'a> Focus<'a> {
     }
 
     /// Whether `path` is in one of them, or holds one.
-    fn touches(&self, path: &Path) -> bool {
+    pub(super) fn touches(&self, path: &Path) -> bool {
         let (before, after) = self.0.split_at(self.0.partition_point(|own| *own < path));
         before.last().is_some_and(|own| path.starts_with(own)) || after.first().is_some_and(|own| own.starts_with(path))
     }
@@ -47,17 +48,22 @@ struct Judge<'a> {
     named: Focus<'a>,
     /// A configuration file is named, or one under `schemas` or `policies`, and that may bear on anything.
     takes_all: bool,
+    /// For `diff`: the only clusters that are built.
+    only: Option<&'a Touched>,
 }
 
 #[derive(Default)]
 pub(super) struct Judged {
     pub(super) verdicts: Verdicts,
     pub(super) coverage: Clusters,
+    /// Only for `diff`.
+    pub(super) snapshots: Snapshots,
 }
 
 impl Judged {
     fn join(mut self, other: Self) -> Self {
         self.coverage.add(other.coverage);
+        other.snapshots.into_iter().for_each(|(name, snapshot)| self.snapshots.entry(name).or_default().add(snapshot));
         Self { verdicts: self.verdicts.join(other.verdicts), ..self }
     }
 }
@@ -66,20 +72,22 @@ impl Judged {
 pub(super) fn project(
     mut survey: Survey<'_>,
     shelves: &Shelves<'_>,
-    past: &[Cluster],
+    comparison: Comparison<'_>,
     options: &Options,
 ) -> (Judged, Vec<String>) {
     let project = survey.project;
     let surveyed = std::mem::take(&mut survey.findings);
     let mut world = World::new(&survey, shelves);
-    super::base::pair(&mut world.sites.definitions, past);
+    super::base::pair(&mut world.sites.definitions, comparison.definitions);
+    world.before = comparison.snapshots;
     let sites = &world.sites;
     let is_named = |finding: &Finding| finding.locations().any(|location| project.extent.names(&location.path));
 
     let named = Focus::new(project.extent.named.iter().map(|path| path.as_path()));
     let takes_all = project.settings.files().chain(shelves.paths()).any(|config| named.touches(config));
-    let judge = Judge { project, options, world: &world, named, takes_all };
-    let is_wanted = |site: &Site<'_>| takes_all || judge.named.bears_on(site);
+    let judge = Judge { project, options, world: &world, named, takes_all, only: comparison.only };
+    let is_touched = |site: &Site<'_>| comparison.only.is_none_or(|only| only.holds(site));
+    let is_wanted = |site: &Site<'_>| is_touched(site) && (takes_all || judge.named.bears_on(site));
     let mut judged = judge.sites(is_wanted);
     // A file that other sites share may have the same finding for them, and that is all one finding.
     // That also holds for the findings that are shown as one with it.
@@ -89,8 +97,9 @@ pub(super) fn project(
     let is_shown =
         |finding: &&Finding| is_named(finding) || finding.shared_cause.as_ref().is_some_and(|own| causes.contains(own));
     let shared = Focus::new(found.iter().filter(is_shown).map(|finding| finding.location.path.as_path()));
-    if sites.bound.par_iter().chain([&sites.unbound]).any(|site| !is_wanted(site) && shared.bears_on(site)) {
-        judged = judge.sites(|site| is_wanted(site) || shared.bears_on(site));
+    let is_shared = |site: &Site<'_>| is_touched(site) && shared.bears_on(site);
+    if sites.bound.par_iter().chain([&sites.unbound]).any(|site| !is_wanted(site) && is_shared(site)) {
+        judged = judge.sites(|site| is_wanted(site) || is_shared(site));
     }
 
     let mut surveyed = Verdicts::new(surveyed, MadeFor::default(), project, options);
@@ -100,7 +109,7 @@ pub(super) fn project(
         surveyed.findings.retain(|finding| inputs.touches(&finding.location.path));
         surveyed.unchecked.retain(|skip| inputs.touches(&skip.path));
     }
-    let Judged { verdicts, coverage } = judged.join(judge.definitions());
+    let Judged { verdicts, coverage, snapshots } = judged.join(judge.definitions());
     let verdicts = verdicts.join(surveyed).join(judge.sessions(&survey.sessions));
     let unused = super::unused_ignores::find(&verdicts, project, options);
     let Verdicts { mut findings, mut unchecked, has_judged, silencers, dismissed } =
@@ -117,7 +126,10 @@ pub(super) fn project(
     crate::frontend::withhold_renames(project, &mut findings);
     unchecked.retain(|skip| project.extent.names(&skip.path));
 
-    (Judged { verdicts: Verdicts { findings, unchecked, has_judged, silencers, dismissed }, coverage }, world.names())
+    (
+        Judged { verdicts: Verdicts { findings, unchecked, has_judged, silencers, dismissed }, coverage, snapshots },
+        world.names(),
+    )
 }
 
 impl Judge<'_> {
@@ -142,7 +154,7 @@ impl Judge<'_> {
                 check(scope, findings.under(name));
             }
         }
-        if findings.has_drafts() {
+        if findings.has_drafts() || self.only.is_some() {
             // Only the built object shows that a line of a patch or of a chart's values ends up as a password.
             scope.applied.objects.iter().for_each(|object| Screened::of(object.node()).conceal());
         }
@@ -155,6 +167,7 @@ impl Judge<'_> {
         Judged {
             verdicts: Verdicts { has_judged: is_named && !is_empty, ..verdicts },
             coverage: coverage.unwrap_or_default(),
+            snapshots: self.snapshots(planned.clusters_named(), is_named, || Snapshot::of_scope(scope)),
         }
     }
 
@@ -193,7 +206,9 @@ impl Judge<'_> {
             let has_judged = self.names_any(defined.cluster.inputs.iter().map(|input| input.as_path()));
             let coverage = has_judged.then(|| coverage::of_definition(defined, self.options)).unwrap_or_default();
             let verdicts = Verdicts::new(findings, made_for, self.project, self.options);
-            Judged { verdicts: Verdicts { has_judged, ..verdicts }, coverage }
+            let names = vec![defined.name.map(str::to_owned)];
+            let snapshots = self.snapshots(names, has_judged, || Snapshot::of_definition(defined));
+            Judged { verdicts: Verdicts { has_judged, ..verdicts }, coverage, snapshots }
         })
     }
 
@@ -210,6 +225,11 @@ impl Judge<'_> {
             .flat_map(|session| session.operations.iter().map(|operation| &operation.place).chain([&session.place]));
         let has_judged = !sessions.is_empty() && self.names_any(places.filter_map(|place| place.path()));
         Verdicts { has_judged, ..Verdicts::new(findings, MadeFor::default(), self.project, self.options) }
+    }
+
+    fn snapshots(&self, names: Vec<Option<String>>, is_named: bool, take: impl Fn() -> Snapshot) -> Snapshots {
+        let kept = names.into_iter().filter(|name| is_named && self.only.is_some_and(|only| only.names(name)));
+        kept.map(|name| (name, take())).collect()
     }
 
     fn names_any<'i>(&self, mut inputs: impl Iterator<Item = &'i Path>) -> bool {

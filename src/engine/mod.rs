@@ -4,6 +4,7 @@ mod base;
 mod bind;
 mod built;
 mod coverage;
+mod diff;
 mod fetch;
 mod hints;
 mod judge;
@@ -16,8 +17,10 @@ mod unused_ignores;
 mod verdicts;
 mod world;
 
+use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use diff::diff;
 pub(crate) use fetch::{fetch, needs};
 use judge::Judged;
 pub use options::Options;
@@ -87,11 +90,20 @@ pub(crate) fn open(options: &Options, store: impl FnOnce(Disk) -> Arc<dyn Store>
         if options.is_trial && extent.reach <= Reach::Open {
             extent.named.insert(0, extent.root.clone());
         }
-        let mut settings = Settings::new(options.facts.clone(), config.as_deref(), &*store)?;
-        settings.sources.clone_from(&options.sources);
-        Project::open(extent, Arc::clone(&store), settings)
+        open_extent(extent, Arc::clone(&store), options, config.as_deref())
     };
     extents.into_iter().map(open).collect()
+}
+
+fn open_extent(
+    extent: Extent,
+    store: Arc<dyn Store>,
+    options: &Options,
+    config: Option<&Path>,
+) -> Result<Project, Error> {
+    let mut settings = Settings::new(options.facts.clone(), config, &*store)?;
+    settings.sources.clone_from(&options.sources);
+    Project::open(extent, store, settings)
 }
 
 /// Adds a project's findings to the report. Returns the names of its clusters.
@@ -108,12 +120,14 @@ pub(crate) fn check_project(project: &Project, options: &Options, report: &mut R
         project.settings.check_library(|path| project.kind(path).err())?;
         project.settings.check_roots(|root| project.kind(root) == Err(Unreadable::Missing))?;
     }
-    let past = options.base.as_deref().map(|revision| base::definitions(project, revision, &mut survey.findings));
+    let change = options.base.as_deref().map(|revision| base::Change::since(project, revision, options)).transpose()?;
+    let (definitions, snapshots) = change.as_ref().map(|change| change.build_past(&survey)).unwrap_or_default();
+    change.iter().for_each(|change| change.list_unreadable(&mut survey.findings));
+    let comparison = base::Comparison { definitions: &definitions, snapshots: Some(&snapshots), only: None };
     if options.is_trial {
         built::add(&mut report.built, &survey, &shelves);
     }
-    let (Judged { verdicts, coverage }, names) =
-        judge::project(survey, &shelves, &past.transpose()?.unwrap_or_default(), options);
+    let (Judged { verdicts, coverage, .. }, names) = judge::project(survey, &shelves, comparison, options);
     report.has_judged |= verdicts.has_judged;
     report.add(verdicts.findings, verdicts.unchecked, project.parsed());
     report.clusters.add(coverage);

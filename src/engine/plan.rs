@@ -33,9 +33,8 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
             |site| site.iter().any(is_named),
             |planned, scope, _| {
                 (is_named(planned) && planned.is_for(options.cluster.as_deref())).then(|| {
-                    let names = Vec::from_iter(planned.names.iter().map(|&name| Some(name.to_owned())));
                     (
-                        if names.is_empty() { vec![None] } else { names },
+                        planned.clusters_named(),
                         known(scope.facts, scope.clusters, &base),
                         root(planned.folder(), scope, &project, &base),
                     )

@@ -40,7 +40,7 @@ impl Verdicts {
                 silencers.push((span.path().to_owned(), offset));
                 return None;
             }
-            let mut finding = draft.finish()?;
+            let mut finding = draft.finish(project.is_past())?;
             let only_first_deploy = finding.only_first_deploy;
             let path: &Path = &finding.location.path;
             let before = silencers.len();

@@ -6,7 +6,7 @@ use super::bind::{Planned, Site, Sites};
 use crate::error::working_on;
 use crate::finding::Findings;
 use crate::frontend::{Shelves, Survey};
-use crate::model::{Applied, Inventory, Scope, Stock};
+use crate::model::{Applied, Inventory, Scope, Snapshots, Stock};
 use crate::progress;
 use crate::project::Project;
 
@@ -16,6 +16,8 @@ pub(crate) struct World<'a> {
     pub(crate) sites: Sites<'a>,
     survey: &'a Survey<'a>,
     pub(crate) shelves: &'a Shelves<'a>,
+    /// With `--base`: what the clusters got at that revision.
+    pub(crate) before: Option<&'a Snapshots>,
 }
 
 /// A site's scopes, in the order of its plan, each with what its build reported.
@@ -28,6 +30,7 @@ impl<'a> World<'a> {
             sites: Sites::new(survey.project, &survey.roots, &survey.clusters),
             survey,
             shelves,
+            before: None,
         }
     }
 
@@ -88,6 +91,8 @@ impl<'a> World<'a> {
             progress::advance();
             let scope = Scope {
                 applied,
+                folder: planned.folder(),
+                before: self.before.and_then(|all| all.get(planned.clusters_named().first()?)),
                 names: &planned.names,
                 facts: &planned.facts(self.project),
                 clusters: &planned.clusters,

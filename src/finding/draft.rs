@@ -248,12 +248,14 @@ impl Draft {
     }
 
     /// Works out lines and excerpts, and lets go of the trees. `None` if no place of it is in a file.
-    pub(crate) fn finish(mut self) -> Option<Finding> {
+    ///
+    /// Places in an older revision are left out, unless it is that revision which is judged.
+    pub(crate) fn finish(mut self, is_of_past: bool) -> Option<Finding> {
         self.name_block();
         let places = self.places();
         let is_assumed = self.severity == Severity::Error && places.iter().any(|(place, _)| place.is_assumed());
         let spans = places.iter().filter_map(|(place, label)| Some((place.span()?, label)));
-        let mut spans = spans.filter(|(span, _)| !span.file.source.is_past);
+        let mut spans = spans.filter(|(span, _)| is_of_past || !span.file.source.is_past);
         let (primary, label) = spans.next()?;
         let mut seen = std::collections::HashSet::from([(primary.path(), primary.range())]);
         let related = spans.filter(|(span, _)| seen.insert((span.path(), span.range())));

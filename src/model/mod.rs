@@ -2,6 +2,7 @@
 //! but for the typed views of cluster definitions.
 
 mod aws;
+mod change;
 mod cluster;
 mod kubernetes;
 mod order;
@@ -10,6 +11,7 @@ mod release;
 mod scope;
 
 pub(crate) use aws::*;
+pub(crate) use change::*;
 pub(crate) use cluster::*;
 pub(crate) use kubernetes::*;
 pub(crate) use order::*;

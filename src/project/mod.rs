@@ -167,6 +167,11 @@ impl Project {
         });
     }
 
+    /// Whether it holds files as they once were.
+    pub(crate) fn is_past(&self) -> bool {
+        self.store.is_past()
+    }
+
     /// Every file that the walk found, sorted by path.
     pub(crate) fn entries(&self) -> &[Arc<Entry>] {
         &self.entries

@@ -1,6 +1,6 @@
 //! The files of a git revision, read from git's objects.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use path_clean::PathClean;
@@ -27,6 +27,8 @@ pub(crate) struct Revision {
     /// Their files are in other repositories.
     submodules: Vec<PathBuf>,
     objects: Objects,
+    git: Git,
+    id: String,
 }
 
 impl Revision {
@@ -50,7 +52,23 @@ impl Revision {
                 None => submodules.push(path),
             }
         }
-        Ok(Self { blobs, submodules, objects: Objects::of(git) })
+        Ok(Self { blobs, submodules, objects: Objects::of(git.clone()), git, id: id.to_owned() })
+    }
+
+    /// The tracked files and the submodules that differ in the work tree.
+    pub(crate) fn changed(&self) -> Result<BTreeSet<PathBuf>, Error> {
+        let names = self.git.items([
+            "diff",
+            "--no-ext-diff",
+            "--no-renames",
+            "--no-relative",
+            "--name-only",
+            "-z",
+            "--ignore-submodules=dirty",
+            &self.id,
+            "--",
+        ])?;
+        Ok(names.into_iter().map(|name| self.git.top.join(name)).collect())
     }
 
     /// The path with its first link replaced by what that leads to. `None` if there is no link in it.

@@ -17,10 +17,7 @@ use crate::finding::{Cause, Finding, Location, Severity};
 const MOST_SHOWN: usize = 6;
 
 pub(super) fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
-    let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
-    let mut page = Page { report, handler, colour, out };
-    report.findings.iter().try_for_each(|finding| page.finding(finding))?;
+    let mut page = Page::with_findings(report, colour, out)?;
     if report.lists_skips {
         page.each_skip()?;
     } else {
@@ -30,6 +27,11 @@ pub(super) fn write(report: &Report, colour: bool, out: &mut dyn Write) -> io::R
     page.coverage()
 }
 
+/// Each finding and each skip, with no closing lines.
+pub(super) fn write_entries(report: &Report, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+    Page::with_findings(report, colour, out)?.each_skip()
+}
+
 struct Page<'a> {
     report: &'a Report,
     handler: GraphicalReportHandler,
@@ -37,7 +39,15 @@ struct Page<'a> {
     out: &'a mut dyn Write,
 }
 
-impl Page<'_> {
+impl<'a> Page<'a> {
+    fn with_findings(report: &'a Report, colour: bool, out: &'a mut dyn Write) -> io::Result<Self> {
+        let theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+        let handler = GraphicalReportHandler::new_themed(theme).with_context_lines(0).with_wrap_lines(false);
+        let mut page = Self { report, handler, colour, out };
+        report.findings.iter().try_for_each(|finding| page.finding(finding))?;
+        Ok(page)
+    }
+
     fn paint(&self, text: &str, colour: AnsiColor) -> String {
         let style = if self.colour { colour.on_default().bold() } else { Style::new() };
         format!("{style}{text}{style:#}")

@@ -6,22 +6,13 @@ use super::{Coverage, Report};
 use crate::finding::{Finding, Severity};
 
 pub(super) fn render(report: &Report) -> String {
-    let unchecked = report.unchecked.iter().map(|skip| {
-        json!({
-            "file": report.name(&skip.path),
-            "line": skip.line,
-            "cause": skip.cause,
-            "reason": skip.reason,
-            "help": skip.remedy,
-        })
-    });
     let clusters = &report.clusters.0;
     let named = clusters.iter().filter_map(|(name, own)| Some(coverage(Some(name.as_ref()?), own)));
     let unnamed = clusters.get(&None);
     let whole = json!({
         "version": 1,
-        "findings": report.findings.iter().map(|found| finding(report, found)).collect::<Value>(),
-        "unchecked": unchecked.collect::<Value>(),
+        "findings": findings(report),
+        "unchecked": unchecked(report),
         "coverage": named.chain([coverage(None, unnamed.unwrap_or(&Coverage::default()))]).collect::<Value>(),
         "summary": {
             "files": report.files,
@@ -32,6 +23,23 @@ pub(super) fn render(report: &Report) -> String {
         },
     });
     format!("{whole:#}")
+}
+
+pub(super) fn findings(report: &Report) -> Value {
+    report.findings.iter().map(|found| finding(report, found)).collect()
+}
+
+pub(super) fn unchecked(report: &Report) -> Value {
+    let unchecked = report.unchecked.iter().map(|skip| {
+        json!({
+            "file": report.name(&skip.path),
+            "line": skip.line,
+            "cause": skip.cause,
+            "reason": skip.reason,
+            "help": skip.remedy,
+        })
+    });
+    unchecked.collect()
 }
 
 fn coverage(cluster: Option<&str>, coverage: &Coverage) -> Value {

@@ -12,25 +12,35 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     for line in report.clusters.lines() {
         writeln!(out, "\n{}", cell(&line))?;
     }
+    write_tables(report, MOST_BYTES_A_TABLE, out)
+}
+
+/// The findings and the skips, each in a table of about `most_bytes` at most.
+pub(super) fn write_tables(report: &Report, most_bytes: usize, out: &mut dyn Write) -> io::Result<()> {
     let findings = report.gravest_first().into_iter().map(|finding| {
         let place = format!("{}:{}", report.name_in_repository(&finding.location.path), finding.location.start.line);
         let help = finding.help.as_deref().unwrap_or_default();
         row(&[finding.severity.as_str(), &finding.rule, &place, &finding.message, help])
     });
-    table(&["Severity", "Rule", "Place", "Finding", "Help"], findings, out)?;
+    table(&["Severity", "Rule", "Place", "Finding", "Help"], findings, most_bytes, out)?;
     let skips = report.unchecked.iter().map(|skip| {
         row(&[&format!("{}:{}", report.name_in_repository(&skip.path), skip.line), &skip.reason, &skip.remedy])
     });
-    table(&["Unchecked", "Reason", "Help"], skips, out)
+    table(&["Unchecked", "Reason", "Help"], skips, most_bytes, out)
 }
 
-fn table(head: &[&str], mut rows: impl ExactSizeIterator<Item = String>, out: &mut dyn Write) -> io::Result<()> {
+fn table(
+    head: &[&str],
+    mut rows: impl ExactSizeIterator<Item = String>,
+    most_bytes: usize,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     if rows.len() == 0 {
         return Ok(());
     }
     writeln!(out, "\n{}\n|{}", row(head), " --- |".repeat(head.len()))?;
     let mut bytes = 0;
-    while bytes < MOST_BYTES_A_TABLE
+    while bytes < most_bytes
         && let Some(row) = rows.next()
     {
         bytes += row.len() + 1;
@@ -47,7 +57,7 @@ fn row(cells: &[&str]) -> String {
 }
 
 /// Text for a cell of a table. What a message quotes in backticks is shown as code, and nothing else is markup.
-fn cell(text: &str) -> String {
+pub(super) fn cell(text: &str) -> String {
     let text = printable(text);
     let is_paired = text.matches('`').count().is_multiple_of(2);
     let (mut shown, mut is_code) = (String::new(), false);

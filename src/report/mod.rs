@@ -2,6 +2,7 @@
 
 mod concise;
 mod coverage;
+pub(crate) mod diff;
 mod fold;
 mod github;
 mod gitlab;

@@ -11,6 +11,14 @@ impl Object {
         self.has_mark(APPLY, "Merge") || options.is_some_and(|options| options.contains("ServerSideApply=true"))
     }
 
+    /// Its applier is to make it anew where an update is refused, or never to update it.
+    pub(crate) fn asks_to_be_replaced(&self) -> bool {
+        let options = self.annotations().get("argocd.argoproj.io/sync-options").str();
+        self.has_mark("kustomize.toolkit.fluxcd.io/force", "enabled")
+            || self.has_mark(APPLY, "IfNotPresent")
+            || options.is_some_and(|options| options.contains("Force=true"))
+    }
+
     /// Its appliers are to leave it to each other.
     pub(crate) fn asks_to_be_shared(&self) -> bool {
         ["IfNotPresent", "Ignore", "Merge"].iter().any(|way| self.has_mark(APPLY, way))

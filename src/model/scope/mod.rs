@@ -23,6 +23,10 @@ use crate::syntax::Truth;
 
 pub(crate) struct Scope<'a> {
     pub(crate) applied: &'a Applied,
+    /// That of its root.
+    pub(crate) folder: &'a std::path::Path,
+    /// With `--base`: what its cluster got at that revision, if the change bears on that cluster.
+    pub(crate) before: Option<&'a crate::model::Snapshot>,
     /// Those of the clusters that it could be for.
     pub(crate) names: &'a [&'a str],
     /// What is stated, with the region and version that the definitions agree on.

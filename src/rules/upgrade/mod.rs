@@ -2,6 +2,7 @@
 
 mod change_not_applied;
 mod immutable_field_changed;
+mod update_refused;
 mod version_step_refused;
 
 use std::collections::{BTreeMap, HashMap};
@@ -20,6 +21,7 @@ pub(super) const RULES: &[Rule] = &[
         "immutable-field-changed",
         Check::Cluster(|defined, findings| if_it_runs(defined, findings, immutable_field_changed::check))
     ),
+    rule!("update-refused", Check::Scope(update_refused::check)),
     rule!(
         "version-step-refused",
         Check::Cluster(|defined, findings| if_it_runs(defined, findings, version_step_refused::check))

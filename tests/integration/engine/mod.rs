@@ -1,6 +1,7 @@
 //! What holds for a whole run, whatever the tree.
 
 mod coverage;
+mod diff;
 mod doubts;
 mod properties;
 mod render;

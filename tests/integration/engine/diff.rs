@@ -1,0 +1,201 @@
+//! `ekslint diff`, and what `check --base` says of objects.
+
+use serde_json::{Value, json};
+
+use super::coverage::release;
+use crate::samples::{cluster_config, namespace};
+use crate::tree::{NONE, Tree, tree};
+
+const API: &str = "apiVersion: apps/v1
+kind: Deployment
+metadata: {name: api, namespace: shop}
+spec:
+  replicas: 2
+  selector: {matchLabels: {app: api}}
+  template:
+    metadata: {labels: {app: api}}
+    spec:
+      containers:
+        - name: api
+          image: api:1
+          env:
+            - {name: MODE, value: plain}
+            - {name: DB_PASSWORD, value: hunter2-old}
+";
+
+/// Two clusters over one base, committed.
+fn fleet() -> Tree {
+    let tree = tree("-- base/kustomization.yaml --\nresources: [namespace.yaml, api.yaml]");
+    tree.write("base/api.yaml", API).write("base/namespace.yaml", namespace("shop"));
+    for name in ["east", "west"] {
+        let groups = "  version: '1.33'\nmanagedNodeGroups:\n  - {name: main, instanceType: m5.large}\n";
+        tree.write(&format!("{name}/cluster.yaml"), cluster_config(name, "eu-west-2") + groups);
+        tree.write(&format!("{name}/apps/kustomization.yaml"), "resources: [../../base]\n");
+    }
+    tree.commit();
+    tree
+}
+
+#[track_caller]
+fn diff(tree: &Tree) -> Value {
+    let run = tree.run(&["diff", "--base", "HEAD", "--format", "json"]);
+    assert!(run.status < 2, "{}", run.stderr);
+    serde_json::from_str(&run.stdout).unwrap()
+}
+
+/// Each as `CLUSTER CHANGE OBJECT`, with `!` if it is dangerous.
+#[track_caller]
+fn changes(tree: &Tree) -> Vec<String> {
+    let mut all = Vec::new();
+    for cluster in diff(tree)["clusters"].as_array().unwrap() {
+        for object in cluster["objects"].as_array().unwrap() {
+            let words =
+                [&cluster["name"], &object["change"], &object["object"]].map(|word| word.as_str().unwrap_or("-"));
+            all.push(words.join(" ") + if object["danger"].is_string() { " !" } else { "" });
+        }
+    }
+    all
+}
+
+#[test]
+fn a_field_is_told_by_the_line_that_sets_it_and_other_clusters_are_left_out() {
+    let tree = fleet();
+    tree.write("east/apps/kustomization.yaml", "resources: [../../base]\nreplicas:\n  - {name: api, count: 3}\n");
+    let field =
+        json!({"path": "spec.replicas", "before": 2, "after": 3, "file": "east/apps/kustomization.yaml", "line": 3});
+    assert_eq!(changes(&tree), ["east changed Deployment/shop/api"]);
+    assert_eq!(diff(&tree)["clusters"][0]["objects"][0]["fields"], json!([field]));
+}
+
+#[test]
+fn comments_order_and_moved_files_are_no_change() {
+    let tree = fleet();
+    let [mode, password] = ["{name: MODE, value: plain}", "{name: DB_PASSWORD, value: hunter2-old}"];
+    let reordered = API.replace(mode, "@").replace(password, mode).replace('@', password);
+    tree.git(&["rm", "-q", "base/api.yaml"]).write("base/moved.yaml", format!("# The shop.\n{reordered}"));
+    tree.write("base/kustomization.yaml", "resources: [moved.yaml, namespace.yaml]\n");
+    assert_eq!(diff(&tree), json!({"version": 1, "clusters": [], "findings": [], "unchecked": []}));
+}
+
+#[test]
+fn the_report_shows_a_shared_change_once_and_no_secret() {
+    let tree = fleet();
+    tree.edit("base/api.yaml", "api:1", "api:2").edit("base/api.yaml", "hunter2-old", "hunter2-new");
+    tree.edit("east/cluster.yaml", "1.33", "1.34").edit("east/cluster.yaml", "m5.large", "m7i.large");
+    tree.edit("base/kustomization.yaml", "namespace.yaml, ", "").git(&["rm", "-q", "base/namespace.yaml"]);
+    insta::assert_snapshot!(tree.run(&["diff", "--base", "HEAD"]).stdout);
+    for format in ["human", "json", "markdown"] {
+        let said = tree.run(&["diff", "--base", "HEAD", "--format", format]).stdout;
+        assert!(said.contains("DB_PASSWORD") && !said.contains("hunter2"), "{said}");
+    }
+}
+
+#[test]
+fn an_unknown_is_never_said_to_change() {
+    let tree = fleet();
+    tree.edit("base/api.yaml", "value: plain", "value: '${MODE}'");
+    assert_eq!(changes(&tree), NONE);
+    assert_eq!(diff(&tree)["unchecked"][0]["line"], 14);
+    tree.commit().edit("base/api.yaml", "image: api:1", "image: 'other:${TAG}'");
+    assert_eq!(changes(&tree).len(), 2);
+}
+
+#[test]
+fn a_field_that_no_update_may_change_is_dangerous_and_an_error() {
+    let tree = fleet();
+    tree.write("east/apps/kustomization.yaml", "resources: [../../base]\ncommonLabels: {team: shop}\n");
+    assert!(changes(&tree).contains(&"east changed Deployment/shop/api !".to_owned()));
+    assert_eq!(tree.run(&["diff", "--base", "HEAD"]).status, 1);
+    assert_eq!(tree.check(&["--base", "HEAD"]).of("update-refused"), ["error east/apps/kustomization.yaml:2"]);
+
+    let forced = "metadata: {annotations: {kustomize.toolkit.fluxcd.io/force: enabled}, name";
+    tree.edit("base/api.yaml", "metadata: {name", forced);
+    assert_eq!(tree.check(&["--base", "HEAD"]).of("update-refused"), NONE);
+}
+
+#[test]
+fn a_default_that_is_written_out_and_a_claim_that_grows_may_be_updated() {
+    let claim = "apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: {name: data}
+spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}\n";
+    let tree = tree("");
+    tree.write("a.yaml", claim).commit();
+    let found =
+        |old, new| tree.write("a.yaml", claim.replace(old, new)).check(&["--base", "HEAD"]).of("update-refused");
+    assert_eq!(found("2Gi", "3Gi"), NONE);
+    assert_eq!(found("spec: {", "spec: {volumeMode: Filesystem, storageClassName: gp3, "), NONE);
+    assert_eq!(found("2Gi", "1024Mi"), ["error a.yaml:4"]);
+    assert_eq!(found("spec: {", "spec: {volumeMode: Block, "), ["error a.yaml:4"]);
+}
+
+#[test]
+fn only_what_the_change_brings_is_found() {
+    let faulty = |name| format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\ndata: {{a: 1}}\n");
+    let tree = tree("");
+    tree.write("old.yaml", faulty("old")).commit().git(&["mv", "old.yaml", "moved.yaml"]);
+    assert_eq!(tree.run(&["diff", "--base", "HEAD"]).status, 0);
+    tree.write("new.yaml", faulty("new"));
+    assert_eq!(changes(&tree), ["- added ConfigMap/new"]);
+    let files: Vec<_> = diff(&tree)["findings"].as_array().unwrap().iter().map(|found| found["file"].clone()).collect();
+    assert_eq!(files, ["new.yaml"]);
+}
+
+#[test]
+fn a_release_that_is_not_rendered_shows_its_version_and_says_so() {
+    let tree = tree("");
+    tree.write("shop.yaml", release("shop", "default", "size: 1")).commit().edit("shop.yaml", "1.0.0", "1.1.0");
+    assert_eq!(changes(&tree), ["- changed Application/argocd/shop"]);
+    let object = diff(&tree)["clusters"][0]["objects"][0].take();
+    assert_eq!(object["fields"].as_array().unwrap().len(), 1);
+    assert!(object["note"].as_str().unwrap().contains("not rendered"));
+}
+
+#[test]
+fn terraform_gives_facts_node_groups_and_addons() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "aws_eks_cluster" "main" {
+  name    = "prod"
+  version = "1.33"
+}
+resource "aws_eks_node_group" "main" {
+  cluster_name    = aws_eks_cluster.main.name
+  node_group_name = "main"
+  instance_types  = ["m5.large"]
+}
+resource "aws_eks_addon" "dns" {
+  cluster_name = aws_eks_cluster.main.name
+  addon_name   = "coredns"
+}"#,
+    );
+    tree.commit().edit("main.tf", "1.33", "1.34").edit("main.tf", "m5.large", "m7i.large").edit(
+        "main.tf",
+        "coredns",
+        "kube-proxy",
+    );
+    assert_eq!(
+        changes(&tree),
+        ["prod removed Addon/coredns", "prod added Addon/kube-proxy", "prod changed NodeGroup/main !"]
+    );
+    let facts = json!([{"name": "kubernetes-version", "before": "1.33", "after": "1.34"}]);
+    assert_eq!(diff(&tree)["clusters"][0]["facts"], facts);
+}
+
+#[test]
+fn markdown_keeps_text_as_text_and_fits_a_comment() {
+    let map = |at: usize, text: &str| {
+        format!("---\napiVersion: v1\nkind: ConfigMap\nmetadata: {{name: m{at}}}\ndata: {{a: '{text}'}}\n")
+    };
+    let tree = tree("");
+    tree.write("a.yaml", String::from_iter((0..900).map(|at| map(at, "old")))).commit();
+    tree.write("a.yaml", String::from_iter((0..900).map(|at| map(at, "```</details><img src=x>"))));
+    let said = tree.run(&["diff", "--base", "HEAD", "--format", "markdown"]).stdout;
+    assert!(said.len() < 65_536 && said.contains("There is no room here for"));
+    let outside: String = said.split("\n````").step_by(2).collect();
+    assert!(said.contains("<img") && !outside.contains("<img"), "{outside}");
+}
+
+#[test]
+fn a_revision_that_is_not_there_is_a_wrong_call() {
+    let run = fleet().run(&["diff", "--base", "nowhere"]);
+    assert!(run.status == 2 && run.stderr.contains("git knows no revision `nowhere`"), "{}", run.stderr);
+}
