@@ -14,21 +14,14 @@ use crate::syntax::{Node, Value};
 
 /// `located` is the chart's folder, for a source that has a `path`.
 pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Gathered {
-    let mut release = release(walk, source, located);
+    let release = release(walk, source, located);
     let inputs = located.iter().flat_map(|located| helm::inputs(walk.project, &located.path)).collect();
     if !walk.route.reads(inputs, source.target) {
         return Gathered::new();
     }
-    let Some(folder) = helm::chart_folder(walk.project, &release, &mut walk.output.findings) else {
-        walk.output.applied.releases.push(release);
-        return Gathered::new();
-    };
-    let rendered = helm::render(walk.context, &folder, &release, &mut walk.output.findings);
-    release.rendered = rendered.is_some();
-    let mut rendered = rendered.unwrap_or_default();
-    release.has_unread_parts = rendered.is_open;
-    walk.output.applied.releases.append(&mut rendered.absent);
-    walk.output.applied.releases.push(release);
+    let version = source.fields.at("helm.kubeVersion");
+    let output = &mut walk.output;
+    let rendered = helm::template(walk.context, release, version, &mut output.applied.releases, &mut output.findings);
     let certain = rendered.definitions.into_iter().chain(rendered.objects).map(|object| (object, false));
     certain.chain(rendered.doubtful.into_iter().map(|object| (object, true))).collect()
 }

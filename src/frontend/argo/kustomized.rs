@@ -16,7 +16,7 @@ pub(super) fn objects(walk: &mut Walk<'_>, source: Source<'_>, folder: &Path) ->
     if !walk.route.reads(inputs, source.target) {
         return Vec::new();
     }
-    let mut kustomization = Kustomization::open(walk.kustomize, folder, &STRICT);
+    let mut kustomization = Kustomization::open(walk.context, folder, &STRICT);
     for key in ["namePrefix", "nameSuffix", "namespace"] {
         kustomization.set(key, options.get(key));
     }

@@ -1,12 +1,14 @@
 //! `dependsOn`: the order among Flux's objects.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::Flux;
 use crate::frontend::walk::{Walk, identity};
 use crate::model::{Order, Slot, StepId, UnknownDependency};
+use crate::project::{Mark, Project};
 use crate::spelling;
-use crate::syntax::{Fact, Value};
+use crate::syntax::{Dialect, Fact, Value};
 
 pub(super) struct FluxUnit {
     pub(super) object: Value,
@@ -34,9 +36,7 @@ impl Flux {
         let ready: HashMap<_, _> = self.units.iter().map(|unit| (identity(unit.object.node()), unit.ready)).collect();
         let mut identities: Vec<_> = ready.keys().collect();
         identities.sort();
-        // What the root itself hands to Flux may be only a part of what the cluster has.
-        let has_layers = identities.iter().any(|[kind, ..]| kind == "Kustomization");
-        let is_whole = walk.route.reach.has_bootstrap || (has_layers && applied.unread.is_empty());
+        let own_names: HashSet<_> = ready.keys().map(|[kind, _, name]| [kind.clone(), name.clone()]).collect();
         for unit in &self.units {
             let [kind, own_namespace, own_name] = identity(unit.object.node());
             for item in unit.object.node().at("spec.dependsOn").items() {
@@ -51,13 +51,17 @@ impl Flux {
                     None => {
                         applied.order.add_unknown_edges(unit.start);
                         let Some(wanted) = name.str().filter(|_| !item.get("namespace").is_unknown()) else { continue };
-                        let nearest = nearest(&kind, wanted, &identities, &own_name);
-                        if is_whole || (nearest.is_some() && applied.unread.is_empty()) {
+                        // With no bootstrap, what the root hands to Flux may be only a part of what the cluster has.
+                        let is_in_other_part = || {
+                            let key = [kind.clone(), wanted.to_owned()];
+                            !own_names.contains(&key) && names_in_tree(walk.project).0.contains(&key)
+                        };
+                        if walk.route.reach.has_bootstrap || (applied.unread.is_empty() && !is_in_other_part()) {
                             applied.unknown_dependencies.push(UnknownDependency {
                                 step: unit.start,
                                 wanted: Fact::new(format!("{kind} `{namespace}/{wanted}`"), name.place()),
                                 is_fatal: false,
-                                nearest,
+                                nearest: nearest(&kind, wanted, &identities, &own_name),
                             });
                         }
                     }
@@ -65,6 +69,20 @@ impl Flux {
             }
         }
     }
+}
+
+/// The kind and the name of each of Flux's objects in the tree, whatever applies it.
+#[derive(Clone)]
+struct Names(Arc<HashSet<[String; 2]>>);
+
+fn names_in_tree(project: &Project) -> Names {
+    project.once(&project.extent.root, || {
+        let mut names = HashSet::new();
+        for file in project.marked(Mark::Flux).filter_map(|entry| project.parse(entry).ok()) {
+            names.extend(file.documents(Dialect::Kustomize).map(identity).map(|[kind, _, name]| [kind, name]));
+        }
+        Names(Arc::new(names))
+    })
 }
 
 /// What to write for a dependency that is not there: the namespace that has one of its name, or a like name.

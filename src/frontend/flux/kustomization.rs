@@ -98,15 +98,17 @@ fn build(walk: &mut Walk<'_>, owner: Node<'_>, located: &Located, target: &Targe
         Some(listed) => {
             let taker = taker(walk, owner, false);
             listing::report_foreign(walk.project, &listed, &taker, &mut walk.output.findings);
-            let mut generated = Kustomization::generated(walk.kustomize, folder, Vec::new());
+            let mut generated = Kustomization::generated(walk.context, folder, Vec::new());
             generated.append("resources", listed.iter().map(|path| entry(folder, path, spec.get("path").place())));
             generated
         }
-        None => Kustomization::open(walk.kustomize, folder, &DECODER),
+        None => Kustomization::open(walk.context, folder, &DECODER),
     };
     write_options(&mut kustomization, spec);
     let mut build = kustomization.build();
+    // See `Build` in fluxcd/pkg, `kustomize/kustomize_generator.go`.
     build.takes_any_folder = true;
+    build.refuse_charts("Flux", "install the chart with a HelmRelease");
     Some(build)
 }
 

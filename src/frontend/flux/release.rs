@@ -126,7 +126,7 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, holder: Node<'_>, located: Opt
     let switch = spec.at("install.createNamespace");
     let creates_namespace = Fact::new(switch.bool_or(false).map(|creates| creates && !is_own).into(), switch.place());
 
-    let Walk { context, kustomize, output, .. } = walk;
+    let Walk { context, output, .. } = walk;
     // Every release goes through kustomize, for Flux's own labels (`BuildPostRenderers` in `internal/postrender/build.go`).
     let post_render = |mut objects: Vec<Value>, findings: &mut Findings| {
         // Whether hooks go through it too depends on the controller's version.
@@ -134,7 +134,7 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, holder: Node<'_>, located: Opt
             report_repeated_keys(object, findings);
         }
         for renderer in spec.get("postRenderers").items().map(|item| item.get("kustomize")) {
-            let mut kustomization = Kustomization::generated(kustomize, Path::new(""), objects);
+            let mut kustomization = Kustomization::generated(*context, Path::new(""), objects);
             for key in ["patches", "images"] {
                 kustomization.set(key, renderer.get(key));
             }

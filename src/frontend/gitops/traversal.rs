@@ -40,6 +40,11 @@ impl<'a> Traversal<'a> {
         let taken: HashSet<_> = later.iter().filter_map(spot).collect();
         applied.objects.retain(|object| spot(object).is_none_or(|own| !taken.contains(&own)));
 
+        // `flux bootstrap` installs the CRDs before it applies Flux's own objects.
+        for object in applied.objects.iter_mut().filter(|_| self.walk.route.reach.has_bootstrap) {
+            object.handling.is_of_known_kind |= object.group().ends_with(".fluxcd.io");
+        }
+
         // A controller starts once its object is applied, and does not wait for the pods beside it.
         let is_handed_on = |object: &Object| GitOpsKind::of(object.node()).is_some();
         let starting: HashSet<_> =

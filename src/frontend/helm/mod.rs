@@ -1,4 +1,4 @@
-//! Helm. Every front end that installs a chart calls [`install`].
+//! Helm. Every front end that installs a chart calls [`install`], or [`template`] if it sends the objects itself.
 
 mod alone;
 mod builtins;
@@ -18,7 +18,6 @@ mod values;
 use std::path::{Path, PathBuf};
 
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
-pub(super) use render::render;
 pub(super) use roots::{ChartRoot, survey};
 pub(super) use sequence::{hooks, kind_rank};
 pub(crate) use show::{ChartOptions, chart_objects};
@@ -26,11 +25,11 @@ pub(super) use values::{survey_unread, values_at, values_file, values_in, with_p
 
 use super::Context;
 use crate::finding::{Cause, Findings};
-use crate::model::{Applied, NamespaceCreator, Release, Slot};
+use crate::model::{Applied, Facts, NamespaceCreator, Release, Slot};
 use crate::project::{Located, Project, Unavailable};
 use crate::source::Reference;
 use crate::syntax::{Fact, Node, Place, Truth, Value};
-use render::Rendered;
+use render::{Rendered, render};
 
 /// Changes the rendered objects before Helm sends them.
 pub(super) type PostRender<'a> = &'a dyn Fn(Vec<Value>, &mut Findings) -> Vec<Value>;
@@ -90,13 +89,34 @@ pub(super) fn reference(
     is_settled.then_some(reference)
 }
 
+/// One `helm template`, for the cluster's version unless the option `kube_version` gives another. The release goes into
+/// `releases`, after those of its dependencies that are not at hand. A chart that stays unknown gives no objects.
+pub(super) fn template(
+    context: Context<'_>,
+    mut release: Release,
+    kube_version: Node<'_>,
+    releases: &mut Vec<Release>,
+    findings: &mut Findings,
+) -> Rendered {
+    let stated = kube_version.fact().map(|version| Facts { version: Some(version), ..context.facts.clone() });
+    let context = Context { facts: stated.as_ref().unwrap_or(context.facts), ..context };
+    let folder = chart_folder(context.project, &release, findings);
+    let rendered = folder.and_then(|folder| render(context, &folder, &release, findings));
+    release.rendered = rendered.is_some();
+    let mut rendered = rendered.unwrap_or_default();
+    release.has_unread_parts = rendered.is_open;
+    releases.append(&mut rendered.absent);
+    releases.push(release);
+    rendered
+}
+
 /// Where a release's chart is.
 pub(super) fn locate(project: &Project, release: &Release) -> Result<Located, Unavailable> {
     project.resolve(release.reference.as_ref().ok_or(Unavailable::UnknownAddress)?, &release.place)
 }
 
 /// Likewise. A chart that is not to be had is listed as unchecked.
-pub(super) fn chart_folder(project: &Project, release: &Release, findings: &mut Findings) -> Option<PathBuf> {
+fn chart_folder(project: &Project, release: &Release, findings: &mut Findings) -> Option<PathBuf> {
     let located =
         locate(project, release).inspect_err(|cause| cause.report(&release.place, Cause::RemoteChart, findings));
     Some(located.ok()?.path)

@@ -80,6 +80,13 @@ impl Build {
         self.is_cut |= base.is_cut;
     }
 
+    /// Says that whoever builds it leaves out `--enable-helm`.
+    pub(in crate::frontend) fn refuse_charts(&mut self, builder: &str, help: &str) {
+        if let Some(place) = self.charts.last().map(|chart| chart.place.clone()) {
+            self.fail("build-fails", place, format!("{builder} runs kustomize without `--enable-helm`"), help);
+        }
+    }
+
     pub(super) fn report_outside_files(&mut self) {
         for name in self.outside_files.iter().map(Value::node).filter(|_| !self.takes_any_folder) {
             let message = format!(

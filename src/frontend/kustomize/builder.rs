@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::build::Build;
-use super::edit::Kustomization;
 use super::ownership::{NAMES, Ownership, file_in};
 use super::spec;
 use crate::fields::Reader;
@@ -65,10 +64,6 @@ impl<'p> Builder<'p> {
             inputs => inputs,
         };
         parts.into_iter().chain(components).flat_map(read).collect()
-    }
-
-    pub(in crate::frontend) fn top(&self, folder: &Path) -> Build {
-        Kustomization::open(self, folder, &spec::STRICT).build()
     }
 
     pub(super) fn read(&self, folder: &Path, reader: &Reader, build: &mut Build) -> Written {

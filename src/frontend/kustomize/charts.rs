@@ -1,4 +1,4 @@
-//! `helmCharts`. It follows kustomize's `HelmChartInflationGenerator`, which runs `helm template` with no cluster.
+//! `helmCharts`. It follows kustomize's `HelmChartInflationGenerator`, which runs `helm template`.
 
 use std::path::{Path, PathBuf};
 
@@ -6,13 +6,14 @@ use path_clean::PathClean;
 
 use super::build::Build;
 use super::layer::Layer;
+use super::origin::Origin;
 use super::resource::{Resource, text};
 use crate::frontend::Context;
 use crate::frontend::helm::{self, CHART_FILE};
-use crate::model::{Facts, Release, Slot, Spelling};
+use crate::model::{Release, Slot, Spelling};
 use crate::project::Project;
 use crate::source::Reference;
-use crate::syntax::{Fact, Node, Value};
+use crate::syntax::{Node, Value};
 
 /// The folder of a chart that lies beside the kustomization `spec`. kustomize pulls only one that does not.
 pub(super) fn kept_chart(project: &Project, folder: &Path, spec: Node<'_>, chart: Node<'_>) -> Option<PathBuf> {
@@ -27,38 +28,34 @@ pub(super) fn kept_chart(project: &Project, folder: &Path, spec: Node<'_>, chart
 
 impl Layer<'_> {
     pub(super) fn chart(&self, chart: Node<'_>, build: &mut Build) {
-        let project = self.builder.project;
-        let mut release = self.release(chart, build);
-        let Some(folder) = helm::chart_folder(project, &release, &mut build.findings) else {
-            return build.charts.push(release);
-        };
-        let stated = chart.get("kubeVersion");
-        let version = stated.written().and_then(|text| text.parse().ok());
-        let facts = Facts { version: version.map(|version| Fact::new(version, stated.place())), ..Facts::default() };
-        let context = Context { project, facts: &facts, kustomize: self.builder };
-        if let Some(rendered) = helm::render(context, &folder, &release, &mut build.findings) {
-            release.rendered = true;
-            release.has_unread_parts = rendered.is_open || !rendered.doubtful.is_empty();
-            let skips_hooks = chart.get("skipHooks").bool() == Some(true);
-            let objects = rendered.definitions.into_iter().chain(rendered.objects);
-            let objects = objects.filter(|object| !skips_hooks || helm::hooks(object.node()).is_none());
-            build.resources.extend(objects.map(Resource::new));
-            build.charts.extend(rendered.absent);
+        let context = Context { project: self.builder.project, facts: self.facts, kustomize: self.builder };
+        let release = self.release(chart, build);
+        let rendered =
+            helm::template(context, release, chart.get("kubeVersion"), &mut build.charts, &mut build.findings);
+        // A build has no room for an object that only possibly exists.
+        if let Some(release) = build.charts.last_mut() {
+            release.has_unread_parts |= !rendered.doubtful.is_empty();
         }
-        build.charts.push(release);
+        let skips_hooks = chart.get("skipHooks").bool() == Some(true);
+        let objects = rendered.definitions.into_iter().chain(rendered.objects);
+        let objects = objects.filter(|object| !skips_hooks || helm::hooks(object.node()).is_none());
+        let origin = Origin::Generator("HelmChartInflationGenerator", self.folder.into());
+        build
+            .resources
+            .extend(objects.map(|object| Resource { origin: Some(origin.clone()), ..Resource::new(object) }));
     }
 
     fn release(&self, chart: Node<'_>, build: &mut Build) -> Release {
         let field = |key| chart.get(key).to_value();
-        // What is left out depends on kustomize's version, and on the overlays above.
-        let or_unknown =
-            |given: Node<'_>| if given.is_absent() { Value::unknown(chart.place()) } else { given.to_value() };
+        let default_name = Value::text("release-name", chart.get("name").place());
+        // The default namespace depends on kustomize's version, and on the overlays above.
+        let default_namespace = Value::unknown(chart.place());
         let release = Release {
-            name: or_unknown(chart.get("releaseName")),
+            name: chart.get("releaseName").or(default_name.node()).to_value(),
             chart: field("name"),
             version: field("version"),
             repository: field("repo"),
-            namespace: or_unknown(chart.get("namespace")),
+            namespace: chart.get("namespace").or(default_namespace.node()).to_value(),
             values: self.values(chart, build),
             is_stored: false,
             skips_crds: chart.get("includeCRDs").bool() != Some(true),

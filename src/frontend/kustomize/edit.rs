@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::build::Build;
-use super::builder::{Builder, Written};
+use super::builder::Written;
 use super::layer::Layer;
 use super::resource::{Resource, text};
 use crate::fields::Reader;
+use crate::frontend::Context;
 use crate::syntax::{Node, Place, Value};
 
 pub(in crate::frontend) struct Kustomization<'a> {
-    builder: &'a Builder<'a>,
+    context: Context<'a>,
     folder: &'a Path,
     written: Written,
     build: Build,
@@ -18,16 +19,16 @@ pub(in crate::frontend) struct Kustomization<'a> {
 
 impl<'a> Kustomization<'a> {
     /// The folder's own, as `reader` decodes it.
-    pub(in crate::frontend) fn open(builder: &'a Builder<'a>, folder: &'a Path, reader: &Reader) -> Self {
+    pub(in crate::frontend) fn open(context: Context<'a>, folder: &'a Path, reader: &Reader) -> Self {
         let mut build = Build::default();
-        let written = builder.read(folder, reader, &mut build);
-        Self { builder, folder, written, build }
+        let written = context.kustomize.read(folder, reader, &mut build);
+        Self { context, folder, written, build }
     }
 
     /// One that is in no file, and starts with these objects.
-    pub(in crate::frontend) fn generated(builder: &'a Builder<'a>, folder: &'a Path, objects: Vec<Value>) -> Self {
+    pub(in crate::frontend) fn generated(context: Context<'a>, folder: &'a Path, objects: Vec<Value>) -> Self {
         let build = Build { resources: objects.into_iter().map(Resource::new).collect(), ..Build::default() };
-        Self { builder, folder, written: Written { spec: Value::null(Place::default()), start: None }, build }
+        Self { context, folder, written: Written { spec: Value::null(Place::default()), start: None }, build }
     }
 
     pub(in crate::frontend) fn get(&self, key: &str) -> Node<'_> {
@@ -63,19 +64,19 @@ impl<'a> Kustomization<'a> {
     pub(in crate::frontend) fn add_components(&mut self, options: Node<'_>) {
         let may_lack = options.get("ignoreMissingComponents").bool() == Some(true);
         let is_here =
-            |name: &str| self.builder.project.kind(&self.builder.project.followed(&self.folder.join(name))).is_ok();
+            |name: &str| self.context.project.kind(&self.context.project.followed(&self.folder.join(name))).is_ok();
         let wanted = options.get("components").items().filter(|name| !may_lack || name.written().is_some_and(is_here));
         self.append("components", wanted.map(Node::to_value).collect::<Vec<_>>());
     }
 
     pub(in crate::frontend) fn build(self) -> Build {
-        let Self { builder, folder, written, mut build } = self;
+        let Self { context, folder, written, mut build } = self;
         written.check_not_empty(&mut build);
-        let layer = Layer::top(builder, folder, written.spec.node());
+        let layer = Layer::top(context, folder, written.spec.node());
         layer.apply(&mut build);
         layer.add_build_metadata(&mut build);
         build.sort_options = Some(layer.get("sortOptions").to_value());
-        build.takes_any_folder = builder.takes_any_folder();
+        build.takes_any_folder = context.kustomize.takes_any_folder();
         build
     }
 }

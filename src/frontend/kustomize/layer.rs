@@ -11,7 +11,8 @@ use super::ownership::{file_in, resolve};
 use super::resource::Resource;
 use super::spec::STRICT;
 use crate::finding::{Cause, Repair};
-use crate::frontend::{manifest, paths};
+use crate::frontend::{Context, manifest, paths};
+use crate::model::Facts;
 use crate::project::{Entry, PathKind, Project};
 use crate::syntax::{Dialect, Node, Place, Value};
 
@@ -21,6 +22,8 @@ const MAX_NESTING: usize = 100;
 #[derive(Clone, Copy)]
 pub(super) struct Layer<'a> {
     pub(super) builder: &'a Builder<'a>,
+    /// Those of the cluster, which a chart may ask about.
+    pub(super) facts: &'a Facts,
     pub(super) folder: &'a Path,
     pub(super) spec: Node<'a>,
     /// The entry that led here, and the layer that has it.
@@ -28,8 +31,8 @@ pub(super) struct Layer<'a> {
 }
 
 impl<'a> Layer<'a> {
-    pub(super) fn top(builder: &'a Builder<'a>, folder: &'a Path, spec: Node<'a>) -> Self {
-        Self { builder, folder, spec, outer: None }
+    pub(super) fn top(context: Context<'a>, folder: &'a Path, spec: Node<'a>) -> Self {
+        Self { builder: context.kustomize, facts: context.facts, folder, spec, outer: None }
     }
 
     pub(super) fn apply(&self, build: &mut Build) {
@@ -123,7 +126,8 @@ impl<'a> Layer<'a> {
                     let mut base = Build::default();
                     let is_entered = self.enter(entry, &folder, false, &mut base);
                     let base = Arc::new(base);
-                    if is_entered && !base.is_cut {
+                    // A chart may give other objects for the next cluster.
+                    if is_entered && !base.is_cut && !base.charts.iter().any(|chart| chart.rendered) {
                         self.builder
                             .bases
                             .lock()
@@ -196,7 +200,7 @@ impl<'a> Layer<'a> {
                     .related(spec.node().get("kind").place(), "its kind");
                 build.unread.push(entry.place());
             } else {
-                Layer { folder, spec: spec.node(), outer: Some((entry, self)), builder: self.builder }.apply(build);
+                Layer { folder, spec: spec.node(), outer: Some((entry, self)), ..*self }.apply(build);
             }
             return fits;
         }

@@ -68,7 +68,7 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
 pub(super) fn apply(context: Context<'_>, folder: &std::path::Path, findings: &mut Findings) -> Applied {
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
     let (mut applied, step) = Applied::of_one_step(&name, &KUSTOMIZE, "kustomize build");
-    let objects = context.kustomize.top(folder).finish(&mut applied, step, findings);
+    let objects = Kustomization::open(context, folder, &STRICT).build().finish(&mut applied, step, findings);
     applied.objects.extend((0..).zip(objects).filter_map(|(rank, value)| Object::new(value, step.at(rank))));
     applied
 }

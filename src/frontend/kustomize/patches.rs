@@ -8,7 +8,7 @@ use super::resource::{Id, Pattern, Resource, select, text};
 use super::{json_patch, merge};
 use crate::finding::Repair;
 use crate::spelling;
-use crate::syntax::{Node, Screened, Shape, Value};
+use crate::syntax::{HOLE, Node, Screened, Shape, Value};
 
 const RULE: &str = "patch-not-applicable";
 const UNMATCHED: &str = "patch-target-not-found";
@@ -163,7 +163,9 @@ impl Build {
             return patch.get("items").items().for_each(|item| self.merge_by_name(item, entry, options, names));
         }
         let wanted = Id::of(patch);
-        let is_named = |id: &Id| id.name == wanted.name && id.key() == wanted.key();
+        // The namespace that a chart is rendered for may not be known.
+        let is_same = |(own, wanted): (&str, &str)| own == wanted || own.starts_with(HOLE);
+        let is_named = |id: &Id| id.name == wanted.name && id.key().into_iter().zip(wanted.key()).all(is_same);
         let mut called = names.positions(&wanted.name, &self.resources).into_iter();
         if let Some(at) = called.find(|&at| self.resources[at].ids().any(is_named)) {
             return self.merge(at, patch, options, names);

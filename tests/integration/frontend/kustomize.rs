@@ -225,3 +225,41 @@ fn build_metadata_says_where_each_object_came_from() {
     );
     assert!(!tree.run(&["render", "base"]).stdout.contains("origin"));
 }
+
+/// A base with the chart `shop`, whose object is in the namespace `vMINOR`, for the version that it is rendered for.
+fn with_chart(more: &str) -> crate::tree::Tree {
+    tree(&format!(
+        "-- shop/kustomization.yaml --\nhelmCharts: [{{name: shop}}]\n{more}\n\
+         -- shop/charts/shop/Chart.yaml --\napiVersion: v2\nname: shop\nversion: 1.0.0\n-- shop/charts/shop/templates/a.yaml --\n{}---\n{}",
+        account("'v{{ .Capabilities.KubeVersion.Minor }}'"),
+        account("'{{ .Release.Namespace }}'").replace("name: api", "name: '{{ .Release.Name }}'")
+    ))
+}
+
+#[test]
+fn a_chart_beside_a_kustomization_is_rendered_for_each_cluster() {
+    let tree = with_chart("");
+    let clusters = "clusters: [{name: a, roots: [a], kubernetes-version: '1.31'}, {name: b, roots: [b], kubernetes-version: '1.32'}]";
+    tree.write(".ekslint.yaml", clusters);
+    tree.write("a/kustomization.yaml", "resources: [../shop]").write("b/kustomization.yaml", "resources: [../shop]");
+    assert_eq!(namespaces_used(&tree), ["v31", "v32"]);
+    assert_eq!(tree.check(&[]).unchecked(), NONE);
+}
+
+#[test]
+fn a_patch_finds_an_object_of_a_chart_with_no_name_or_namespace_given() {
+    let patched = |name: &str| {
+        let patch = format!("{{apiVersion: v1, kind: ServiceAccount, metadata: {{name: {name}}}, secrets: none}}");
+        with_chart(&format!("patches: [{{patch: '{patch}'}}]")).check(&[])
+    };
+    assert_eq!(patched("release-name").of("wrong-type"), ["error shop/kustomization.yaml:2"]);
+    assert_eq!(patched("release-name").of("patch-not-applicable"), NONE);
+    assert_eq!(patched("other").of("patch-not-applicable"), ["error shop/kustomization.yaml:2"]);
+}
+
+#[test]
+fn flux_builds_no_chart_of_a_kustomization() {
+    let found = |applier: String| with_chart("").write("a.yaml", applier).found("build-fails");
+    assert_eq!(found(flux_kustomization("shop", "")), ["error shop/kustomization.yaml:1"]);
+    assert_eq!(found(application_of("shop", "", "")), NONE);
+}
