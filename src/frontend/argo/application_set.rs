@@ -12,7 +12,7 @@ pub(in crate::frontend) fn application_set(walk: &mut Walk<'_>, task: &Task) {
     let set = task.object.node();
     let spec = set.get("spec");
     let templating = Templating::new(spec, task.parent.after.is_some());
-    let mut generation = Generation { walk, templating, findings: Findings::default(), is_cut: false };
+    let mut generation = Generation { walk, templating, findings: Findings::default(), is_cut: false, results: 0 };
     let mut applications = Vec::new();
     for generator in spec.get("generators").items() {
         let template = template_of(spec, generator);
@@ -29,7 +29,7 @@ pub(in crate::frontend) fn application_set(walk: &mut Walk<'_>, task: &Task) {
     let Generation { mut findings, templating, is_cut, .. } = generation;
     findings.append(templating.findings);
     if is_cut {
-        let reason = format!("the rest of an ApplicationSet that makes more than {MAX_APPLICATIONS} Applications");
+        let reason = "the rest of an ApplicationSet whose generators give too many results";
         findings.unchecked(&spec.get("generators").key_place(), Cause::OverLimit, reason, "split the set");
     }
     if walk.route.to(task.parent.destination.clone()).is_wanted {

@@ -11,6 +11,8 @@ use crate::model::Selector;
 use crate::syntax::{Dialect, Node, Shape, Truth, Value};
 
 pub(super) const MAX_APPLICATIONS: usize = 10_000;
+/// Of all generators of a set, with those that a selector drops. A matrix runs its second generator many times.
+const MAX_RESULTS: usize = 10 * MAX_APPLICATIONS;
 /// Argo CD's own schema allows a matrix or a merge within one other, and no more.
 const MAX_NESTING: usize = 2;
 
@@ -20,6 +22,8 @@ pub(super) struct Generation<'g, 'w> {
     pub(super) findings: Findings,
     /// There are more results than are followed.
     pub(super) is_cut: bool,
+    /// How many results there have been so far.
+    pub(super) results: usize,
 }
 
 impl Generation<'_, '_> {
@@ -43,6 +47,7 @@ impl Generation<'_, '_> {
             Some("merge") if depth < MAX_NESTING => self.merge(fields, outer, depth + 1),
             _ => unknown(),
         };
+        self.results += results.len().max(1);
         let mut selected = Vec::new();
         for result in results {
             let result = self.with_values(result, outer, fields.get("values"));
@@ -99,6 +104,10 @@ impl Generation<'_, '_> {
         let (first, second) = generators.next().zip(generators.next())?;
         let mut results = Vec::new();
         for one in self.nested(first, outer, depth) {
+            if self.results > MAX_RESULTS {
+                self.is_cut = true;
+                break;
+            }
             let second = self.interpolated(second, one.node());
             for other in self.nested(second.node(), one.node(), depth) {
                 if results.len() == MAX_APPLICATIONS {

@@ -132,3 +132,11 @@ fn a_file_of_parameters_that_does_not_parse_is_reported() {
     assert_eq!(tree.found("syntax"), NONE);
     assert_eq!(tree.write("teams/two/config.json", "{\"team\": }}").found("syntax"), ["error teams/two/config.json:1"]);
 }
+
+#[test]
+fn a_matrix_that_multiplies_is_cut_short_though_its_selector_keeps_nothing() {
+    let many = |key: &str| list(&(0..400).map(|number| format!("{{{key}: n{number}}}")).collect::<Vec<_>>().join(", "));
+    let filtered = many("b").replacen('{', "{selector: {matchLabels: {b: none}}, ", 1);
+    let unchecked = set(&matrix(&many("a"), &filtered), "{{a}}", "").check(&[]).unchecked();
+    assert_eq!(unchecked, ["sets/a.yaml:5 the rest of an ApplicationSet whose generators give too many results"]);
+}

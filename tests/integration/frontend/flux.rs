@@ -291,12 +291,12 @@ fn the_storage_namespace_is_not_created_with_the_target() {
 }
 
 #[test]
-fn a_folder_of_releases_is_only_a_part_of_its_cluster() {
+fn a_folder_that_no_bootstrap_reaches_may_depend_on_another() {
     let found = |wanted: &str| {
         let store = release("").replace("name: a, namespace", "name: store, namespace");
         let user = release(&format!("dependsOn: [{{name: {wanted}}}]"));
-        tree(&format!("-- a.yaml --\n{user}---\n{store}")).found("unknown-dependency")
+        tree(&format!("-- apps/a.yaml --\n{user}-- infra/a.yaml --\n{store}")).found("unknown-dependency")
     };
-    assert_eq!(found("monitoring"), NONE);
-    assert_eq!(found("stroe"), ["warning a.yaml:7"]);
+    assert_eq!(found("store"), NONE);
+    assert_eq!(found("stroe"), ["warning apps/a.yaml:7"]);
 }
