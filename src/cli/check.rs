@@ -85,7 +85,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     let outputs = outputs.collect::<Result<Vec<_>, Error>>()?;
     let new_baseline = args.write_baseline.as_deref().map(Destination::new).transpose()?;
 
-    if args.fetch {
+    if args.fetch && !options.isolated {
         super::fetch::fill_cache(&options)?;
     }
     let mut report = progress::shown(|| crate::check(&options))?;

@@ -98,8 +98,9 @@ impl Draft {
         (self.place, self.label) = provider.labelled_entrance();
         if is_values_file(span) {
             let key = span.file.field_path(span.range().start);
-            let way = format!("override the chart's default for `{}`", key.trim_start_matches('.'));
-            self.help = Some(self.help.as_ref().map_or(way.clone(), |help| format!("{way}: {help}")));
+            let way =
+                format!("the release's values can override the chart's default for `{}`", key.trim_start_matches('.'));
+            self.help = Some(self.help.as_ref().map_or(way.clone(), |help| format!("{help}; {way}")));
         }
         // Several faults of one rule may come to stand on this line. Those of a module stay one, as with its stand-in.
         if let Some(discriminator) = self.discriminator_at_entrance.take() {

@@ -21,6 +21,7 @@ mod samples;
 mod survey;
 mod terraform;
 mod unseen;
+mod vendored;
 mod walk;
 
 pub(crate) use helm::{ChartOptions, chart_objects};
@@ -34,8 +35,9 @@ use crate::project::Project;
 
 /// Each adds roots and definitions, and changes nothing that another has added. It sees only the files that those
 /// before it have not claimed, so the order says who has the first claim to a file, and nothing more.
-const FRONT_ENDS: [fn(&mut Survey<'_>); 13] = [
+const FRONT_ENDS: [fn(&mut Survey<'_>); 14] = [
     samples::survey,
+    vendored::claim,
     // The CDK's assets may hold anything, charts too.
     cloudformation::survey_assemblies,
     // Appliers that own other files.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::config::{Config, error_at};
 use super::ignores::Ignore;
+use super::substitute::Target;
 use super::{CONFIG_NAME, Extent, StatedCluster, Store, Substitute};
 use crate::Error;
 use crate::finding::{Finding, Level};
@@ -109,6 +110,14 @@ impl Settings {
         let all = self.sources.iter().rev().chain(self.chain(from).flat_map(|config| &config.sources));
         let fitting = all.filter_map(|substitute| Some((substitute, address.below(&substitute.prefix)?)));
         fitting.min_by_key(|(_, rest)| rest.len())
+    }
+
+    /// Every folder that an entry of `sources` leads to.
+    pub(crate) fn source_folders(&self) -> impl Iterator<Item = &Path> {
+        let all = self.sources.iter().chain(self.all().flat_map(|config| &config.sources));
+        all.filter_map(
+            |substitute| if let Target::Folder(folder) = &substitute.target { Some(&**folder) } else { None },
+        )
     }
 
     pub(crate) fn placeholders(&self, path: &Path) -> Arc<[String]> {

@@ -13,5 +13,6 @@ mod report;
 mod rules;
 mod samples;
 mod server;
+mod source;
 mod syntax;
 mod tree;

@@ -72,6 +72,8 @@ impl Tree {
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ekslint"));
         command.current_dir(self.root()).env("SOURCE_DATE_EPOCH", "1798156800").args(args);
+        // What the developer has fetched must not change a result.
+        command.env("EKSLINT_CACHE", self.path("no-cache"));
         command
     }
 

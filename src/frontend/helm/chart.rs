@@ -17,6 +17,8 @@ pub(in crate::frontend) struct Chart {
     pub(in crate::frontend) folder: PathBuf,
     /// It is from an archive, the cache or an excluded folder, so no finding points into it.
     pub(in crate::frontend) is_foreign: bool,
+    /// It is foreign, and a reference brings it in. A finding in it is later moved to the line of that reference.
+    is_provided: bool,
     /// Its `Chart.yaml`.
     pub(in crate::frontend) description: Arc<File>,
     requirements: Option<Arc<File>>,
@@ -48,6 +50,7 @@ impl Chart {
         let mut chart = Self {
             folder: folder.to_owned(),
             is_foreign: project.positions(&description.path).is_empty(),
+            is_provided: project.provider(folder).is_some(),
             description: project.parse(&description)?,
             requirements: None,
             defaults: None,
@@ -120,7 +123,12 @@ impl Chart {
 
     /// The rank of one of its lines.
     pub(super) fn rank(&self, own: Rank) -> Rank {
-        if self.is_foreign { Rank::Foreign } else { own }
+        if self.has_places() { own } else { Rank::Foreign }
+    }
+
+    /// Whether a draft of a finding may point into it.
+    pub(super) fn has_places(&self) -> bool {
+        !self.is_foreign || self.is_provided
     }
 
     /// The map in its `Chart.yaml`.

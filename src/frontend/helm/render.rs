@@ -174,7 +174,7 @@ impl Job<'_> {
                 Ok(_) if unit.name.ends_with("NOTES.txt") => {}
                 Ok(text) => {
                     let fallback =
-                        if unit.chart.is_foreign { unit.part.place.clone() } else { unit.source.file.place(0..0) };
+                        if unit.chart.has_places() { unit.source.file.place(0..0) } else { unit.part.place.clone() };
                     let reader = Reader {
                         output: Output::new(text.without_no_value(), unit.parsed, fallback),
                         certainty: self.certainty_of(unit),
@@ -218,7 +218,7 @@ impl Job<'_> {
     fn add_definitions(&self, part: &Part, attempt: &mut Attempt) {
         let Ok(chart) = &part.chart else { return };
         for entry in &chart.definitions {
-            let manifests = if chart.is_foreign {
+            let manifests = if !chart.has_places() {
                 let Ok(source) = self.project.source(entry) else { continue };
                 let mut text = Stitched::default();
                 text.push_computed(&source.text, part.place.clone());

@@ -218,8 +218,10 @@ fn exchange(agent: &Agent, request: &Request, url: &Url, authorization: Option<&
     if let Some(authorization) = authorization {
         head = head.header("authorization", authorization);
     }
-    // A proxy cannot reach this machine's own servers.
-    let proxy = agent.config().proxy().filter(|_| !is_loopback(url)).cloned();
+    // The library takes the proxy for HTTPS for plain HTTP too, which curl and Go do not.
+    let has_plain_proxy =
+        || ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"].iter().any(|name| std::env::var_os(name).is_some());
+    let proxy = agent.config().proxy().filter(|_| url.scheme() == "https" || has_plain_proxy()).cloned();
     let mut response = if request.form.is_empty() {
         agent.run(agent.configure_request(head.body(())?).proxy(proxy).build())?
     } else {
