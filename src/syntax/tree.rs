@@ -278,7 +278,8 @@ impl<'t> Builder<'t> {
                 Some(seen) => seen.insert(written, index),
                 None => (children.start..index).step_by(2).rev().find(|&other| name(other) == written),
             };
-            repeats.extend(earlier.map(|earlier| (earlier, index)));
+            // Two holes need not be the same key.
+            repeats.extend(earlier.filter(|_| !written.contains(super::HOLE)).map(|earlier| (earlier, index)));
         }
         if !repeats.is_empty() {
             flags |= IRREGULAR;

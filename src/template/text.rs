@@ -18,6 +18,8 @@ pub(crate) struct Text {
     /// With no runs, all of it has the origin of the value that holds it.
     runs: Vec<Run>,
     is_partial: bool,
+    /// One of its holes is known not to be empty.
+    has_filled_hole: bool,
     /// It is empty, and stands for what the user will give. It is false, as any empty string, and prints as a hole.
     pub(super) is_unfilled: bool,
     /// The real bytes, if they are not UTF-8.
@@ -37,6 +39,16 @@ impl Text {
             binary: Some(error.into_bytes().into()),
             ..Self::default()
         })
+    }
+
+    /// Unknown, and not empty.
+    pub(super) fn filled_hole() -> Self {
+        Self { has_filled_hole: true, ..HOLE.to_string().into() }
+    }
+
+    /// Whether it is sure not to be empty. The blanks and punctuation around a hole may be no more certain than the hole.
+    pub(super) fn has_content(&self) -> bool {
+        self.has_filled_hole || self.string.contains(|character: char| character.is_alphanumeric() || !self.is_partial)
     }
 
     pub(crate) fn as_str(&self) -> &str {
@@ -85,6 +97,7 @@ impl Text {
     pub(super) fn push_computed(&mut self, text: &str, value: &Value) {
         self.begin(value.whole_origin().computed());
         self.is_partial |= value.is_partial();
+        self.has_filled_hole |= matches!(&value.data, Data::Text(own) if own.has_filled_hole);
         self.string.push_str(text);
     }
 
@@ -131,6 +144,7 @@ impl Text {
             text.origins(range.clone()).map(|(bytes, origin)| Run { at: base + bytes.start - range.start, origin });
         self.runs.extend(runs);
         self.is_partial |= text.is_partial && part.contains([HOLE, '$', '<', '%', '_', '@', '{', '(']);
+        self.has_filled_hole |= text.has_filled_hole && part.contains(HOLE);
         self.string.push_str(part);
     }
 

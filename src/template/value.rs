@@ -301,8 +301,7 @@ impl Value {
             Data::Bool(value) => (*value).into(),
             Data::Int(value) | Data::Int64(value) => (*value != 0).into(),
             Data::Float(value) => (*value != 0.0).into(),
-            // The blanks and punctuation around a hole may be no more certain than the hole.
-            Data::Text(text) if text.is_partial() && !text.as_str().contains(char::is_alphanumeric) => Truth::Unknown,
+            Data::Text(text) if text.is_partial() && !text.has_content() => Truth::Unknown,
             Data::Text(text) => (!text.as_str().is_empty()).into(),
             Data::List(list) if !list.items.is_empty() && list.items.iter().all(Self::is_unknown) => Truth::Unknown,
             Data::List(list) => (!list.items.is_empty()).into(),

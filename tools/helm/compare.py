@@ -12,6 +12,7 @@ shows as unknown or secret matches any text. It needs PyYAML, and helm on the PA
 
 import argparse
 import json
+import os
 import re
 import resource
 import shutil
@@ -31,6 +32,8 @@ WILDCARD = re.compile(r"…|\*{8}")
 # PyYAML resolves a lone `=` to a type that it cannot construct, and Kubernetes has no dates.
 for tag in ("value", "timestamp"):
     yaml.CSafeLoader.add_constructor(f"tag:yaml.org,2002:{tag}", lambda _loader, node: node.value)
+# Unlike Kubernetes, it takes `1e-05` for a string.
+yaml.CSafeLoader.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"^-?\d+e[-+]?\d+$"), list("-0123456789"))
 
 
 @dataclass
@@ -93,6 +96,14 @@ def difference(ours: Any, theirs: Any, path: str = "") -> str | None:
         parts = ((ours.get(key, "absent"), theirs.get(key, "absent"), f"{path}.{key}") for key in theirs | ours)
     elif isinstance(ours, list) and isinstance(theirs, list) and len(ours) == len(theirs):
         parts = ((one, other, f"{path}[{at}]") for at, (one, other) in enumerate(zip(ours, theirs)))
+    elif isinstance(ours, str) and isinstance(theirs, str):
+        # The line ends after a document's last line depend on its place in Helm's output.
+        if ours.rstrip("\n") == theirs.rstrip("\n"):
+            return None
+        start = max(0, len(os.path.commonprefix([ours, theirs])) - 30)
+        return f"{path}: {ours[start:]!r:.100} instead of {theirs[start:]!r:.100}"
+    elif isinstance(ours, list) and isinstance(theirs, list):
+        return f"{path}: {len(ours)} items instead of {len(theirs)}"
     else:
         return None if ours == theirs else f"{path}: {ours!r:.200} instead of {theirs!r:.200}"
     return next(filter(None, (difference(*part) for part in parts)), None)

@@ -14,7 +14,7 @@ use crate::finding::{Findings, Severity};
 use crate::frontend::{Context, Recipe, Root, Survey, manifest};
 use crate::model::Applied;
 use crate::project::{Entry, Project};
-use crate::syntax::{Dialect, Place, Value};
+use crate::syntax::{Dialect, Node, Place, Value};
 
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
@@ -68,9 +68,35 @@ pub(super) fn judge(context: Context<'_>, folder: &Path, values: Option<&Entry>,
     release.name = release.chart.clone();
     let capabilities = Capabilities { client: Client::Unknown, version: context.facts.version.clone() };
     let job = Job { project, release: &release, capabilities, certainty: Certainty::Sample };
-    let rendered = job.run(folder, findings);
+    let mut rendered = job.run(folder, findings);
+    if let Some(rendered) = &mut rendered {
+        settle_own_namespaces(&mut rendered.objects);
+    }
     add_rendered(&mut applied, rendered, release, start);
     applied
+}
+
+/// A Namespace and an object that take their namespace from the same value share it, whatever that value is.
+fn settle_own_namespaces(objects: &mut [Value]) {
+    let key = |object: Node<'_>| if object.get("kind").is("Namespace").is_yes() { "name" } else { "namespace" };
+    let source = |object: Node<'_>| {
+        let place = object.get("metadata").get(key(object)).place();
+        let is_unconditional = !object.get("kind").place().is_assumed();
+        place
+            .span()
+            .filter(|_| is_unconditional && place.is_assumed())
+            .map(|span| (span.path().to_owned(), span.range()))
+    };
+    let made: HashSet<_> =
+        objects.iter().map(Value::node).filter(|object| key(*object) == "name").filter_map(source).collect();
+    for object in objects.iter_mut().filter(|object| source(object.node()).is_some_and(|own| made.contains(&own))) {
+        let path = ["metadata", key(object.node())];
+        let name = object.node().get("metadata").get(path[1]).to_value();
+        let place = name.node().place();
+        let Some((span, (action, _))) = place.span().zip(place.links().into_iter().next()) else { continue };
+        let settled = action.clone().via(span.file.place(span.range()), "its default");
+        *object = object.with(&path, Some(name.placed(settled)));
+    }
 }
 
 /// `None` for a file that is no values file after all, or that Helm refuses.

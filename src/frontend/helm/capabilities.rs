@@ -87,7 +87,8 @@ impl Capabilities {
     /// A cluster lists each `group/version` and each `group/version/Kind` (`GetVersionSet` in `pkg/action/action.go`).
     fn has(&self, name: &str) -> Truth {
         if self.client == Client::Offline {
-            return Api::all().any(|api| api.api_version == name).into();
+            // Helm lists the versions that its own client knows, removed ones too.
+            return (Api::all().any(|api| api.api_version == name) && !name.starts_with("apiregistration.")).into();
         }
         let named = || Api::all().filter(|api| api.title == name || api.api_version == name);
         if let Some(api) = named().find(|api| api.is_served_by(self.minor())) {

@@ -9,7 +9,7 @@ use crate::frontend::manifest;
 use crate::syntax::{Dialect, Fault, FaultKind, File, HOLE, Node, Place, Screened, Shape};
 use crate::template::{Output, POSSIBLY, Rank};
 
-/// Helm splits at any line that starts with `---`, and trims each part (`SplitManifests` in `pkg/release/v1/util`).
+/// Helm splits at any line that starts with `---`, and trims the start of each part (`SplitManifests` in `pkg/release/v1/util`).
 fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
     let first = text.len() - text.trim_start().len();
     let separators = text[first..].starts_with("---").then_some(first).into_iter();
@@ -18,11 +18,9 @@ fn split(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     separators.chain([text.len()]).filter_map(move |end| {
         let part = text.get(start..end)?;
-        let trimmed = end - part.trim_start().len()..start + part.trim_end().len();
+        let trimmed = end - part.trim_start().len()..end;
         start = end + "---".len();
-        // The last line end counts in a block scalar.
-        let line_end = usize::from(text[trimmed.end..].starts_with('\n'));
-        (!trimmed.is_empty()).then_some(trimmed.start..trimmed.end + line_end)
+        (!trimmed.is_empty()).then_some(trimmed)
     })
 }
 

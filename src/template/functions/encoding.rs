@@ -9,9 +9,11 @@ use crate::template::format::hex;
 use crate::template::{Text, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
-    Function::new("b64enc", &[Str], |_, a| Ok(BASE64.encode(a[0].bytes()).into())),
+    Function::new("b64enc", &[Str], |_, a| Ok(keeping_content(&a[0], || BASE64.encode(a[0].bytes()).into())))
+        .with_unknowns(),
     Function::new("b32enc", &[Str], |_, a| Ok(BASE32.encode(a[0].bytes()).into())),
-    Function::new("b64dec", &[Str], |_, a| Ok(decode(&BASE64, "base64", &a[0]))),
+    Function::new("b64dec", &[Str], |_, a| Ok(keeping_content(&a[0], || decode(&BASE64, "base64", &a[0]))))
+        .with_unknowns(),
     Function::new("b32dec", &[Str], |_, a| Ok(decode(&BASE32, "base32", &a[0]))),
     Function::new("sha1sum", &[Str], |_, a| Ok(hex(&sha1::Sha1::digest(a[0].bytes())).into())),
     Function::new("sha256sum", &[Str], |_, a| Ok(hex(&sha2::Sha256::digest(a[0].bytes())).into())),
@@ -24,5 +26,14 @@ fn decode(encoding: &Encoding, name: &str, encoded: &Value) -> Value {
     match encoding.decode(encoded.str().replace(['\r', '\n'], "").as_bytes()) {
         Ok(bytes) => Text::from_bytes(bytes).into(),
         Err(error) => format!("illegal {name} data at input byte {}", error.position).into(),
+    }
+}
+
+/// Charts test the passwords that they have made up and encoded, so what is not empty must stay so.
+fn keeping_content(string: &Value, convert: impl FnOnce() -> Value) -> Value {
+    match (string.is_partial(), string.truth().is_yes()) {
+        (false, _) => convert(),
+        (true, true) => Text::filled_hole().into(),
+        (true, false) => Value::unknown(),
     }
 }

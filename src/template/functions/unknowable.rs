@@ -2,19 +2,20 @@
 
 use super::Function;
 use super::Param::{Any, Int, String as Str};
+use crate::template::{Text, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[
     Function::unknowable("env", &[Str]),
     Function::unknowable("expandenv", &[Str]),
     Function::unknowable("getHostByName", &[Str]),
-    Function::unknowable("randAlpha", &[Int]),
-    Function::unknowable("randAlphaNum", &[Int]),
-    Function::unknowable("randAscii", &[Int]),
-    Function::unknowable("randNumeric", &[Int]),
-    Function::unknowable("randBytes", &[Int]),
+    Function::new("randAlpha", &[Int], |_, a| Ok(random_text(a[0].int()))),
+    Function::new("randAlphaNum", &[Int], |_, a| Ok(random_text(a[0].int()))),
+    Function::new("randAscii", &[Int], |_, a| Ok(random_text(a[0].int()))),
+    Function::new("randNumeric", &[Int], |_, a| Ok(random_text(a[0].int()))),
+    Function::new("randBytes", &[Int], |_, a| Ok(random_text(a[0].int()))),
     Function::unknowable("randInt", &[Int, Int]),
     Function::unknowable("shuffle", &[Str]),
-    Function::unknowable("uuidv4", &[]),
+    Function::new("uuidv4", &[], |_, _| Ok(Text::filled_hole().into())),
     Function::unknowable("bcrypt", &[Str]),
     Function::unknowable("htpasswd", &[Str, Str]),
     Function::unknowable("derivePassword", &[Any, Str, Str, Str, Str]),
@@ -29,3 +30,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::unknowable("genSignedCert", &[Str, Any, Any, Int, Any]),
     Function::unknowable("genSignedCertWithKey", &[Str, Any, Any, Int, Any, Str]),
 ];
+
+fn random_text(length: i64) -> Value {
+    if length > 0 { Text::filled_hole().into() } else { "".into() }
+}
