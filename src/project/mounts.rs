@@ -29,6 +29,8 @@ pub(super) struct Mount {
     /// No path or link leads out of it.
     extent: Extent,
     provider: Option<Provider>,
+    /// Where its top really is. Several mounts may show the same files.
+    real_top: PathBuf,
     /// What is below each folder that has been asked about.
     listings: FrozenMap<PathBuf, Vec<Arc<Entry>>>,
 }
@@ -89,8 +91,8 @@ impl Mounts {
         path.ancestors().find_map(|above| self.by_top.get(above))
     }
 
-    fn add(&self, top: &Path, store: Arc<dyn Store>, provider: Option<Provider>) {
-        let mount = Mount { store, extent: bounded(top), provider, listings: FrozenMap::new() };
+    fn add(&self, (top, real_top): (&Path, PathBuf), store: Arc<dyn Store>, provider: Option<Provider>) {
+        let mount = Mount { store, extent: bounded(top), provider, real_top, listings: FrozenMap::new() };
         self.by_top.insert(top.to_owned(), Box::new(mount));
         self.has_any.store(true, Ordering::Release);
     }
@@ -101,8 +103,18 @@ impl Project {
     pub(crate) fn unpack_chart(&self, path: &Path) -> Result<PathBuf, Unreadable> {
         let content = self.resolver.unpacked.get(path.to_owned(), || Content::of_chart(path, &self.bytes(path)?))?;
         // What holds the archive also answers for the files in it.
-        self.mounts.add(&content.bound, content.store, self.provider(path).cloned());
+        self.mounts.add(
+            (&content.bound, self.shared_path(&content.bound)),
+            content.store,
+            self.provider(path).cloned(),
+        );
         Ok(content.top)
+    }
+
+    /// A name for what is at `path` that is the same whichever line has brought it in. It is not for reading.
+    pub(crate) fn shared_path(&self, path: &Path) -> PathBuf {
+        let within = |mount: &Mount| Some(mount.real_top.join(path.strip_prefix(&mount.extent.root).ok()?));
+        self.mounts.holding(path).and_then(within).unwrap_or_else(|| path.to_owned())
     }
 
     /// What brings a file in, unless it is the user's own.
@@ -120,7 +132,11 @@ impl Project {
         let top = alias.outward(content.top.clone());
         // Which overlay has come by first must not matter, so the lines that hang on the place are left out.
         let entrance = at.span().map(|span| span.file.place(span.range())).unwrap_or_default();
-        self.mounts.add(&folder, Arc::new(alias), Some(Provider { title, entrance, top: top.clone() }));
+        self.mounts.add(
+            (&folder, content.bound.clone()),
+            Arc::new(alias),
+            Some(Provider { title, entrance, top: top.clone() }),
+        );
         top
     }
 

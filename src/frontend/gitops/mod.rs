@@ -185,6 +185,13 @@ fn taken(roots: &[Root<'_>], reaches: &[Option<Reach>]) -> Vec<bool> {
     }
     // A root is known by its first input: its kustomization, its chart or its first file.
     let takers_of = |at: usize| {
+        // A chart's own values file is tried, unless a controller installs the chart with it.
+        if let Recipe::Chart(chart) = &roots[at].recipe
+            && let Some(file) = chart.sample()
+        {
+            let reads = |other: &usize| reaches[*other].as_ref().is_some_and(|reach| reach.inputs.contains(file));
+            return takers.get(roots[at].folder.as_path()).into_iter().flatten().copied().filter(reads).collect();
+        }
         let own = roots[at]
             .inputs
             .iter()

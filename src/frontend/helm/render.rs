@@ -142,15 +142,16 @@ impl Job<'_> {
 
     fn values(&self, top: &mut Part, generation: Generation) -> Map {
         let is_shown = self.capabilities.client == Client::Offline;
-        // What nobody installs is given no values by a program that fills in placeholders, but a script may.
+        let awaits_values = self.certainty != Certainty::Installed;
         let given = Reading {
             rank: Rank::Given,
             has_placeholders: !is_shown,
             keeps_built_integers: true,
+            awaits_values,
             ..Reading::default()
         };
         let given = coalesce::as_map(&given.value(self.release.values.node()));
-        let defaults = Reading { awaits_values: self.certainty != Certainty::Installed, ..Reading::default() };
+        let defaults = Reading { awaits_values, ..Reading::default() };
         let values = coalesce::values_of(top, &given, defaults, generation);
         coalesce::open_absent_defaults(top, &values);
         values

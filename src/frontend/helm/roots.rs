@@ -36,6 +36,11 @@ pub(in crate::frontend) enum ChartRoot<'p> {
 }
 
 impl ChartRoot<'_> {
+    /// The values file that a chart is tried with, if nothing installs it.
+    pub(in crate::frontend) fn sample(&self) -> Option<&Path> {
+        if let Self::Uninstalled { values: Some(file), .. } = self { Some(&file.path) } else { None }
+    }
+
     pub(in crate::frontend) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
         match self {
             Self::Stated(stated) => install_stated(context, stated, findings),
