@@ -311,7 +311,7 @@ impl Project {
 
     /// The files in a folder that another file refers to, and below it.
     pub(crate) fn even_if_ignored(&self, folder: &Path) -> Vec<PathBuf> {
-        let extent = Extent { root: folder.to_owned(), reach: Reach::Bounded, named: Vec::new() };
+        let extent = Extent { root: folder.to_owned(), reach: Reach::Bounded, named: vec![folder.to_owned()] };
         if self.kind(folder) == Ok(PathKind::Folder) { self.store_at(folder).0.list(&extent).files } else { Vec::new() }
     }
 

@@ -124,7 +124,7 @@ impl<'t> Parser<'t> {
     }
 
     fn body(&self, nodes: Vec<Node>) -> Arc<Body> {
-        Arc::new(Body { nodes, text: Arc::clone(&self.shared_text), origin: self.origin.clone() })
+        Arc::new(Body { nodes: nodes.into(), text: Arc::clone(&self.shared_text), origin: self.origin.clone() })
     }
 
     fn main(&mut self) -> Result<Arc<Body>, Fault> {

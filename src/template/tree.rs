@@ -16,8 +16,19 @@ pub(crate) struct Template {
     pub(crate) definitions: Vec<(Arc<str>, Arc<Body>)>,
 }
 
+impl Template {
+    /// The same template, from another file with the same text.
+    #[must_use]
+    pub(crate) fn with_origin(&self, origin: &Origin) -> Self {
+        let moved = |body: &Body| Arc::new(Body { origin: origin.clone(), ..body.clone() });
+        let definitions = self.definitions.iter().map(|(name, body)| (Arc::clone(name), moved(body)));
+        Self { main: moved(&self.main), definitions: definitions.collect() }
+    }
+}
+
+#[derive(Clone)]
 pub(crate) struct Body {
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) nodes: Arc<[Node]>,
     /// The whole text that the spans count in, and where it was written.
     pub(crate) text: Arc<str>,
     pub(crate) origin: Origin,

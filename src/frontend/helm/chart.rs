@@ -95,7 +95,7 @@ impl Chart {
             _ if name.starts_with("templates/.") => {}
             _ if name.starts_with("templates/") => {
                 project.count_parsed(&entry, 0);
-                self.add_template(name, source);
+                self.add_template(project, name, source);
             }
             _ => {
                 let text = match source.encoding {
@@ -112,12 +112,16 @@ impl Chart {
         Ok(size)
     }
 
-    fn add_template(&mut self, name: String, source: Arc<Source>) {
+    fn add_template(&mut self, project: &Project, name: String, source: Arc<Source>) {
         let file = File::unparsed(source);
         conceal_secret_data(&file);
         let origin = Origin::of_file(&file, self.rank(Rank::Template));
-        let parsed =
-            crate::error::working_on(&file.source.path, || Template::parse(file.text(), origin, Functions::helm()));
+        let path = &file.source.path;
+        let parse =
+            || crate::error::working_on(path, || Template::parse(file.text(), origin.clone(), Functions::helm()));
+        // A remote chart has a folder for each release that names it, and is still parsed once.
+        let shared = self.is_provided.then(|| project.once(&project.shared_path(path), || parse().ok().map(Arc::new)));
+        let parsed = shared.flatten().map_or_else(parse, |template| Ok(template.with_origin(&origin)));
         self.templates.insert(name, ChartTemplate { file, parsed });
     }
 
