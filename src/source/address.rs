@@ -134,8 +134,8 @@ impl Address {
     }
 
     /// The same for every spelling, and different for every other address.
-    pub(super) fn identity(&self) -> (&str, Option<&str>) {
-        (&self.key, self.query.as_deref())
+    pub(super) fn identity(&self) -> [&str; 3] {
+        [if self.is_oci() { "oci" } else { "" }, &self.key, self.query.as_deref().unwrap_or_default()]
     }
 
     #[must_use]

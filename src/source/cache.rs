@@ -50,8 +50,8 @@ impl Cache {
     }
 
     fn record_path(&self, remote: &Remote) -> PathBuf {
-        let (address, query) = remote.address.identity();
-        let identity = [&remote.kind.to_string(), address, query.unwrap_or_default(), remote.wanted.text()].join("\n");
+        let identity =
+            [&remote.kind.to_string(), &remote.address.identity().join("\n"), remote.wanted.text()].join("\n");
         self.folder.join("records").join(sha256(identity.as_bytes()))
     }
 
