@@ -13,6 +13,8 @@ pub(super) struct Program {
     pub(super) folder: PathBuf,
     /// The item of the configuration's `clusters` that it was evaluated for.
     pub(super) stated: Option<String>,
+    /// The name of the cluster that it takes values from, if that is made by another run.
+    pub(super) upstream_cluster: Option<String>,
     /// Every file that it was read from.
     pub(super) inputs: Vec<PathBuf>,
     /// Only those of the kinds that [`is_read`] or [`is_consulted`].

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 pub(crate) use hcl_edit::expr::{BinaryOperator, UnaryOperator};
 pub(crate) use read::{Strings, body, encoding_fault, json_expression, template};
+pub(crate) use references::references_in;
 
 use super::Place;
 

@@ -9,10 +9,26 @@ use hcl_edit::template::{Directive, Element, HeredocTemplate, Strip, Template};
 use hcl_edit::{Span, parser, structure};
 
 use super::{Attribute, Block, Body, Expr, For, Form, Loop, Part, Step, heredoc};
-use crate::syntax::{Encoding, Fault, FaultKind, File, Node, Place, Shape, template as marks};
+use crate::syntax::{Encoding, Fault, FaultKind, File, HOLE, Node, Place, Shape, template as marks};
 
+/// A letter of as many bytes as [`HOLE`], which no one writes. In generated text it stands for each hole while that is
+/// parsed, so that a hole outside a string is a name that stands for nothing.
+const HOLE_AS_LETTER: &str = "\u{A66E}";
+
+fn with_holes(text: &str) -> Cow<'_, str> {
+    if text.contains(HOLE_AS_LETTER) { text.replace(HOLE_AS_LETTER, &HOLE.to_string()).into() } else { text.into() }
+}
+
+/// The text may have holes. A line that is only a hole is passed over.
 pub(crate) fn body(file: &Arc<File>) -> Result<Body, Fault> {
-    let parsed = parse(file.text(), parser::parse_body)?;
+    let as_parsed = |line: &str| {
+        let is_only_hole = line.trim().strip_prefix(HOLE) == Some("");
+        line.replace(HOLE, if is_only_hole { "   " } else { HOLE_AS_LETTER })
+    };
+    let text = file.text();
+    let text =
+        if text.contains(HOLE) { Cow::Owned(text.split_inclusive('\n').map(as_parsed).collect()) } else { text.into() };
+    let parsed = parse(&text, parser::parse_body)?;
     Ok(Reader::File(file).body(&parsed))
 }
 
@@ -152,7 +168,7 @@ impl Reader<'_> {
             Expression::Null(_) => Form::Null,
             Expression::Bool(value) => Form::Bool(*value.value()),
             Expression::Number(number) => Form::Number(number.as_f64().unwrap_or_default()),
-            Expression::String(text) => Form::Text(text.as_str().into()),
+            Expression::String(text) => Form::Text(with_holes(text).into()),
             Expression::StringTemplate(template) => Form::Template(self.parts(template, false, false)),
             Expression::HeredocTemplate(heredoc) => Form::Template(self.heredoc(heredoc, expression.span())),
             Expression::Array(items) => Form::List(items.iter().map(expr).collect()),
@@ -160,7 +176,7 @@ impl Reader<'_> {
                 Form::Object(entries.iter().map(|(key, value)| (self.key(key), expr(value.expr()))).collect())
             }
             Expression::Parenthesis(inside) => return expr(inside.inner()),
-            Expression::Variable(name) => Form::Name(name.as_str().to_owned()),
+            Expression::Variable(name) => Form::Name(with_holes(name).into()),
             Expression::Traversal(path) => {
                 let steps = path.operators.iter().map(|operator| self.step(operator));
                 Form::Path(Box::new(expr(&path.expr)), steps.collect())
@@ -196,12 +212,14 @@ impl Reader<'_> {
     }
 
     fn key(self, key: &ObjectKey) -> Expr {
-        let mut key = match key {
-            ObjectKey::Ident(name) => Expr { form: Form::Text(name.as_str().into()), place: self.place(name.span()) },
-            ObjectKey::Expression(expression) => self.expr(expression),
+        let (mut key, span) = match key {
+            ObjectKey::Ident(name) => {
+                (Expr { form: Form::Text(with_holes(name).into()), place: self.place(name.span()) }, name.span())
+            }
+            ObjectKey::Expression(expression) => (self.expr(expression), expression.span()),
         };
-        let written =
-            key.place.span().filter(|_| matches!(self, Self::File(_))).map(|span| span.text().trim_matches('"'));
+        let Self::File(file) = self else { return key };
+        let written = span.and_then(|span| file.text().get(span)).map(|text| text.trim_matches('"'));
         if let Some((written, parsed)) = written.zip(key.literal())
             && written != parsed
             && written.len() == parsed.len()
@@ -248,7 +266,7 @@ impl Reader<'_> {
                 let before = at.checked_sub(1).and_then(|before| template.get(before));
                 let start = before.map_or(strips_start, |before| outer_marks(before).1.strip_end());
                 let end = template.get(at + 1).map_or(strips_end, |after| outer_marks(after).0.strip_start());
-                Part::Literal(stripped(text, start, end), self.place(element.span()))
+                Part::Literal(stripped(&with_holes(text), start, end), self.place(element.span()))
             }
             Element::Interpolation(value) => Part::Value(self.expr(&value.expr)),
             Element::Directive(directive) => self.directive(directive),

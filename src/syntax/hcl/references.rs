@@ -23,7 +23,7 @@ impl Expr {
                     }
                 }
             }
-            Form::Template(parts) => in_parts(parts, visit),
+            Form::Template(parts) => references_in(parts, visit),
             Form::List(items) | Form::Call { arguments: items, .. } => in_all(items, visit),
             Form::Object(entries) => in_all(entries.iter().flat_map(|(key, value)| [key, value]), visit),
             Form::Unary(_, operand) => operand.references(visit),
@@ -51,17 +51,18 @@ fn in_loop(over: &Loop, visit: Visit<'_>, inside: impl FnOnce(Visit<'_>)) {
     });
 }
 
-fn in_parts(parts: &[Part], visit: Visit<'_>) {
+/// [`Expr::references`], for a template.
+pub(crate) fn references_in(parts: &[Part], visit: Visit<'_>) {
     for part in parts {
         match part {
             Part::Literal(..) => {}
             Part::Value(expr) => expr.references(visit),
             Part::If(condition, then, otherwise) => {
                 condition.references(visit);
-                in_parts(then, visit);
-                in_parts(otherwise, visit);
+                references_in(then, visit);
+                references_in(otherwise, visit);
             }
-            Part::For(over, body) => in_loop(over, visit, |visit| in_parts(body, visit)),
+            Part::For(over, body) => in_loop(over, visit, |visit| references_in(body, visit)),
         }
     }
 }

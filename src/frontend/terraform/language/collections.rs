@@ -14,7 +14,7 @@ const LONGEST_RANGE: usize = 1024;
 pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outcome> {
     let invalid = Some(Err(Failure::Invalid));
     let data = match (name, arguments) {
-        ("merge", _) => merge(arguments),
+        ("merge", _) => merged(arguments),
         ("coalesce", _) => return Some(first_filled(arguments, is_blank)),
         ("coalescelist", _) => return Some(first_filled(arguments, has_no_items)),
         ("tolist" | "toset" | "tomap", [value]) if value.is_null() || value.is_unknown() => {
@@ -222,7 +222,7 @@ fn length(value: &Val) -> Option<usize> {
     }
 }
 
-fn merge(maps: &[Val]) -> Data {
+pub(crate) fn merged(maps: &[Val]) -> Data {
     let (mut entries, mut keys) = (BTreeMap::new(), Keys::Closed);
     // From the last, which wins. Whatever comes before an unknown map may be replaced by it.
     for map in maps.iter().rev().filter(|map| !map.is_null()) {

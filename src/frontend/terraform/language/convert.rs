@@ -42,6 +42,47 @@ fn with_defaults(scope: &mut Scope<'_>, value: &Val, wanted: &Expr) -> Outcome {
     Ok(value.with(data))
 }
 
+/// A part of a value that Terraform is sure to refuse for a variable's `type`, and why.
+pub(crate) fn misfit(value: &Val, wanted: &Expr) -> Option<(Val, String)> {
+    // A provider may give an argument back in another form than it is written in.
+    if value.is_null() || value.is_unknown() || value.origin.is_some() {
+        return None;
+    }
+    let (name, inner) = match &wanted.form {
+        Form::Name(name) => (name.as_str(), None),
+        Form::Call { name, arguments, .. } => (name.as_str(), arguments.first()),
+        _ => return None,
+    };
+    let is_not = |what: &str| Some((value.clone(), format!("this is not {what}")));
+    match (name, &value.data, inner) {
+        ("optional", _, inner) => misfit(value, inner?),
+        ("string", Data::List(_) | Data::Map(_), _) => is_not("a string"),
+        ("number", Data::Text(_), _) if !value.is_known() || value.number().is_some() => None,
+        ("number", Data::Text(_) | Data::Bool(_) | Data::List(_) | Data::Map(_), _) => is_not("a number"),
+        ("bool", Data::Text(_), _) if value.str().is_none_or(|text| ["true", "false", "1", "0"].contains(&&*text)) => {
+            None
+        }
+        ("bool", Data::Text(_) | Data::List(_) | Data::Map(_), _) => is_not("`true` or `false`"),
+        ("list" | "set", Data::List(list), inner) => list.items.iter().find_map(|item| misfit(item, inner?)),
+        ("list" | "set", ..) => is_not("a list"),
+        ("map", Data::Map(map), inner) => map.entries.values().find_map(|item| misfit(item, inner?)),
+        ("object", Data::Map(map), Some(Expr { form: Form::Object(attributes), .. })) => {
+            attributes.iter().find_map(|(key, inner)| {
+                let key = key.literal()?;
+                let is_optional = matches!(&inner.form, Form::Call { name, .. } if name == "optional");
+                match map.entries.get(key) {
+                    Some(item) => misfit(item, inner),
+                    None => (!is_optional && map.keys == Keys::Closed)
+                        .then(|| (value.clone(), format!("this has no `{key}`"))),
+                }
+            })
+        }
+        ("object", Data::Map(_), _) => None,
+        ("map" | "object", ..) => is_not("a map"),
+        _ => None,
+    }
+}
+
 /// To a type that may have `any` in it. `None` if the items of a collection have no type in common.
 pub(super) fn conform(value: &Val, wanted: &Type) -> Option<Val> {
     Some(cast(value, &settle(&mut Unifier::for_values([value]), value, wanted)?))

@@ -13,11 +13,7 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
     // The text shows whether a value is a string, so one that may or may not be is unknown.
     let settled = || value.map_parts(&|part| if part.may_be_string() { part.with(Data::Unknown) } else { part });
     let data = match name {
-        "jsonencode" => {
-            let value = &settled();
-            let text = if value.is_known() { escaped(&json(value).to_string()) } else { HOLE.to_string() };
-            Data::Text(Text::encoding(value, &text))
-        }
+        "jsonencode" => settled().to_json_text().data,
         "yamlencode" | "provider::kubernetes::manifest_encode" => {
             Data::Text(Text::encoding(&settled(), &HOLE.to_string()))
         }
@@ -120,6 +116,11 @@ pub(super) fn documents(value: &Val) -> Data {
 }
 
 impl Val {
+    pub(crate) fn to_json_text(&self) -> Self {
+        let text = if self.is_known() { escaped(&json(self).to_string()) } else { HOLE.to_string() };
+        self.with(Data::Text(Text::encoding(self, &text)))
+    }
+
     /// From parsed YAML or JSON. `depth` is how deep the node is already.
     pub(crate) fn of_node(node: Node<'_>, depth: usize) -> Self {
         Self::read(node, depth, |_| None)

@@ -51,6 +51,14 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// What fails is unknown.
+    pub(crate) fn evaluate_or_give_up(&mut self, expr: &Expr) -> Val {
+        self.evaluate(expr).unwrap_or_else(|failure| {
+            self.names.give_up(failure);
+            Data::Unknown.at(&self.place(&expr.place))
+        })
+    }
+
     /// Runs `work` with some names bound.
     pub(crate) fn binding<T>(&mut self, names: Vec<(String, Val)>, work: impl FnOnce(&mut Self) -> T) -> T {
         let before = self.bound.len();
@@ -137,7 +145,7 @@ impl<'a> Scope<'a> {
 
     pub(super) fn index(&mut self, value: &Val, key: &Val) -> Outcome {
         match (&value.data, key.str()) {
-            (Data::Resource(_) | Data::Module(_), Some(name)) => self.names.member(value, &name),
+            (Data::Resource(_) | Data::Module(_), Some(name)) => self.names.member(value, &name, &key.place),
             _ => value.index(key),
         }
     }
@@ -173,7 +181,7 @@ impl<'a> Scope<'a> {
                 return Ok(Data::truth(left));
             }
             let right = match self.condition(right) {
-                Err(Failure::Invalid) if left == Truth::Unknown => Truth::Unknown,
+                Err(failure) if failure.is_terraforms() && left == Truth::Unknown => Truth::Unknown,
                 outcome => outcome?,
             };
             return Ok(Data::truth(if operator == Op::Or { left | right } else { left & right }));
@@ -221,7 +229,7 @@ impl<'a> Scope<'a> {
         }
         // Both results are given one type. A failure in the arm that is not taken is none of the whole.
         let other = match self.evaluate(other) {
-            Err(Failure::Invalid) => return Ok(cast(&value, &Type::of_failed(other))),
+            Err(failure) if failure.is_terraforms() => return Ok(cast(&value, &Type::of_failed(other))),
             outcome => outcome?,
         };
         self.spend(value.size().parts + other.size().parts, place)?;

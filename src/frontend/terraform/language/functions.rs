@@ -38,17 +38,21 @@ impl Scope<'_> {
                 return Ok(Data::Unknown.at(place));
             }
         }
+        if let Some(outcome) = self.names.function(name, &arguments, place) {
+            return outcome;
+        }
         match (name, arguments.as_slice()) {
             ("lookup", [map, key, default @ ..]) if !map.is_null() => {
                 return match (self.index(map, key), default) {
-                    (Err(Failure::Invalid), [default]) => signatures::default_of(map, default).ok_or(Failure::Invalid),
+                    (Err(failure), [default]) if failure.is_terraforms() => {
+                        signatures::default_of(map, default).ok_or(Failure::Invalid)
+                    }
                     (outcome, _) => outcome,
                 };
             }
             ("fileexists", [path]) => {
-                let is_there = path.str().is_some_and(|path| self.names.file(Path::new(&*path)).is_some());
-                // A file that is not in the tree may be made before the run.
-                return Ok(if is_there { Data::Bool(true) } else { Data::Unknown }.at(place));
+                let is_there = self.names.file(path).map_or(Some(false), |file| file.map(|_| true));
+                return Ok(is_there.map_or(Data::Unknown, Data::Bool).at(place));
             }
             ("file", [path]) => return self.read(path, None, place),
             ("filebase64", [path]) => {
@@ -107,7 +111,7 @@ impl Scope<'_> {
     fn attempt(&mut self, only_asks: bool, written: &[Expr], place: &Place) -> Outcome {
         for argument in written {
             match self.evaluate(argument) {
-                Err(Failure::Invalid) => {}
+                Err(failure) if failure.is_terraforms() => {}
                 Ok(value) if only_asks => {
                     return Ok(if value.is_unknown() { Data::Unknown } else { Data::Bool(true) }.at(place));
                 }

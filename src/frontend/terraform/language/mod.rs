@@ -16,12 +16,14 @@ mod value;
 use std::path::Path;
 use std::sync::Arc;
 
-pub(super) use convert::convert;
+pub(super) use collections::merged;
+pub(super) use convert::{convert, misfit};
 pub(super) use expression::Scope;
 pub(super) use text::Text;
 pub(super) use types::Type;
 pub(super) use val::{Data, Keys, ResourceId, Val};
 
+use crate::finding::{Cause, Findings, Severity};
 use crate::syntax::hcl::Step;
 use crate::syntax::{File, Place};
 
@@ -36,8 +38,28 @@ const MAX_VALUE_DEPTH: usize = 100;
 pub(super) enum Failure {
     /// Terraform fails here too, and `try` goes on to its next argument.
     Invalid,
+    /// The same, for a fault that is worth a finding if nothing catches it: the one that [`Names::stop`] gave this number.
+    Stops(usize),
     /// Past one of the limits above. It is listed as unchecked where it arises.
     Limit,
+}
+
+impl Failure {
+    /// Whether Terraform fails here too.
+    fn is_terraforms(self) -> bool {
+        self != Self::Limit
+    }
+}
+
+/// A fault that stops the plan.
+pub(super) struct Stop {
+    pub(super) rule: &'static str,
+    pub(super) severity: Severity,
+    pub(super) place: Place,
+    /// That of the thing that is not there.
+    pub(super) name: String,
+    pub(super) message: String,
+    pub(super) help: String,
 }
 
 pub(super) type Outcome<T = Val> = Result<T, Failure>;
@@ -54,10 +76,21 @@ pub(super) trait Names {
     fn resolve(&mut self, name: &str, steps: &[Step], place: &Place) -> Outcome<(Val, usize)>;
 
     /// An attribute of a resource or a module, which is worked out only now.
-    fn member(&mut self, of: &Val, name: &str) -> Outcome;
+    fn member(&mut self, of: &Val, name: &str, place: &Place) -> Outcome;
 
-    /// A file of the project, by a path as Terraform's functions take it.
-    fn file(&mut self, path: &Path) -> Option<Arc<File>>;
+    /// A function beyond Terraform's own. `None` if there is none of this name, or its result is unknown.
+    fn function(&mut self, _name: &str, _arguments: &[Val], _place: &Place) -> Option<Outcome> {
+        None
+    }
+
+    /// Notes a fault, which `try` may still catch.
+    fn stop(&mut self, stop: Stop) -> Failure;
+
+    /// Nothing has caught this failure.
+    fn give_up(&mut self, failure: Failure);
+
+    /// A file of the project, by a path as Terraform's functions take it. `None` if what it holds is not known.
+    fn file(&mut self, path: &Val) -> Outcome<Option<Arc<File>>>;
 
     /// The files below a folder, by their paths from it. `None` if the folder cannot be seen.
     fn files_below(&mut self, folder: &Path) -> Option<Vec<String>>;
@@ -72,7 +105,7 @@ pub(super) struct Budget {
     /// For the whole root.
     pub(super) total: usize,
     pub(super) nesting: usize,
-    pub(super) exceeded: Vec<(Limit, Place)>,
+    exceeded: Vec<(Limit, Place)>,
 }
 
 impl Budget {
@@ -94,6 +127,18 @@ impl Budget {
         /// A part in the model costs as much as this many steps.
         const WEIGHT: usize = 4;
         self.spend(value.size().parts.saturating_mul(WEIGHT), place)
+    }
+
+    /// Lists what was past a limit.
+    pub(super) fn report(&self, findings: &mut Findings) {
+        for (limit, place) in &self.exceeded {
+            let reason = match limit {
+                Limit::Steps => "an expression that grows too large to evaluate",
+                Limit::Nesting => "an expression that nests too deeply to evaluate",
+            };
+            let remedy = "make it smaller, or check a plan: `terraform show -json PLAN > plan.json`";
+            findings.unchecked(place, Cause::OverLimit, reason, remedy);
+        }
     }
 
     pub(super) fn refuse(&mut self, limit: Limit, place: &Place) -> Failure {

@@ -77,8 +77,9 @@ fn on_known(name: &str, arguments: &[&str]) -> Option<Data> {
         ("startswith", [text, prefix]) => Data::Bool(text.starts_with(prefix)),
         ("endswith", [text, suffix]) => Data::Bool(text.ends_with(suffix)),
         ("strcontains", [text, part]) => Data::Bool(text.contains(part)),
+        // `path.cwd` and `abspath` stay relative here, so the name of `.` is not known.
         ("basename", [path]) => {
-            Data::text(path.trim_end_matches('/').rsplit('/').next().filter(|name| !name.is_empty())?)
+            Data::text(path.trim_end_matches('/').rsplit('/').next().filter(|name| !matches!(*name, "" | "." | ".."))?)
         }
         ("dirname", [path]) => {
             let folder = path_clean::clean(&path[..path.rfind('/').map_or(0, |at| at + 1)]);

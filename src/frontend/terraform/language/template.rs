@@ -1,10 +1,10 @@
 //! Strings with `${ }` and `%{ }` in them, and files of such text.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::text::TextBuilder;
-use super::{Data, Failure, Keys, Outcome, Scope, Text, Val};
+use super::{Data, Failure, Keys, Outcome, Scope, Stop, Text, Val};
+use crate::finding::Severity;
 use crate::syntax::hcl::{self, Part};
 use crate::syntax::{File, HOLE, Place, Truth};
 
@@ -50,7 +50,7 @@ impl Scope<'_> {
 
     /// `file`, and with `variables`, `templatefile`.
     pub(super) fn read(&mut self, path: &Val, variables: Option<&Val>, place: &Place) -> Outcome {
-        let Some(file) = path.str().and_then(|path| self.names.file(Path::new(&*path))) else {
+        let Some(file) = self.names.file(path)? else {
             return Ok(Data::Unknown.at(place));
         };
         self.spend(Text::parts_of(file.text().len()), place)?;
@@ -77,6 +77,9 @@ impl Scope<'_> {
         if variables.keys() != Some(Keys::Closed) && variables.keys() != Some(Keys::Open) && !variables.is_unknown() {
             return Err(Failure::Invalid);
         }
+        if let Some(stop) = unset_variable(&parts, variables, place).filter(|_| self.stands_for.is_none()) {
+            return Err(self.names.stop(stop));
+        }
         let bound = variables.entries().map(|(name, value)| (name.clone(), value.clone())).collect();
         let outer = std::mem::replace(&mut self.bound, bound);
         let stands_for = self.stands_for.take();
@@ -84,6 +87,30 @@ impl Scope<'_> {
         (self.bound, self.stands_for) = (outer, stands_for);
         outcome
     }
+}
+
+/// Terraform looks for every name of a template among its variables before it renders any of it.
+fn unset_variable(parts: &[Part], variables: &Val, call: &Place) -> Option<Stop> {
+    let Data::Map(map) = &variables.data else { return None };
+    let mut first = None;
+    hcl::references_in(parts, &mut |name, _, place| {
+        if first.is_none() && map.keys == Keys::Closed && !map.entries.contains_key(name) {
+            first = Some((name.to_owned(), place.clone()));
+        }
+    });
+    let (name, used) = first?;
+    Some(Stop {
+        rule: "undefined-reference",
+        severity: Severity::Error,
+        place: call.clone().via(used, "the template uses it here"),
+        message: format!(
+            "the template uses `{name}`, which it is not given: the plan fails with `vars map does not contain key`"
+        ),
+        help: format!(
+            "add `{name}` to its variables, or write `$${{{name}}}` in the template if that is meant as text"
+        ),
+        name,
+    })
 }
 
 /// Stands in for a directive whose outcome is unknown.

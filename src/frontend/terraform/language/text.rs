@@ -135,6 +135,15 @@ impl Text {
 
     /// Parses the YAML or JSON in it. `place` is the whole string's.
     pub(crate) fn parse(&self, place: &Place) -> Arc<File> {
+        self.stitched(place).parse()
+    }
+
+    /// The same, for text in another syntax.
+    pub(crate) fn unparsed(&self, place: &Place) -> Arc<File> {
+        self.stitched(place).unparsed()
+    }
+
+    fn stitched(&self, place: &Place) -> Stitched {
         let mut stitched = Stitched::default();
         let mut start = 0;
         for piece in self.pieces() {
@@ -147,7 +156,7 @@ impl Text {
         if self.pieces().is_empty() {
             stitched.push_written(&self.string, place.clone());
         }
-        stitched.parse()
+        stitched
     }
 
     /// Some stretches of it, which must be in order. Each keeps the lines that it is written on.

@@ -107,6 +107,10 @@ impl Type {
         *self == Self::Any || self.inner().into_iter().any(Self::has_any)
     }
 
+    pub(crate) fn has_object(&self) -> bool {
+        matches!(self, Self::Object(_)) || self.inner().into_iter().any(Self::has_object)
+    }
+
     pub(super) fn is_primitive(&self) -> bool {
         matches!(self, Self::String | Self::Number | Self::Bool)
     }

@@ -16,7 +16,7 @@ use path_clean::PathClean;
 use super::graph::Vertex;
 use super::program::{self, Program};
 use crate::frontend::Survey;
-use crate::frontend::infrastructure::{Advice, Deployment, Payload, Resource, Wait};
+use crate::frontend::infrastructure::{Advice, Deployment, Payload, Resource, Target, Wait};
 use crate::project::{PathKind, Project};
 use crate::syntax::Place;
 use appliers::{PLANNING, RETRYING, TERRAFORM};
@@ -33,6 +33,12 @@ pub(super) fn add(survey: &mut Survey<'_>, program: &Program) {
     survey.sessions.extend(connection::sessions(program));
     let links = Links::new(program);
     let mut resources: Vec<_> = program.resources.values().map(|written| lowered(survey, &links, written)).collect();
+    if let Some(name) = &program.upstream_cluster {
+        for resource in resources.iter_mut().filter(|resource| resource.is_applied() && resource.target == Target::Any)
+        {
+            resource.target = Target::Named(name.clone(), String::new());
+        }
+    }
     let mut steps: HashMap<Vertex, Vec<usize>> = HashMap::new();
     for (at, written) in program.resources.values().enumerate() {
         if resources[at].is_applied() && !written.exists {

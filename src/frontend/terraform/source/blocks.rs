@@ -12,8 +12,7 @@ impl Scope<'_> {
     pub(super) fn block(&mut self, block: &Block) -> Outcome {
         let mut entries = self.blocks(block.body.blocks.iter())?;
         for attribute in &block.body.attributes {
-            let unknown = Data::Unknown.at(&self.place(&attribute.value.place));
-            entries.insert(attribute.name.clone(), self.evaluate(&attribute.value).unwrap_or(unknown));
+            entries.insert(attribute.name.clone(), self.evaluate_or_give_up(&attribute.value));
         }
         Ok(Data::map(entries, Keys::Block).at(&self.place(&block.header)))
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use super::folders::{self, Modules};
+use super::folders::Modules;
 use super::installed::{self, Installed};
+use super::interface::Interface;
 use super::known;
 use super::module::Module;
 use crate::finding::{Cause, Findings};
-use crate::project::{Located, Project, Unavailable};
+use crate::project::{Located, Unavailable};
 use crate::source::Reference;
 use crate::syntax::Place;
 use crate::syntax::hcl::{Block, Expr, Form};
@@ -31,6 +32,8 @@ pub(super) struct Call<'m> {
     /// Empty unless its source is at hand or has a stand-in.
     pub(super) module: &'m Module,
     pub(super) origin: Origin<'m>,
+    /// What the table has of it, if it is a well-known module.
+    pub(super) interface: Option<Interface>,
     /// What the addresses in it begin with: `module.a.module.b.`.
     pub(super) prefix: String,
     /// The caller, by position, and its `module` block.
@@ -52,17 +55,23 @@ impl Call<'_> {
 }
 
 impl<'m> Calls<'m> {
-    pub(super) fn new(project: &Project, modules: &'m Modules<'m>, root: &'m Path, findings: &mut Findings) -> Self {
-        let (module, origin) = (&modules.by_folder[root], Origin::Folder(root));
-        let mut calls =
-            Self(vec![Call { module, origin, prefix: String::new(), caller: None, callees: BTreeMap::new() }]);
-        let installed = installed::read(project, root);
+    pub(super) fn new(modules: &'m Modules<'m>, root: &'m Path, module: &'m Module, findings: &mut Findings) -> Self {
+        let origin = Origin::Folder(root);
+        let mut calls = Self(vec![Call {
+            module,
+            origin,
+            interface: None,
+            prefix: String::new(),
+            caller: None,
+            callees: BTreeMap::new(),
+        }]);
+        let installed = installed::read(modules.project, root);
         let mut at = 0;
         while let Some(&Call { module, ref origin, .. }) = calls.0.get(at) {
             let folder = if let Origin::Folder(folder) = origin { Some(*folder) } else { None };
             for (name, block) in &module.calls {
                 let prefix = format!("{}module.{name}.", calls.0[at].prefix);
-                let (module, origin) = match callee(project, modules, folder, block, installed.get(&prefix)) {
+                let (module, origin) = match modules.callee(folder, block, installed.get(&prefix)) {
                     (_, Origin::Folder(callee)) if calls.is_within(at, callee) => {
                         report_recursion(name, block, findings);
                         unread(Cause::Unreadable, "a module that calls itself", "remove the call")
@@ -74,7 +83,15 @@ impl<'m> Calls<'m> {
                 };
                 let position = calls.0.len();
                 calls.0[at].callees.insert(name, position);
-                calls.0.push(Call { module, origin, prefix, caller: Some((at, block)), callees: BTreeMap::new() });
+                let interface = interface_of(block, installed.get(&prefix)).filter(|_| folder.is_some());
+                calls.0.push(Call {
+                    module,
+                    origin,
+                    interface,
+                    prefix,
+                    caller: Some((at, block)),
+                    callees: BTreeMap::new(),
+                });
             }
             at += 1;
         }
@@ -113,50 +130,65 @@ impl<'m> Calls<'m> {
     }
 }
 
+fn interface_of(block: &Block, installed: Option<&Installed>) -> Option<Interface> {
+    let source = block.body.get("source")?.literal()?;
+    // OpenTofu takes an expression for a version.
+    let constraint = block.body.get("version").map_or(Some(""), Expr::literal)?;
+    let fits = |installed: &&Installed| {
+        Reference::module(source, constraint, Path::new("")).is_some_and(|it| installed.fits(&it))
+    };
+    Interface::find(
+        source,
+        installed.filter(fits).and_then(|installed| installed.version.as_deref()).unwrap_or(constraint),
+    )
+}
+
 static EMPTY: LazyLock<Module> = LazyLock::new(Module::default);
 
 fn unread<'m>(cause: Cause, reason: &'static str, remedy: &'static str) -> (&'m Module, Origin<'m>) {
     (&EMPTY, Origin::Unread(cause, reason, remedy))
 }
 
-/// The module that a `module` block calls. `folder` is the caller's; a stand-in has none, and calls only stand-ins.
-fn callee<'m>(
-    project: &Project,
-    modules: &'m Modules<'m>,
-    folder: Option<&Path>,
-    block: &Block,
-    installed: Option<&Installed>,
-) -> (&'m Module, Origin<'m>) {
-    let text = |name| block.body.get(name).and_then(Expr::literal).unwrap_or_default();
-    let source = text("source");
-    if let Some(callee) = folder.and_then(|folder| folders::called(project, &modules.by_folder, folder, source)) {
-        return (&modules.by_folder[callee], Origin::Folder(callee));
-    }
-    let reference = folder.and_then(|folder| Reference::module(source, text("version"), folder));
-    let located = match (&reference, installed) {
-        (Some(reference), Some(installed)) if installed.fits(reference) => {
-            project.resolve_installed(reference, (&installed.folder, installed.version.as_deref()), &block.header)
+impl Modules<'_> {
+    /// The module that a `module` block calls. `folder` is the caller's; a stand-in has none, and calls only stand-ins.
+    pub(super) fn callee<'m>(
+        &'m self,
+        folder: Option<&Path>,
+        block: &Block,
+        installed: Option<&Installed>,
+    ) -> (&'m Module, Origin<'m>) {
+        let text = |name| block.body.get(name).and_then(Expr::literal).unwrap_or_default();
+        let source = text("source");
+        if let Some((callee, module)) = folder.and_then(|folder| self.own(self.called(folder, source)?)) {
+            return (module, Origin::Folder(callee));
         }
-        (Some(reference), _) => project.resolve(reference, &block.header),
-        (None, _) => Err(Unavailable::UnknownAddress),
-    };
-    let is_remote = |located: &&Located| project.provider(&located.path).is_some();
-    let real = located.as_ref().ok().filter(is_remote).and_then(|located| modules.remote(project, &located.path));
-    let version = installed.and_then(|installed| installed.version.as_deref()).unwrap_or(text("version"));
-    match (real, known::find(source, version), located) {
-        (Some((folder, module)), ..) => (module, Origin::Folder(folder)),
-        (None, Some(known), _) => {
-            let head = if known.is_assumed { block.header.clone().assumed() } else { block.header.clone() };
-            (known.module, Origin::Table(known.version, head))
-        }
-        _ if known::is_inert(source) => (&EMPTY, Origin::Inert),
-        (.., Ok(_)) => unread(
-            Cause::NotCheckedOut,
-            "a module whose folder is not in the project",
-            "mend its `source`, or run ekslint on a folder that holds both",
-        ),
-        (.., Err(unavailable)) => {
-            unread(Cause::RemoteModule, "remote module", unavailable.explain(Cause::RemoteModule).1)
+        let project = self.project;
+        let reference = folder.and_then(|folder| Reference::module(source, text("version"), folder));
+        let located = match (&reference, installed) {
+            (Some(reference), Some(installed)) if installed.fits(reference) => {
+                project.resolve_installed(reference, (&installed.folder, installed.version.as_deref()), &block.header)
+            }
+            (Some(reference), _) => project.resolve(reference, &block.header),
+            (None, _) => Err(Unavailable::UnknownAddress),
+        };
+        let is_remote = |located: &&Located| project.provider(&located.path).is_some();
+        let real = located.as_ref().ok().filter(is_remote).and_then(|located| self.remote(&located.path));
+        let version = installed.and_then(|installed| installed.version.as_deref()).unwrap_or(text("version"));
+        match (real, known::find(source, version), located) {
+            (Some((folder, module)), ..) => (module, Origin::Folder(folder)),
+            (None, Some(known), _) => {
+                let head = if known.is_assumed { block.header.clone().assumed() } else { block.header.clone() };
+                (known.module, Origin::Table(known.version, head))
+            }
+            _ if known::is_inert(source) => (&EMPTY, Origin::Inert),
+            (.., Ok(_)) => unread(
+                Cause::NotCheckedOut,
+                "a module whose folder is not in the project",
+                "mend its `source`, or run ekslint on a folder that holds both",
+            ),
+            (.., Err(unavailable)) => {
+                unread(Cause::RemoteModule, "remote module", unavailable.explain(Cause::RemoteModule).1)
+            }
         }
     }
 }

@@ -44,7 +44,7 @@ impl Evaluator<'_> {
         let caller = self.call(instance);
         let (block, &call) = caller.module.calls.get(name).zip(caller.callees.get(name))?;
         Some(self.expand(instance, &format!("module.{name}"), block, |this, repeat| {
-            this.instances.push(Instance { call, repeat });
+            this.instances.push(Instance { run: this.instances[instance].run, call, repeat });
             Data::Module(this.instances.len() - 1)
         }))
     }
@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         self.once(Owner::Instance(instance), name.to_owned(), &head, |this| {
             let add = |this: &mut Self, key: &str, bound: Option<(&str, Val)>, possible: bool| {
                 let outer = &this.instances[instance].repeat;
-                let dot = if instance == 0 { "" } else { "." };
+                let dot = if outer.address.is_empty() { "" } else { "." };
                 let repeat = Repeat {
                     instance,
                     bound: bound.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(),

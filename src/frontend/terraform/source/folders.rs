@@ -2,29 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use elsa::sync::FrozenMap;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::known;
+use super::calls::Calls;
 use super::module::Module;
-use crate::finding::{Cause, Findings};
+use super::{known, terragrunt};
+use crate::finding::Findings;
 use crate::frontend::{Survey, manifest};
 use crate::project::{Entry, Project};
 use crate::source::Reference;
 
 pub(super) type Folders<'p> = BTreeMap<&'p Path, Vec<&'p Entry>>;
 
-const TERRAGRUNT: &str = "terragrunt.hcl";
 const ENDINGS: [&str; 4] = [".tf", ".tofu", ".tf.json", ".tofu.json"];
 
 static SUBJECT: LazyLock<Regex> = LazyLock::new(|| {
     let kinds = "(aws_eks_|kubernetes_|kubectl_manifest|helm_release|flux_bootstrap_git)";
     let trusts = r#"iam-role-for-service-accounts|:sub"[[:ascii:]--}]*system:serviceaccount:"#;
     let pattern = format!(
-        r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints|{trusts}"#
+        r#"(?-u)(resource|data)\s+"?{kinds}|"{kinds}\w*"\s*:\s*[\[{{]|/eks/aws|terraform-aws-eks|eks-blueprints|{trusts}|e\x00k\x00s\x00"#
     );
     Regex::new(&pattern).expect("the pattern is valid")
 });
@@ -37,7 +37,7 @@ pub(super) fn list<'p>(survey: &Survey<'p>) -> Folders<'p> {
 fn by_folder<'p>(entries: impl Iterator<Item = &'p Entry>) -> Folders<'p> {
     let mut folders = Folders::new();
     let is_source = |name: &str| ENDINGS.iter().any(|ending| name.ends_with(ending)) && !name.starts_with('.');
-    for entry in entries.filter(|entry| is_source(entry.name())) {
+    for entry in entries.filter(|entry| is_source(entry.name()) && !terragrunt::is_copy(entry)) {
         folders.entry(entry.folder()).or_default().push(entry);
     }
     for files in folders.values_mut() {
@@ -48,157 +48,174 @@ fn by_folder<'p>(entries: impl Iterator<Item = &'p Entry>) -> Folders<'p> {
     folders
 }
 
-/// The folder that a module's `source` names, if it is in the tree.
-pub(super) fn called<'p, T>(
-    project: &Project,
-    all: &BTreeMap<&'p Path, T>,
-    from: &Path,
-    source: &str,
-) -> Option<&'p Path> {
-    let path = project.resolve_in_tree(&Reference::module(source, "", from)?, from)?.path;
-    let found = all.get_key_value(path.as_path()).or_else(|| all.get_key_value(project.real_path(&path).as_path()));
-    found.map(|(&folder, _)| folder)
+/// Whether a text names a cluster, something in one or a role for its pods.
+pub(super) fn is_subject(text: &str) -> bool {
+    SUBJECT.is_match(text)
 }
 
-/// Whether a module's text names a cluster, something in one or a role for its pods.
-pub(super) fn is_about_clusters(project: &Project, module: &Module) -> bool {
-    let sources = module.files.iter().filter_map(|path| project.source(&*project.entry(path).ok()?).ok());
-    sources.into_iter().any(|source| SUBJECT.is_match(&source.text))
-}
-
-/// The folders whose text is about clusters, and those that may call them.
-///
-/// Nothing is parsed but by `calls_one`, which says of a folder that calls remote modules whether one is about clusters.
-pub(super) fn about_clusters<'p>(
-    project: &Project,
-    folders: &Folders<'p>,
-    calls_one: impl Fn(&'p Path) -> bool + Sync,
-    findings: &mut Findings,
-) -> BTreeSet<&'p Path> {
-    static SOURCE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"source"?[ \t]*[=:][ \t]*"([^"\n]*)""#).expect("the pattern is valid"));
-    let scan = |(&folder, files): (&&'p Path, &Vec<&'p Entry>)| {
-        let mut findings = Findings::default();
-        let readable = files.iter().filter(|file| manifest::is_readable(project, file, &mut findings));
-        let sources: Vec<_> = readable.filter_map(|file| project.source(file).ok()).collect();
-        let written = sources.iter().flat_map(|source| SOURCE.captures_iter(&source.text));
-        let mut callees = Vec::new();
-        let mut calls_remote = false;
-        for found in written {
-            let callee = called(project, folders, folder, &found[1]);
-            let is_remote = || Reference::module(&found[1], "", folder).is_some_and(|own| own.remote().is_some());
-            calls_remote |= callee.is_none() && is_remote() && !known::is_inert(&found[1]);
-            callees.extend(callee);
-        }
-        let is_about = sources.iter().any(|source| SUBJECT.is_match(&source.text));
-        (folder, is_about || (calls_remote && calls_one(folder)), callees, findings)
-    };
-    for entry in project.entries().iter().filter(|entry| entry.name() == TERRAGRUNT) {
-        if project.source(entry).is_ok_and(|source| SUBJECT.is_match(&source.text)) {
-            findings.unchecked_file(
-                &entry.path,
-                Cause::Unsupported,
-                "Terragrunt's inputs are not read: state `region` and `kubernetes-version`",
-                "put those in .ekslint.yaml, or check a plan: `terragrunt show -json PLAN > plan.json`",
-            );
-        }
-    }
-    let mut callers: HashMap<&Path, Vec<&Path>> = HashMap::new();
-    let mut pending = Vec::new();
-    for (folder, is_about, callees, skips) in folders.par_iter().map(scan).collect::<Vec<_>>() {
-        callees.into_iter().for_each(|callee| callers.entry(callee).or_default().push(folder));
-        pending.extend(is_about.then_some(folder));
-        findings.append(skips);
-    }
-    let mut relevant = BTreeSet::new();
-    while let Some(folder) = pending.pop() {
-        if relevant.insert(folder) {
-            pending.extend(callers.remove(folder).unwrap_or_default());
-        }
-    }
-    relevant
-}
-
+/// The tree's modules and those of other people. Each is parsed when it is first asked for.
 pub(super) struct Modules<'p> {
-    pub(super) by_folder: BTreeMap<&'p Path, Module>,
-    /// Those of other people, which are parsed when a call leads to them.
+    pub(super) project: &'p Project,
+    own: BTreeMap<&'p Path, (Vec<&'p Entry>, OnceLock<Module>)>,
     remote: FrozenMap<PathBuf, Box<(PathBuf, Module)>>,
-    callees: HashMap<&'p Path, Vec<&'p Path>>,
-    has_terragrunt: bool,
-    project_root: &'p Path,
+    /// The files that links among the modules' files lead to.
+    linked: OnceLock<HashSet<PathBuf>>,
 }
 
 impl<'p> Modules<'p> {
-    /// Parses some folders and all that they call.
-    pub(super) fn read(
-        project: &'p Project,
-        folders: &Folders<'p>,
-        first: &BTreeSet<&'p Path>,
-        findings: &mut Findings,
-    ) -> Self {
-        let has_terragrunt = project.entries().iter().any(|entry| entry.name() == TERRAGRUNT);
-        let mut modules = Self {
-            by_folder: BTreeMap::new(),
-            remote: FrozenMap::new(),
-            callees: HashMap::new(),
-            has_terragrunt,
-            project_root: &project.extent.root,
-        };
-        let mut wave = first.clone();
-        while !wave.is_empty() {
-            let read: Vec<_> =
-                wave.par_iter().map(|&folder| (folder, Module::read(project, &folders[folder]))).collect();
-            wave.clear();
-            for (folder, (module, faults)) in read {
-                let sources = module.calls.values().filter_map(|call| call.body.get("source")?.literal());
-                let callees: Vec<_> = sources.filter_map(|source| called(project, folders, folder, source)).collect();
-                wave.extend(&callees);
-                modules.callees.insert(folder, callees);
-                modules.by_folder.insert(folder, module);
-                findings.append(faults);
-            }
-            wave.retain(|folder| !modules.by_folder.contains_key(folder));
-        }
-        modules
+    pub(super) fn new(project: &'p Project, folders: Folders<'p>) -> Self {
+        let own = folders.into_iter().map(|(folder, files)| (folder, (files, OnceLock::new()))).collect();
+        Self { project, own, remote: FrozenMap::new(), linked: OnceLock::new() }
+    }
+
+    pub(super) fn folders(&self) -> impl Iterator<Item = &'p Path> {
+        self.own.keys().copied()
+    }
+
+    /// The name under which a folder is one of the tree's modules, if it is.
+    pub(super) fn listed(&self, folder: &Path) -> Option<&'p Path> {
+        let found = self.own.get_key_value(folder);
+        found.or_else(|| self.own.get_key_value(self.project.real_path(folder).as_path())).map(|(&folder, _)| folder)
+    }
+
+    /// The folder that a `source` names, if it is in the tree.
+    pub(super) fn called(&self, from: &Path, source: &str) -> Option<&'p Path> {
+        self.listed(&self.project.resolve_in_tree(&Reference::module(source, "", from)?, from)?.path)
+    }
+
+    pub(super) fn own(&self, folder: &Path) -> Option<(&'p Path, &Module)> {
+        let (&folder, (files, module)) = self.own.get_key_value(folder)?;
+        Some((folder, module.get_or_init(|| Module::read(self.project, files))))
     }
 
     /// The module in a folder that is not the tree's own. `None` if it has no files.
-    pub(super) fn remote(&self, project: &Project, folder: &Path) -> Option<(&Path, &Module)> {
+    pub(super) fn remote(&self, folder: &Path) -> Option<(&Path, &Module)> {
         let (folder, module) = match self.remote.get(folder) {
             Some(known) => known,
             None => {
-                let files = by_folder(project.below(folder).iter().map(|entry| &**entry)).remove(folder)?;
+                let files = Some(self.files(folder)).filter(|files| !files.is_empty())?;
                 // What its text has wrong is not the user's fault. It leaves the module incomplete.
-                let (module, _) = Module::read(project, &files);
+                let module = Module { faults: Findings::default(), ..Module::read(self.project, &files) };
                 self.remote.insert(folder.to_owned(), Box::new((folder.to_owned(), module)))
             }
         };
         Some((folder, module))
     }
 
-    /// Those that nothing calls, and one of each ring of modules that only call each other.
-    pub(super) fn roots(&self, among: &BTreeSet<&'p Path>) -> Vec<&'p Path> {
-        let called: HashSet<_> = self.callees.values().flatten().collect();
-        let mut candidates: Vec<_> = among.iter().copied().collect();
-        candidates.sort_by_key(|folder| (called.contains(folder), self.callees[folder].is_empty()));
-        let mut reached = HashSet::new();
-        candidates.retain(|&root| {
-            let is_root = !reached.contains(root);
-            let mut pending = vec![root];
-            while let Some(folder) = pending.pop() {
-                if reached.insert(folder) {
-                    pending.extend(&self.callees[folder]);
-                }
-            }
-            is_root
-        });
-        candidates
+    pub(super) fn any(&self, folder: &Path) -> Option<(&Path, &Module)> {
+        self.own(folder).or_else(|| self.remote(folder).filter(|_| self.project.provider(folder).is_some()))
     }
 
-    /// Whether something that is not read gives the root its inputs: Terragrunt, or a caller in another repository.
-    pub(super) fn is_driven_from_outside(&self, root: &Path) -> bool {
-        let is_library =
-            root.strip_prefix(self.project_root).is_ok_and(|path| path.iter().any(|part| part == "modules"));
-        self.has_terragrunt || (is_library && self.by_folder[root].providers.is_empty())
+    pub(super) fn files(&self, folder: &Path) -> Vec<&'p Entry> {
+        match self.own.get(folder) {
+            Some((files, _)) => files.clone(),
+            None if self.project.provider(folder).is_none() => Vec::new(),
+            None => {
+                by_folder(self.project.below(folder).iter().map(|entry| &**entry)).remove(folder).unwrap_or_default()
+            }
+        }
     }
+
+    /// Whether another module has a link to this file, and so the file as one of its own.
+    pub(super) fn is_linked_to(&self, file: &Path) -> bool {
+        let targets = || {
+            let files = self.own.values().flat_map(|(files, _)| files);
+            files
+                .filter_map(|file| Some(self.project.real_path(&file.path)).filter(|real| *real != file.path))
+                .collect()
+        };
+        self.linked.get_or_init(targets).contains(file)
+    }
+
+    /// Whether the text of a module has one of these words. Nothing is parsed.
+    pub(super) fn mentions(&self, folder: &Path, words: &[&str]) -> bool {
+        let mut sources = self.files(folder).into_iter().filter_map(|file| self.project.source(file).ok());
+        sources.any(|source| words.iter().any(|word| source.text.contains(word)))
+    }
+
+    /// The folders whose text is about clusters, and those that may call them. Only one that calls a remote module is parsed.
+    pub(super) fn about_clusters(&self, findings: &mut Findings) -> BTreeSet<&'p Path> {
+        let mut callers: HashMap<&Path, Vec<&Path>> = HashMap::new();
+        let mut pending = Vec::new();
+        let scans: Vec<_> =
+            self.own.par_iter().map(|(&folder, (files, _))| (folder, self.scan(folder, files))).collect();
+        for (folder, scan) in scans {
+            scan.callees.into_iter().for_each(|callee| callers.entry(callee).or_default().push(folder));
+            pending.extend(scan.is_about_clusters.then_some(folder));
+            findings.append(scan.skips);
+        }
+        let mut relevant = BTreeSet::new();
+        while let Some(folder) = pending.pop() {
+            if relevant.insert(folder) {
+                pending.extend(callers.remove(folder).unwrap_or_default());
+            }
+        }
+        relevant
+    }
+
+    fn scan(&self, folder: &Path, files: &[&Entry]) -> Scan<'p> {
+        static SOURCE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#"source"?[ \t]*[=:][ \t]*"([^"\n]*)""#).expect("the pattern is valid"));
+        let mut skips = Findings::default();
+        let readable = files.iter().filter(|file| manifest::is_readable(self.project, file, &mut skips));
+        let sources: Vec<_> = readable.filter_map(|file| self.project.source(file).ok()).collect();
+        let mut callees = Vec::new();
+        let mut calls_remote = false;
+        for found in sources.iter().flat_map(|source| SOURCE.captures_iter(&source.text)) {
+            let callee = self.called(folder, &found[1]);
+            let is_remote = || Reference::module(&found[1], "", folder).is_some_and(|own| own.remote().is_some());
+            calls_remote |= callee.is_none() && is_remote() && !known::is_inert(&found[1]);
+            callees.extend(callee);
+        }
+        // A root may say nothing of clusters itself, and leave all that to a module of another repository.
+        let is_about_clusters = sources.iter().any(|source| is_subject(&source.text))
+            || (calls_remote
+                && self.own(folder).is_some_and(|(folder, module)| self.leads_to_clusters(folder, module)));
+        Scan { is_about_clusters, callees, skips }
+    }
+
+    /// Whether a module, or any that it calls, is about clusters.
+    pub(super) fn leads_to_clusters(&self, folder: &Path, module: &Module) -> bool {
+        let calls = Calls::new(self, folder, module, &mut Findings::default());
+        let files = calls.0.iter().flat_map(|call| &call.module.files);
+        let mut sources = files.filter_map(|path| self.project.source(&*self.project.entry(path).ok()?).ok());
+        sources.any(|source| is_subject(&source.text))
+    }
+
+    /// Those that nothing calls, and one of each ring of modules that only call each other. `taken` are no roots.
+    pub(super) fn roots<'a>(&self, among: &BTreeSet<&'p Path>, taken: impl Iterator<Item = &'a Path>) -> Vec<&'p Path> {
+        let callees_of = |&folder: &&'p Path| {
+            let calls = self.own(folder).into_iter().flat_map(|(_, module)| module.calls.values());
+            let sources = calls.filter_map(|call| call.body.get("source")?.literal());
+            (folder, sources.filter_map(|source| self.called(folder, source)).collect::<Vec<_>>())
+        };
+        let callees: HashMap<_, _> = among.par_iter().map(callees_of).collect();
+        let called: HashSet<_> = callees.values().flatten().collect();
+        let mut reached = HashSet::new();
+        // Says whether the folder had not been reached before.
+        let mut reach = |first: &'p Path| {
+            let is_new = !reached.contains(first);
+            let mut pending = vec![first];
+            while let Some(folder) = pending.pop() {
+                if reached.insert(folder) {
+                    pending.extend(callees.get(folder).into_iter().flatten());
+                }
+            }
+            is_new
+        };
+        for folder in taken.filter_map(|folder| among.get(folder)) {
+            reach(folder);
+        }
+        let mut candidates: Vec<_> = among.iter().copied().collect();
+        candidates.sort_by_key(|folder| (called.contains(folder), callees[folder].is_empty()));
+        candidates.retain(|&root| reach(root));
+        candidates
+    }
+}
+
+/// What the text of a folder's files shows.
+struct Scan<'p> {
+    is_about_clusters: bool,
+    callees: Vec<&'p Path>,
+    skips: Findings,
 }

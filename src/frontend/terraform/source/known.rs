@@ -176,7 +176,7 @@ pub(super) fn derived() -> &'static Module {
 }
 
 /// A source with no host, and the `ref` of a repository.
-fn address(source: &str) -> (String, Option<&str>) {
+pub(super) fn address(source: &str) -> (String, Option<&str>) {
     let (path, query) = source.split_once('?').unwrap_or((source, ""));
     let hosts = ["github.com/", "github.com:", "terraform.io/", "opentofu.org/"];
     let path = hosts.iter().find_map(|host| path.split_once(host)).map_or(path, |(_, path)| path);

@@ -2,15 +2,25 @@
 
 mod blocks;
 mod calls;
+mod commands;
+mod environments;
 mod evaluate;
 mod expand;
+mod faults;
+mod files;
 mod folders;
+mod inputs;
 mod installed;
+mod interface;
 mod json;
 mod known;
 mod module;
 mod names;
 mod references;
+mod runs;
+mod states;
+mod terragrunt;
+mod upstream;
 mod variables;
 
 use std::path::Path;
@@ -22,20 +32,22 @@ use super::program::Program;
 use crate::error::working_on;
 use crate::finding::{Cause, Findings};
 use crate::frontend::Survey;
-use crate::project::{Mark, Project, StatedCluster};
+use crate::project::Mark;
 use crate::syntax::hcl::STACK_BYTES;
-use calls::Calls;
-use folders::{Folders, Modules};
+use environments::Environments;
+use folders::Modules;
+use runs::{Layout, Run};
+use terragrunt::Units;
 
 pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
     let project = survey.project;
     let folders = folders::list(survey);
-    if folders.is_empty() {
+    if folders.is_empty() && !terragrunt::is_used(project) {
         return Vec::new();
     }
     let threads = rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES);
     let Ok(threads) = threads.build() else {
-        let files = folders.values().filter_map(|files| files.first());
+        let files = folders.values().filter_map(|files| files.first().copied()).chain(terragrunt::unit_files(project));
         files.for_each(|file| {
             survey.findings.unchecked_file(
                 &file.path,
@@ -47,15 +59,20 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
         return Vec::new();
     };
     let evaluated: Vec<_> = threads.install(|| {
-        let calls_one = |folder| calls_remote_cluster_module(project, &folders, folder);
-        let relevant = folders::about_clusters(project, &folders, calls_one, &mut survey.findings);
-        let modules = Modules::read(project, &folders, &relevant, &mut survey.findings);
-        let runs = modules
-            .roots(&relevant)
-            .into_iter()
-            .flat_map(|root| variables::stated_for(project, root).into_iter().map(move |stated| (root, stated)));
-        let runs: Vec<_> = runs.collect();
-        runs.par_iter().map(|&(root, stated)| working_on(root, || program(project, &modules, root, stated))).collect()
+        let modules = Modules::new(project, folders);
+        let relevant = modules.about_clusters(&mut survey.findings);
+        let units = Units::find(&modules);
+        let environments =
+            Environments::new(&modules, &terragrunt::unit_files(project).map(|file| file.folder()).collect());
+        let layout = Layout {
+            project,
+            modules: &modules,
+            units: &units,
+            environments: &environments,
+            states: Default::default(),
+        };
+        let runs = layout.runs(&relevant, &mut survey.findings);
+        runs.into_par_iter().filter_map(|run| working_on(run.folder(), || program(&layout, run))).collect()
     });
     let mut programs = Vec::new();
     for (program, findings) in evaluated {
@@ -68,32 +85,19 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
     programs
 }
 
-/// A root may say nothing of clusters itself, and leave all that to a module of another repository.
-fn calls_remote_cluster_module<'p>(project: &'p Project, folders: &Folders<'p>, folder: &'p Path) -> bool {
-    let unreported = &mut Findings::default();
-    let modules = Modules::read(project, folders, &[folder].into(), unreported);
-    let calls = Calls::new(project, &modules, folder, unreported);
-    calls.0.iter().any(|call| folders::is_about_clusters(project, call.module))
-}
-
-fn program(
-    project: &Project,
-    modules: &Modules<'_>,
-    root: &Path,
-    stated: Option<&StatedCluster>,
-) -> (Program, Findings) {
+fn program<'m>(layout: &Layout<'m>, run: Run<'m>) -> Option<(Program, Findings)> {
     let mut findings = Findings::default();
-    let calls = Calls::new(project, modules, root, &mut findings);
-    let graph = references::graph(&calls);
+    let setup = layout.set_up(run, &mut findings)?;
+    faults::report_written(layout, &setup, &mut findings);
+    let graph = references::graph(&setup.calls);
     report_cycles(&graph, &mut findings);
-    let given = variables::Given::read(project, root, stated, modules.is_driven_from_outside(root), &mut findings);
     let program = Program {
-        folder: root.to_owned(),
-        stated: stated.map(|stated| stated.name.value.clone()),
+        folder: setup.run.folder().to_owned(),
+        stated: if let Run::Stated(_, stated) = setup.run { Some(stated.name.value.clone()) } else { None },
         graph,
         ..Program::default()
     };
-    (evaluate::run(project, &calls, &given, program, &mut findings), findings)
+    Some((evaluate::run(layout, &setup, program, &mut findings), findings))
 }
 
 fn report_cycles(graph: &Graph, findings: &mut Findings) {

@@ -15,7 +15,7 @@ use crate::syntax::{self, Dialect, Encoding, File};
 const SECRET_WORDS: [&str; 6] =
     ["kubernetes_secret", "kind: secret", "\"secret\"", "password", "secret_key", "sensitive"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Module {
     pub(super) variables: BTreeMap<String, Block>,
     pub(super) locals: BTreeMap<String, Expr>,
@@ -27,7 +27,13 @@ pub(super) struct Module {
     pub(super) providers: BTreeMap<String, Block>,
     /// The blocks that `import` gives something that exists: `module.a.TYPE.NAME`.
     pub(super) imports: BTreeSet<String>,
+    /// The `backend` or `cloud` block.
+    pub(super) backend: Option<Block>,
+    /// It has a `terraform` block.
+    pub(super) has_settings: bool,
     pub(super) files: Vec<PathBuf>,
+    /// What is wrong with their text.
+    pub(super) faults: Findings,
     /// A file could not be read, so it may hold anything more.
     pub(super) is_incomplete: bool,
 }
@@ -70,13 +76,13 @@ fn is_override(entry: &Entry) -> bool {
 }
 
 impl Module {
-    pub(super) fn read(project: &Project, files: &[&Entry]) -> (Self, Findings) {
-        let (mut module, mut findings) = (Self::default(), Findings::default());
+    pub(super) fn read(project: &Project, files: &[&Entry]) -> Self {
+        let mut module = Self::default();
         let mut files = files.to_vec();
         files.sort_by_key(|file| is_override(file));
         for file in files {
             module.files.push(file.path.clone());
-            match parse(project, file, json::module, &mut findings) {
+            match parse(project, file, json::module, &mut module.faults) {
                 Some(body) => module.add(body),
                 None => module.is_incomplete = true,
             }
@@ -91,7 +97,7 @@ impl Module {
                 span.file.source.name_block(syntax::Block { head: span.range(), end: block.end, name });
             }
         }
-        (module, findings)
+        module
     }
 
     /// A block that is there already is overridden.
@@ -105,6 +111,13 @@ impl Module {
                 }
                 ("import", _) => {
                     self.imports.extend(block.body.get("to").and_then(Expr::dotted));
+                    continue;
+                }
+                ("terraform", _) => {
+                    self.has_settings = true;
+                    let backend =
+                        block.body.blocks.into_iter().find(|it| matches!(it.kind.as_str(), "backend" | "cloud"));
+                    self.backend = backend.or(self.backend.take());
                     continue;
                 }
                 ("variable", 1) => (&mut self.variables, labels),

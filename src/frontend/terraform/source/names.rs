@@ -7,10 +7,10 @@ use path_clean::PathClean;
 
 use super::calls::Origin;
 use super::evaluate::{Declared, Evaluator, Owner, kind_of};
-use super::known;
-use crate::frontend::terraform::language::{Budget, Data, Keys, Names, Outcome, ResourceId, Scope, Val, convert};
-use crate::project::Mark;
-use crate::syntax::hcl::{Expr, Form, Step};
+use super::runs::Run;
+use super::{files, known};
+use crate::frontend::terraform::language::{Budget, Data, Failure, Names, Outcome, ResourceId, Scope, Stop, Val};
+use crate::syntax::hcl::{Expr, Step};
 use crate::syntax::{File, Place};
 
 /// An argument that names another resource, and goes on naming it when it is read back.
@@ -31,12 +31,18 @@ impl Names for Within<'_, '_> {
             ("var", [Step::Attribute(name), ..]) => (Some(this.variable(instance, name, place)), 1),
             ("var", _) if this.call(instance).stands_for().is_some() => (Some(this.inputs(instance, place)), 0),
             ("local", [Step::Attribute(name), ..]) => (this.local(instance, name), 1),
-            ("module", [Step::Attribute(name), ..]) => (this.module(instance, name), 1),
-            ("path", [Step::Attribute(name), ..]) => {
-                (this.path(instance, name).map(|path| Data::text(&path).at(place)), 1)
+            ("module", [Step::Attribute(label), rest @ ..]) => {
+                let made = this.module(instance, label);
+                if let (Some(all), [Step::Attribute(name), ..], true) = (&made, rest, this.answers_for(instance))
+                    && let Some(stop) = this.missing_key(label, all, name, place)
+                {
+                    return Err(this.stop(stop));
+                }
+                (made, 1)
             }
+            ("path", [Step::Attribute(name), ..]) => (this.path(instance, name, place), 1),
             ("terraform" | "tofu", [Step::Attribute(name), ..]) if name == "workspace" => {
-                (this.given.workspace.as_ref().map(|name| Data::text(&name.value).at(&name.place)), 1)
+                (this.setup(instance).given.workspace.as_ref().map(|name| Data::text(&name.value).at(&name.place)), 1)
             }
             ("data" | "ephemeral", [Step::Attribute(kind), Step::Attribute(third), ..]) => {
                 (this.resource(instance, &format!("{name}.{kind}.{third}")), 2)
@@ -47,31 +53,41 @@ impl Names for Within<'_, '_> {
         Ok((value.unwrap_or_else(|| Data::Unknown.at(place)), taken))
     }
 
-    fn member(&mut self, of: &Val, name: &str) -> Outcome {
-        let value = match of.data {
-            Data::Resource(id) => Some(self.evaluator.attribute(id, name, &of.place)),
-            Data::Module(instance) => self.evaluator.output(instance, name),
-            _ => None,
-        };
-        Ok(value.unwrap_or_else(|| of.with(Data::Unknown)))
+    fn member(&mut self, of: &Val, name: &str, place: &Place) -> Outcome {
+        if let Data::Module(callee) = of.data
+            && self.evaluator.answers_for(self.instance)
+            && self.evaluator.instances[callee].run == 0
+            && let Some(stop) = self.evaluator.missing_output(callee, name, place)
+        {
+            return Err(self.stop(stop));
+        }
+        Ok(self.evaluator.member(of, name))
     }
 
-    fn file(&mut self, path: &Path) -> Option<Arc<File>> {
-        let project = self.evaluator.project;
-        let path = self.evaluator.folder.join(path).clean();
+    fn stop(&mut self, stop: Stop) -> Failure {
+        if self.evaluator.answers_for(self.instance) { self.evaluator.stop(stop) } else { Failure::Invalid }
+    }
+
+    fn give_up(&mut self, failure: Failure) {
+        self.evaluator.give_up(failure);
+    }
+
+    fn file(&mut self, written: &Val) -> Outcome<Option<Arc<File>>> {
+        let Some(relative) = written.str() else { return Ok(None) };
+        let project = self.evaluator.layout.project;
+        let setup = self.evaluator.setup(self.instance);
+        // A unit's own files lie over those of its module.
+        let own = Some(setup.run.folder().join(&*relative).clean()).filter(|own| project.entry(own).is_ok());
+        let path = own.unwrap_or_else(|| setup.base.join(&*relative).clean());
         self.evaluator.files.insert(path.clone());
-        let entry = project.entry(&path).ok()?;
-        let source = project.source(&entry).ok().filter(|_| !entry.has(Mark::Encrypted))?;
-        // Its tree tells which of its lines are secret.
-        if entry.is_data() { project.parse(&entry).ok() } else { Some(File::unparsed(source)) }
+        files::read(project, &path).or_else(|_| match self.evaluator.missing_file(self.instance, &path, written) {
+            Some(stop) => Err(self.stop(stop)),
+            None => Ok(None),
+        })
     }
 
     fn files_below(&mut self, folder: &Path) -> Option<Vec<String>> {
-        let folder = self.evaluator.folder.join(folder).clean();
-        let below = self.evaluator.project.below(&folder).iter();
-        let names = below.filter_map(|entry| Some(entry.path.strip_prefix(&folder).ok()?.to_str()?.replace('\\', "/")));
-        // A folder with no files may be one that git ignores.
-        Some(names.collect()).filter(|names: &Vec<_>| !names.is_empty())
+        files::below(self.evaluator.layout.project, &self.evaluator.setup(self.instance).base.join(folder).clean())
     }
 
     fn budget(&mut self) -> &mut Budget {
@@ -80,62 +96,22 @@ impl Names for Within<'_, '_> {
 }
 
 impl Evaluator<'_> {
-    fn variable(&mut self, instance: usize, name: &str, used: &Place) -> Val {
-        let call = self.call(instance);
-        if let (Origin::Table(version, head), "version") = (&call.origin, name) {
-            return Data::Number(*version as f64).at(head);
-        }
-        let declared = call.module.variables.get(name);
-        let setting = |name| declared.and_then(|block| block.body.get(name));
-        let place = declared.map_or(used, |block| &block.header);
-        self.once(Owner::Instance(instance), format!("var.{name}"), place, |this| {
-            let given = match call.caller {
-                Some((_, block)) => {
-                    let repeat = &this.instances[instance].repeat;
-                    let (outer, bound) = (repeat.instance, repeat.bound.clone());
-                    block.body.get(name).map(|expr| this.evaluate(outer, bound, expr)).transpose()?
-                }
-                None => this.given.values.get(name).map(|expr| this.evaluate(0, Vec::new(), expr)).transpose()?,
-            };
-            let refuses_null = matches!(setting("nullable"), Some(Expr { form: Form::Bool(false), .. }));
-            let is_root = call.caller.is_none();
-            let value = match (given.filter(|value| !(refuses_null && value.is_null())), setting("default")) {
-                (Some(value), _) => value,
-                (None, _) if call.stands_for().is_some() => Data::Null.at(place),
-                (None, Some(default)) if !(is_root && this.given.is_incomplete) => {
-                    let value = this.evaluate(instance, Vec::new(), default)?;
-                    if is_root && this.given.assumes_defaults { value.assumed() } else { value }
-                }
-                (None, _) => Data::Unknown.at(place),
-            };
-            if matches!(setting("sensitive"), Some(Expr { form: Form::Bool(true), .. })) {
-                value.conceal();
-                return Ok(value.with(Data::Unknown));
-            }
-            match setting("type") {
-                Some(wanted) => this.within(instance, Vec::new(), |scope| convert(scope, &value, wanted)),
-                None => Ok(value),
-            }
-        })
+    /// An attribute of a resource, or an output of a module.
+    pub(super) fn member(&mut self, of: &Val, name: &str) -> Val {
+        let value = match of.data {
+            Data::Resource(id) => Some(self.attribute(id, name, &of.place)),
+            Data::Module(instance) => self.output(instance, name),
+            _ => None,
+        };
+        value.unwrap_or_else(|| of.with(Data::Unknown))
     }
 
-    /// For a stand-in: all that its caller sets.
-    fn inputs(&mut self, instance: usize, place: &Place) -> Val {
-        self.once(Owner::Instance(instance), "var".to_owned(), place, |this| {
-            let written = this.call(instance).caller.iter().flat_map(|(_, block)| &block.body.attributes);
-            let written = written.filter(|argument| argument.name != "depends_on");
-            let entries =
-                written.map(|argument| (argument.name.clone(), this.variable(instance, &argument.name, place)));
-            Ok(Data::map(entries.collect(), Keys::Closed).at(place))
-        })
-    }
-
-    fn local(&mut self, instance: usize, name: &str) -> Option<Val> {
+    pub(super) fn local(&mut self, instance: usize, name: &str) -> Option<Val> {
         let expr = self.call(instance).module.locals.get(name)?;
         Some(self.named(instance, format!("local.{name}"), expr))
     }
 
-    fn output(&mut self, instance: usize, name: &str) -> Option<Val> {
+    pub(super) fn output(&mut self, instance: usize, name: &str) -> Option<Val> {
         let expr = self.call(instance).module.outputs.get(name)?.body.get("value")?;
         Some(self.named(instance, format!("output.{name}"), expr))
     }
@@ -145,17 +121,28 @@ impl Evaluator<'_> {
         self.once(Owner::Instance(instance), name, &place, |this| this.evaluate(instance, Vec::new(), expr))
     }
 
-    fn path(&self, instance: usize, name: &str) -> Option<String> {
+    /// Paths stay relative, so that no finding depends on where the tree lies.
+    fn path(&self, instance: usize, name: &str, place: &Place) -> Option<Val> {
+        let setup = self.setup(instance);
         let relative = match (name, &self.call(instance).origin) {
-            ("module", Origin::Folder(folder)) => pathdiff::diff_paths(folder, &self.folder)?.clean(),
+            ("module", Origin::Folder(folder)) => pathdiff::diff_paths(folder, setup.base)?.clean(),
+            // The way down from the project's root keeps the names that `basename` is asked for.
+            ("cwd", _) if !matches!(setup.run, Run::Unit(_)) => {
+                let top = &self.layout.project.extent.root;
+                let way = pathdiff::diff_paths(top, setup.base)?.join(setup.base.strip_prefix(top).ok()?);
+                if way.as_os_str().is_empty() { ".".into() } else { way }
+            }
             ("root" | "cwd", _) => ".".into(),
             _ => return None,
         };
-        Some(relative.to_str()?.replace('\\', "/"))
+        Some(Data::text(&relative.to_str()?.replace('\\', "/")).at(place))
     }
 
     /// An argument that is read back, or what the provider is known to make of the arguments.
     fn attribute(&mut self, id: ResourceId, name: &str, head: &Place) -> Val {
+        if name == "outputs" && kind_of(self.resources[id.0].name) == "data.terraform_remote_state" {
+            return self.remote_outputs(id, head);
+        }
         let is_rewritten = REWRITTEN.contains(&(kind_of(self.resources[id.0].name), name));
         let value = self.argument(id, name).filter(|value| !value.is_null() && !is_rewritten).or_else(|| {
             let Declared { name: address, ref repeat, .. } = self.resources[id.0];

@@ -1,91 +1,120 @@
-//! What a root is given from outside its `.tf` files.
+//! What a run is given from outside its `.tf` files.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::environments::Environment;
 use super::{json, module};
 use crate::finding::{Cause, Findings};
 use crate::frontend::manifest;
 use crate::project::{Entry, Project, StatedCluster};
 use crate::syntax::Fact;
-use crate::syntax::hcl::Expr;
+use crate::syntax::hcl::{Body, Expr};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Given {
-    pub(super) values: HashMap<String, Expr>,
-    /// A file could not be read, so no default can be trusted.
+    pub(super) values: HashMap<String, Setting>,
+    /// A file could not be read, so nothing that it would override can be trusted.
     pub(super) is_incomplete: bool,
     /// Defaults are commonly overridden by something that is not read.
     pub(super) assumes_defaults: bool,
+    /// The variables that the file of some environment sets. Their defaults may never be used.
+    pub(super) contested: Arc<HashSet<String>>,
     pub(super) workspace: Option<Fact<String>>,
     pub(super) files: Vec<PathBuf>,
 }
 
-/// The stated clusters that a root is evaluated for, each with its own variables. `None` is a run with no flags.
-pub(super) fn stated_for<'p>(project: &'p Project, root: &Path) -> Vec<Option<&'p StatedCluster>> {
-    let has_flags = |stated: &StatedCluster| !stated.var_files.is_empty() || stated.workspace.is_some();
-    let has_files = |stated: &StatedCluster| {
-        !stated.var_files.is_empty()
-            && stated.var_files.iter().all(|file| project.entry(&root.join(&file.value)).is_ok())
-    };
-    let mut stated: Vec<_> = project.settings.clusters().filter(|stated| stated.holds(root)).collect();
-    if stated.is_empty() {
-        stated.extend(project.settings.clusters().filter(|stated| has_files(stated)));
-    }
-    if stated.iter().any(|stated| has_flags(stated)) { stated.into_iter().map(Some).collect() } else { vec![None] }
+#[derive(Clone)]
+pub(super) enum Setting {
+    Written(Expr),
+    /// In a file that is only taken to be part of the run.
+    Assumed(Expr),
+    Unknown,
+}
+
+/// Whether Terraform loads a file of this name from the root's own folder with no flag.
+pub(super) fn is_automatic(name: &str) -> bool {
+    let name = name.trim_end_matches(".json");
+    name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
+}
+
+/// `None` if it cannot be read, which is reported.
+pub(super) fn parse(project: &Project, entry: &Entry, findings: &mut Findings) -> Option<Body> {
+    manifest::is_readable(project, entry, findings).then(|| module::parse(project, entry, json::variables, findings))?
 }
 
 impl Given {
-    pub(super) fn read(
-        project: &Project,
-        root: &Path,
-        stated: Option<&StatedCluster>,
-        is_driven_from_outside: bool,
-        findings: &mut Findings,
-    ) -> Self {
-        let workspace = stated.and_then(|stated| stated.workspace.clone());
-        let mut given =
-            Self { workspace, assumes_defaults: is_driven_from_outside && stated.is_none(), ..Self::default() };
-        let first = ["terraform.tfvars", "terraform.tfvars.json"]
-            .into_iter()
-            .filter_map(|name| project.entry(&root.join(name)).ok());
-        let is_automatic = |entry: &&Arc<Entry>| {
-            entry.name().trim_end_matches(".json").ends_with(".auto.tfvars") && entry.folder() == root
-        };
-        for entry in first.chain(project.below(root).iter().filter(is_automatic).cloned()) {
-            given.add(project, &entry, findings);
-        }
-        for (stated, file) in stated.iter().flat_map(|stated| stated.var_files.iter().map(move |file| (stated, file))) {
-            match project.entry(&root.join(&file.value)).or_else(|_| project.entry(&stated.folder.join(&file.value))) {
-                Ok(entry) => given.add(project, &entry, findings),
-                Err(cause) => {
-                    findings.unchecked(
-                        &file.place,
-                        Cause::Unreadable,
-                        format!("a var-file that is not read: {cause}"),
-                        "give its path from the Terraform root",
-                    );
-                    given.forget();
-                }
-            }
-        }
+    pub(super) fn automatic(project: &Project, root: &Path, findings: &mut Findings) -> Self {
+        let mut given = Self::default();
+        given.add_automatic(project, root, findings);
         given
     }
 
-    fn add(&mut self, project: &Project, entry: &Entry, findings: &mut Findings) {
-        self.files.push(entry.path.clone());
-        let is_readable = manifest::is_readable(project, entry, findings);
-        match is_readable.then(|| module::parse(project, entry, json::variables, findings)).flatten() {
-            Some(body) => {
-                self.values.extend(body.attributes.into_iter().map(|attribute| (attribute.name, attribute.value)))
+    pub(super) fn add_automatic(&mut self, project: &Project, folder: &Path, findings: &mut Findings) {
+        let first = ["terraform.tfvars", "terraform.tfvars.json"].map(|name| project.entry(&folder.join(name)));
+        let is_later = |entry: &&Arc<Entry>| {
+            entry.name().contains(".auto.") && is_automatic(entry.name()) && entry.folder() == folder
+        };
+        for entry in first.iter().flatten().chain(project.below(folder).iter().filter(is_later)) {
+            self.add(project, entry, Setting::Written, findings);
+        }
+    }
+
+    pub(super) fn add_stated(
+        &mut self,
+        project: &Project,
+        root: &Path,
+        stated: &StatedCluster,
+        findings: &mut Findings,
+    ) {
+        self.workspace.clone_from(&stated.workspace);
+        for file in &stated.var_files {
+            match project.entry(&root.join(&file.value)).or_else(|_| project.entry(&stated.folder.join(&file.value))) {
+                Ok(entry) => self.add(project, &entry, Setting::Written, findings),
+                Err(cause) => {
+                    let reason = format!("a var-file that is not read: {cause}");
+                    findings.unchecked(&file.place, Cause::Unreadable, reason, "give its path from the Terraform root");
+                    self.forget();
+                }
             }
+        }
+    }
+
+    pub(super) fn add_environment(
+        &mut self,
+        project: &Project,
+        environment: &Environment<'_>,
+        findings: &mut Findings,
+    ) {
+        self.contested = Arc::clone(&environment.contested);
+        self.values.extend(environment.shared.iter().map(|name| (name.clone(), Setting::Unknown)));
+        let setting = if environment.is_shown { Setting::Written } else { Setting::Assumed };
+        for file in &environment.files {
+            self.add(project, file, setting, findings);
+        }
+    }
+
+    pub(super) fn add(
+        &mut self,
+        project: &Project,
+        entry: &Entry,
+        setting: fn(Expr) -> Setting,
+        findings: &mut Findings,
+    ) {
+        self.files.push(entry.path.clone());
+        match parse(project, entry, findings) {
+            Some(body) => self.add_body(body, setting),
             None => self.forget(),
         }
     }
 
+    pub(super) fn add_body(&mut self, body: Body, setting: fn(Expr) -> Setting) {
+        self.values.extend(body.attributes.into_iter().map(|attribute| (attribute.name, setting(attribute.value))));
+    }
+
     /// A file that is not read might set anything.
-    fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         self.values.clear();
         self.is_incomplete = true;
     }

@@ -40,7 +40,7 @@ fn a_region_that_stays_unknown_is_listed_until_it_is_stated() {
 }
 
 #[test]
-fn a_default_that_terragrunt_may_override_proves_nothing() {
+fn a_default_that_a_unit_may_override_at_a_tag_proves_nothing() {
     let tree = tree(
         r#"-- eks/main.tf --
 variable "services" { default = "10.0.0.0/28" }
@@ -49,7 +49,8 @@ resource "aws_eks_cluster" "main" {
 }"#,
     );
     assert_eq!(tree.found("unusable-cidr"), ["error eks/main.tf:1"]);
-    assert_eq!(tree.write("live/terragrunt.hcl", "inputs = {}").found("unusable-cidr"), ["warning eks/main.tf:1"]);
+    tree.write("live/terragrunt.hcl", "terraform { source = \"git::https://example.com/own.git//eks?ref=v1\" }");
+    assert_eq!(tree.found("unusable-cidr"), ["warning eks/main.tf:1"]);
 }
 
 #[test]

@@ -1,13 +1,7 @@
 //! Expressions, variables and files, seen through the namespace that they yield.
 
-use super::config_map;
+use super::{config_map, namespaces};
 use crate::tree::{NONE, Tree, tree};
-
-fn namespaces(tree: &Tree) -> Vec<String> {
-    let report = tree.check(&["--select", "namespace-undeclared,syntax"]);
-    let messages = report.findings().iter().map(|finding| finding["message"].as_str().unwrap());
-    messages.map(|message| message.split('`').nth(1).unwrap_or(message).to_owned()).collect()
-}
 
 fn with_variable(more: &str) -> Tree {
     tree(&format!(

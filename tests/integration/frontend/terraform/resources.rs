@@ -71,7 +71,7 @@ resource "kubernetes_pod_disruption_budget_v1" "api" {{
     assert_eq!(tree.found("image-region-mismatch"), ["warning main.tf:13"]);
     assert_eq!(tree.found("drain-blocked").len(), 1);
     tree.edit("main.tf", "replicas = \"2\"", "replicas = 3").edit("main.tf", "us-west-2", "eu-west-2");
-    let report = tree.check(&[]);
+    let report = tree.write("variables.tf", "variable \"account\" {}").check(&[]);
     assert!(
         report.findings().iter().all(|finding| finding["file"] != "main.tf" || finding["severity"] == "info"),
         "{}",

@@ -59,16 +59,15 @@ fn an_unknown_policy_speaks_for_every_role_of_its_name() {
 }
 
 #[test]
-fn a_default_that_terragrunt_may_override_proves_no_mismatch() {
+fn a_default_that_a_caller_may_override_proves_no_mismatch() {
     let found = |account: &str, subjects: &str| {
         let variables = "variable \"space\" { default = \"dev\" }\nvariable \"more\" { default = [] }";
-        tree(&format!("-- terragrunt.hcl --\n-- main.tf --\n{account}\n{}\n{variables}", role("api", subjects)))
-            .found(RULE)
+        tree(&format!("-- modules/a/main.tf --\n{account}\n{}\n{variables}", role("api", subjects))).found(RULE)
     };
-    assert_eq!(found(ACCOUNT, OTHER), ["error main.tf:4"]);
-    assert_eq!(found(ACCOUNT, &format!("concat({OTHER}, var.more)")), ["warning main.tf:4"]);
+    assert_eq!(found(ACCOUNT, OTHER), ["error modules/a/main.tf:4"]);
+    assert_eq!(found(ACCOUNT, &format!("concat({OTHER}, var.more)")), ["warning modules/a/main.tf:4"]);
     let moved = ACCOUNT.replace("metadata {", "metadata {\nnamespace = var.space");
-    assert_eq!(found(&moved, r#"["system:serviceaccount:shop:api"]"#), ["warning main.tf:5"]);
+    assert_eq!(found(&moved, r#"["system:serviceaccount:shop:api"]"#), ["warning modules/a/main.tf:5"]);
 }
 
 #[test]

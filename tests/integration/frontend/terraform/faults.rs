@@ -1,0 +1,209 @@
+//! What stops a plan, and what a module drops in silence.
+
+use crate::tree::{NONE, Tree, tree};
+
+const RULES: &str =
+    "undefined-reference,instance-key-mismatch,module-argument-refused,module-key-ignored,path-not-found";
+
+/// Each finding of these rules, as `RULE SEVERITY`.
+fn faults(tree: &Tree) -> Vec<String> {
+    let report = tree.check(&["--select", RULES]);
+    let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
+    report.findings().iter().map(|it| format!("{} {}", text(&it["rule"]), text(&it["severity"]))).collect()
+}
+
+/// A root that is read for its ConfigMap, with one output, and what the real Terraform can plan of it beside that.
+fn with_output(value: &str) -> Tree {
+    tree(&format!(
+        r#"-- cluster.tf --
+resource "kubernetes_namespace_v1" "shop" {{
+  metadata {{ name = "shop" }}
+}}
+-- main.tf --
+variable "on" {{ default = true }}
+resource "terraform_data" "single" {{}}
+resource "terraform_data" "counted" {{ count = 1 }}
+resource "terraform_data" "keyed" {{ for_each = {{ a = 1 }} }}
+module "single" {{ source = "./inner" }}
+module "counted" {{
+  source = "./inner"
+  count  = 1
+}}
+output "value" {{ value = {value} }}
+-- inner/main.tf --
+output "name" {{ value = "a" }}
+-- text.tftpl --
+${{first}}%{{ for item in list }}${{item}}%{{ endfor }}"#
+    ))
+}
+
+/// An expression, and the rule that it breaks, if any.
+const EXPRESSIONS: [(&str, Option<&str>); 26] = [
+    ("var.off", Some("undefined-reference")),
+    ("try(local.none, 1)", Some("undefined-reference")),
+    ("var.on ? 1 : on", Some("undefined-reference")),
+    ("terraform_data.other.id", Some("undefined-reference")),
+    ("module.other.name", Some("undefined-reference")),
+    ("each.key", Some("undefined-reference")),
+    ("[for item in [1] : item]", None),
+    ("terraform_data.counted.id", Some("instance-key-mismatch")),
+    ("try(terraform_data.keyed.a.id, 1)", Some("instance-key-mismatch")),
+    ("terraform_data.single[0].id", Some("instance-key-mismatch")),
+    ("[terraform_data.counted.0.id, terraform_data.counted.*.id, terraform_data.single[*].id]", None),
+    ("module.counted.name", Some("instance-key-mismatch")),
+    ("try(module.counted.name, 1)", None),
+    ("module.single.other", Some("undefined-reference")),
+    ("var.on ? module.counted[0].other : null", Some("undefined-reference")),
+    ("module.counted[*].other", Some("undefined-reference")),
+    ("var.on ? null : module.counted[0].other", None),
+    ("try(module.single.other, 1)", None),
+    ("lookup(module.single, \"other\", 1)", None),
+    ("file(\"${path.module}/none.txt\")", Some("path-not-found")),
+    ("try(file(\"none.txt\"), \"\")", None),
+    ("fileexists(\"none.txt\") ? file(\"none.txt\") : \"\"", None),
+    ("templatefile(\"none.tftpl\", {})", Some("path-not-found")),
+    ("templatefile(\"text.tftpl\", { list = [] })", Some("undefined-reference")),
+    ("templatefile(\"text.tftpl\", { first = 1, list = [] })", None),
+    ("[path.module, terraform.workspace]", None),
+];
+
+#[test]
+fn an_expression_that_stops_the_plan_is_an_error() {
+    for (value, rule) in EXPRESSIONS {
+        assert_eq!(faults(&with_output(value)), Vec::from_iter(rule.map(|rule| format!("{rule} error"))), "{value}");
+    }
+}
+
+#[test]
+#[ignore = "needs terraform"]
+fn terraform_stops_at_just_those() {
+    for (value, rule) in EXPRESSIONS {
+        let tree = with_output(value);
+        // This needs a provider, which is not downloaded.
+        tree.write("cluster.tf", "");
+        let succeeds = |command| {
+            let mut terraform = assert_cmd::Command::new("terraform");
+            terraform
+                .current_dir(tree.root())
+                .env("CHECKPOINT_DISABLE", "1")
+                .arg(command)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        };
+        assert!(succeeds("get"));
+        assert_eq!(succeeds("plan"), rule.is_none(), "{value}");
+    }
+}
+
+#[test]
+fn nothing_is_undefined_where_files_may_be_added() {
+    assert_eq!(faults(with_output("var.off").write(".gitignore", "generated_*.tf")), NONE);
+    assert_eq!(faults(with_output("file(\"made.txt\")").write(".gitignore", "made.txt")), NONE);
+    assert_eq!(faults(with_output("var.off").write("broken.tf", "variable \"off\" {")), NONE);
+    assert_eq!(faults(with_output("var.off").write("cluster.tf", "")), NONE, "it is not about a cluster");
+    let part = with_output("[var.a, var.b, var.c, var.d]");
+    assert_eq!(faults(&part), NONE);
+    assert_eq!(part.check(&[]).unchecked(), ["main.tf:10 a module with many names that nothing declares"]);
+}
+
+#[test]
+fn a_module_of_the_tree_is_held_to_its_variables() {
+    let call = |arguments: &str| {
+        tree(&format!(
+            r#"-- main.tf --
+module "cluster" {{
+  source = "./cluster"
+  {arguments}
+}}
+-- cluster/main.tf --
+variable "name" {{ type = string }}
+variable "groups" {{
+  type    = map(object({{ size = number, spot = optional(bool) }}))
+  default = {{}}
+}}
+resource "aws_eks_cluster" "main" {{ name = var.name }}"#
+        ))
+    };
+    let refused = ["module-argument-refused error"];
+    assert_eq!(faults(&call("name = 1\ngroups = { a = { size = \"2\" } }")), NONE);
+    for arguments in
+        ["", "nmae = \"a\"", "name = [\"a\"]", "name = 1\ngroups = []", "name = 1\ngroups = { a = { spot = true } }"]
+    {
+        assert_eq!(faults(&call(arguments)), refused, "{arguments}");
+    }
+    assert_eq!(faults(&call("name = 1\ngroups = { a = { size = 2, sopt = true } }")), ["module-key-ignored warning"]);
+    assert_eq!(
+        faults(call("").edit("main.tf", "./cluster", "./clsuter").write("a.tf", "# terraform-aws-eks")),
+        ["path-not-found error"]
+    );
+    let late = "git::https://example.com/terraform-aws-eks.git?ref=v1//modules/a";
+    assert_eq!(faults(call("").edit("main.tf", "./cluster", late)), refused);
+}
+
+fn eks(version: &str, arguments: &str) -> Tree {
+    tree(&format!(
+        "-- main.tf --\nmodule \"eks\" {{\nsource = \"terraform-aws-modules/eks/aws\"\nversion = \"{version}\"\n{arguments}\n}}"
+    ))
+}
+
+#[test]
+fn a_well_known_module_is_held_to_the_releases_that_its_pin_allows() {
+    for (version, arguments, severity) in [
+        ("~> 20.0", "cluster_version = \"1.35\"", None),
+        ("~> 21.0", "cluster_version = \"1.35\"", Some("error")),
+        (">= 20.0", "cluster_version = \"1.35\"", Some("warning")),
+        ("20.37.2", "kubernetes_version = \"1.35\"", Some("error")),
+        ("20.8.0", "cluster_compute_config = {}", Some("error")),
+        ("21.8.0", "of_a_later_release = true", Some("error")),
+        ("~> 21.0", "of_a_later_release = true", None),
+        ("~> 21.0", "kubernetes_verison = \"1.35\"", Some("error")),
+        ("~> 99.0", "cluster_version = \"1.35\"", None),
+        ("~> 20.0", "eks_managed_node_groups = { a = { taints = [] } }", None),
+        ("~> 21.0", "eks_managed_node_groups = { a = { taints = [] } }", Some("error")),
+    ] {
+        let expected = Vec::from_iter(severity.map(|severity| format!("module-argument-refused {severity}")));
+        assert_eq!(faults(&eks(version, arguments)), expected, "{version} {arguments}");
+    }
+    let renamed = eks("~> 21.0", "cluster_name = \"shop\"");
+    renamed.run(&["check", "--fix", "--unsafe-fixes"]);
+    assert!(renamed.read("main.tf").contains("\nname = \"shop\""));
+    let output = |name| format!("}}\noutput \"a\" {{\nvalue = module.eks.{name}");
+    assert_eq!(faults(&eks("~> 20.0", &output("aws_auth_configmap_yaml"))), ["undefined-reference error"]);
+    assert_eq!(faults(&eks("~> 20.0", &output("cluster_iam_role_arn"))), NONE);
+}
+
+#[test]
+fn a_key_that_a_well_known_module_drops_is_a_warning() {
+    for (version, group, is_dropped) in [
+        ("~> 20.0", "min_capacity = 1", true),
+        ("~> 21.0", "instance_type = \"m6i.large\"", true),
+        ("~> 20.0", "capacity_reservation_specification = { capacity_reservation_id = \"a\" }", true),
+        ("~> 20.0", "block_device_mappings = { a = { ebs = { size = 50 } } }", true),
+        ("~> 20.0", "labels = { any = \"key\" }, min_size = 1", false),
+        ("~> 21.0", "of_a_later_release = true", false),
+        ("~> 21.0", "disk_size = 100", true),
+        ("~> 21.0", "disk_size = 20", false),
+        ("~> 21.0", "disk_size = 100, use_custom_launch_template = false", false),
+        ("~> 21.0", "disk_size = 100, block_device_mappings = { a = { ebs = { volume_size = 100 } } }", false),
+        ("~> 21.0", "ami_release_version = \"1.35.0-20261101\"", true),
+        ("~> 21.0", "ami_release_version = \"1.35.0-20261101\", use_latest_ami_release_version = false", false),
+        ("~> 20.0", "ami_release_version = \"1.35.0-20261101\"", false),
+    ] {
+        let tree = eks(version, &format!("eks_managed_node_groups = {{ a = {{ {group} }} }}"));
+        assert_eq!(
+            faults(&tree),
+            Vec::from_iter(is_dropped.then_some("module-key-ignored warning")),
+            "{version} {group}"
+        );
+    }
+}
+
+#[test]
+fn a_key_that_the_caller_reads_from_the_same_map_is_not_dropped() {
+    let tree =
+        eks("~> 20.0", "eks_managed_node_groups = local.groups\n}\nlocals {\ngroups = { a = { team = \"web\" } }");
+    assert_eq!(faults(&tree), ["module-key-ignored warning"]);
+    assert_eq!(faults(tree.write("teams.tf", "locals { teams = [for group in local.groups : group.team] }")), NONE);
+}
