@@ -33,6 +33,15 @@ pub fn check(first: &str, input: &[u8]) {
     }
 }
 
+/// Checks a chart with one release. `input` is its template of that name, and may go on with other files of the tree.
+pub fn check_template(name: &str, input: &[u8]) {
+    const TREE: &str = "-- .ekslint.yaml --\nclusters: [{name: a, releases: [{chart: chart, name: a, namespace: a}]}]\n\
+        -- chart/Chart.yaml --\nname: a\nversion: 1.0.0\n\
+        -- chart/values.yaml --\nword: a\nzero: 0\nlist: [1, b, {c: d}]\nkeys: {a: 1, b: {c: '{{ .Values.word }}'}}\n";
+    let heading = format!("-- chart/templates/{name} --\n");
+    check("unused", &[TREE.as_bytes(), heading.as_bytes(), input].concat());
+}
+
 fn files<'a>(first: &'a str, input: &'a [u8]) -> Vec<(&'a str, Vec<u8>)> {
     let mut files = vec![(first, Vec::new())];
     for line in input.split_inclusive(|&byte| byte == b'\n') {
@@ -44,9 +53,9 @@ fn files<'a>(first: &'a str, input: &'a [u8]) -> Vec<(&'a str, Vec<u8>)> {
     files
 }
 
-/// No name leads out of the scratch folder, and none makes a chart, for which Helm would be started.
+/// No name leads out of the scratch folder.
 fn heading(line: &[u8]) -> Option<&str> {
     let name = str::from_utf8(line.strip_prefix(b"-- ")?.strip_suffix(b" --\n")?).ok()?;
     let is_inside = Path::new(name).is_relative() && !name.contains("..");
-    (is_inside && !name.contains("Chart.") && !name.contains(".git/")).then_some(name)
+    (is_inside && !name.contains(".git/")).then_some(name)
 }

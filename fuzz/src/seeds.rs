@@ -17,6 +17,9 @@ pub(crate) fn write(target: &str, is_wanted: fn(&str) -> bool) {
     });
     let sample = read(&home.join("samples").join(target).with_extension("txt"));
     let samples = sample.split("\n====\n").map(|sample| format!("{sample}\n"));
+    let cases = read(&home.join("../tests/integration/frontend/helm/language.txt"));
+    let templates = cases.lines().filter(|line| line.contains("{{") && ["templates", "charts"].contains(&target));
+    let samples = samples.chain(templates.map(|line| format!("a: {line}\n")));
     let corpus = home.join("corpus").join(target);
     fs::create_dir_all(&corpus).expect("a folder for the corpus");
     for (number, seed) in examples.chain(fixtures).filter(|seed| is_wanted(seed)).chain(samples).enumerate() {
