@@ -16,8 +16,9 @@ use crate::syntax::{File, Place};
 /// An argument that names another resource, and goes on naming it when it is read back.
 const LINKS: [&str; 2] = ["cluster_name", "vpc_id"];
 
-/// Arguments that the provider reads back in another form: this one loses its `https://`.
-const REWRITTEN: [(&str, &str); 1] = [("aws_iam_openid_connect_provider", "url")];
+/// Arguments that the provider reads back in another form: these lose their `https://`.
+const REWRITTEN: [(&str, &str); 2] =
+    [("aws_iam_openid_connect_provider", "url"), ("data.aws_iam_openid_connect_provider", "url")];
 
 pub(super) struct Within<'e, 'm> {
     pub(super) evaluator: &'e mut Evaluator<'m>,
