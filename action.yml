@@ -11,6 +11,9 @@ inputs:
     default: error
   base:
     description: A git revision against which the change is judged as an upgrade. It must have been fetched
+  diff:
+    description: Whether the job's summary also shows what the change since `base` does to each cluster
+    default: "false"
   baseline:
     description: A baseline file
   sarif-file:
@@ -45,6 +48,16 @@ runs:
       with:
         path: ${{ runner.temp }}/ekslint
         key: ${{ steps.cache.outputs.cache-primary-key }}
+    - name: Show the change
+      if: inputs.diff == 'true' && inputs.base != ''
+      shell: bash
+      env:
+        PATHS: ${{ inputs.paths }}
+        BASE: ${{ inputs.base }}
+      run: |
+        mapfile -t paths < <(grep . <<< "$PATHS")
+        # Findings, which give status 1, are for the next step to fail on.
+        "$RUNNER_TEMP/ekslint/bin/ekslint" diff --format=markdown "--base=$BASE" -- "${paths[@]}" >> "$GITHUB_STEP_SUMMARY" || [ $? -eq 1 ]
     - name: Check
       shell: bash
       env:

@@ -1,6 +1,6 @@
 //! `ekslint check`.
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -104,8 +104,7 @@ pub(super) fn run(mut args: Args) -> Result<ExitCode, Error> {
     }
     let is_baseline_only = args.write_baseline.is_some() && args.format == Format::Human;
     if !args.repairs.diff && !is_baseline_only {
-        let colour = io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        super::print(|out| report.write(args.format, colour, out))?;
+        super::print(|out| report.write(args.format, super::has_colour(), out))?;
     }
     let fails_on_skips = args.fail_on_unchecked && !report.unchecked.is_empty();
     let fails = args.write_baseline.is_none() && (args.fail_on.is_met_by(&report) || fails_on_skips);

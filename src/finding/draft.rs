@@ -39,7 +39,7 @@ pub(crate) type Dismissal = (Cow<'static, str>, PathBuf, usize);
 #[derive(Clone, Default)]
 pub(crate) struct Findings {
     rule: Cow<'static, str>,
-    pub(crate) drafts: Vec<Draft>,
+    pub(super) drafts: Vec<Draft>,
     pub(crate) unchecked: Vec<Unchecked>,
     /// What [`Findings::dismiss`] was told.
     pub(crate) dismissed: BTreeSet<Dismissal>,
