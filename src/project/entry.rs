@@ -82,6 +82,13 @@ impl Entry {
         self.is_template() || ["yaml", "yml", "json"].iter().any(|known| self.extension().eq_ignore_ascii_case(known))
     }
 
+    /// Whether it is named as a catalogue names the JSON Schema of a kind: `widget_v1.json`, `widget-example-v1.json`.
+    pub(crate) fn is_named_as_schema(&self) -> bool {
+        let stem = self.name().strip_suffix(".json").filter(|stem| !stem.contains("crd"));
+        let version = stem.and_then(|stem| stem.rsplit_once(['_', '-'])?.1.strip_prefix('v'));
+        version.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()) && !number.contains('.'))
+    }
+
     /// False for a file that has not been read.
     pub(crate) fn has(&self, mark: Mark) -> bool {
         matches!(self.text.get(), Some(Ok((_, marks))) if marks.has(mark))

@@ -160,7 +160,10 @@ impl Project {
     fn read_data(&self) {
         progress::begin("reading files", self.entries.len());
         self.entries.par_iter().filter(|entry| !entry.is_read()).for_each(|entry| {
-            if entry.is_data() || entry.name() == STDIN_NAME {
+            // A catalogue has thousands of schemas, of which a tree needs a few.
+            let is_catalogued = entry.is_named_as_schema()
+                && self.settings.library_paths().any(|path| entry.path.starts_with(&path.value));
+            if (entry.is_data() && !is_catalogued) || entry.name() == STDIN_NAME {
                 drop(self.source(entry));
             }
             progress::advance();

@@ -1,5 +1,6 @@
 //! What a project holds and does not apply: the files under `schemas` and `policies`, and its scripts and notes.
 
+mod catalogue;
 mod mentions;
 
 use std::collections::BTreeMap;
@@ -9,9 +10,10 @@ use std::sync::{Arc, OnceLock};
 use super::kubectl::{add_in_sequence, cluster_tool};
 use super::{Survey, manifest};
 use crate::finding::Findings;
-use crate::model::{Applied, Applier, Library, Mention, Unit};
+use crate::model::{Applied, Applier, Library, Mention, Object, Unit};
 use crate::project::{Entry, Mark, Project};
 use crate::syntax::{Dialect, Place, Value};
+use catalogue::Catalogue;
 use mentions::Mentions;
 
 static NOT_APPLIED: Applier = cluster_tool("ekslint");
@@ -25,13 +27,15 @@ pub(crate) struct Shelves<'p> {
 struct Shelf {
     files: Vec<Arc<Entry>>,
     read: OnceLock<Applied>,
+    catalogue: Catalogue,
 }
 
 impl<'p> Shelves<'p> {
     pub(crate) fn new(project: &'p Project) -> Self {
         let shelves = project.settings.library_paths().map(|path| {
-            let files = project.files_at(&path.value).into_iter().filter(|entry| entry.is_data()).collect();
-            (path.value.clone(), Shelf { files, read: OnceLock::new() })
+            let data = project.files_at(&path.value).into_iter().filter(|entry| entry.is_data());
+            let (schemas, files) = data.partition(|entry| entry.is_named_as_schema());
+            (path.value.clone(), Shelf { files, read: OnceLock::new(), catalogue: Catalogue::new(schemas) })
         });
         Self { project, by_path: shelves.collect(), mentions: OnceLock::new() }
     }
@@ -71,6 +75,10 @@ impl Library for Shelves<'_> {
             }
             applied
         }))
+    }
+
+    fn catalogued(&self, path: &Path, object: &Object) -> Option<&Applied> {
+        self.by_path.get(path)?.catalogue.definition(self.project, object)
     }
 
     fn mentions(&self, mention: Mention<'_>) -> bool {

@@ -7,7 +7,11 @@ use std::sync::LazyLock;
 pub(crate) fn is_namespaced(group: &str, kind: &str) -> Option<bool> {
     static SCOPES: LazyLock<HashMap<(&str, &str), bool>> = LazyLock::new(|| {
         let mut scopes = HashMap::new();
-        for mut row in crate::model::rows(include_str!("../../../rules/data/kind-scopes.txt")) {
+        let tables = [
+            include_str!("../../../rules/data/kind-scopes.txt"),
+            include_str!("../../../rules/data/resource-scopes.txt"),
+        ];
+        for mut row in tables.into_iter().flat_map(crate::model::rows) {
             let (group, namespaced) = (row.next().unwrap_or_default(), row.next() == Some("namespaced"));
             scopes.extend(row.map(|kind| ((if group == "core" { "" } else { group }, kind), namespaced)));
         }

@@ -2,11 +2,14 @@
 
 use std::path::Path;
 
-use crate::model::Applied;
+use crate::model::{Applied, Object};
 
 pub(crate) trait Library: Sync {
     /// What a path of `schemas` or `policies` holds. It is read when it is first asked for.
     fn at(&self, path: &Path) -> Option<&Applied>;
+
+    /// The CRD that a JSON Schema under a path of `schemas` stands for.
+    fn catalogued(&self, path: &Path, object: &Object) -> Option<&Applied>;
 
     /// Whether a script, a program or a note spells it out. They are read when this is first asked.
     fn mentions(&self, mention: Mention<'_>) -> bool;

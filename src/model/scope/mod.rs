@@ -71,7 +71,9 @@ impl<'a> Scope<'a> {
         let within = |home: &'a Applied| home.definitions(group, kind).map(move |definition| (home, definition));
         let mut found: Vec<_> = within(self.applied).take(MOST).collect();
         if found.is_empty() && group.contains('.') {
-            found.extend(self.shelves(&self.facts.schemas).flat_map(within).take(MOST));
+            let paths = self.facts.schemas.iter().flatten();
+            let catalogued = paths.filter_map(|path| self.library.catalogued(&path.value, object));
+            found.extend(self.shelves(&self.facts.schemas).chain(catalogued).flat_map(within).take(MOST));
         }
         if found.is_empty() {
             found.extend(self.inventory.definitions(group, kind).filter(|(_, own)| !own.possible).take(MOST));

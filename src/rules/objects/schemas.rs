@@ -8,12 +8,47 @@ use crate::model::{Api, Applied, Object, Scope};
 const FIELDS: &str = include_str!("../../../rules/data/kubernetes-fields.txt");
 const LIMITS: &str = include_str!("../../../rules/data/kubernetes-limits.txt");
 static BUILT_IN: Table = Table::new(&[FIELDS, LIMITS]);
-static ADD_ONS: Table = Table::new(&[
-    FIELDS,
-    LIMITS,
-    include_str!("../../../rules/data/addon-fields.txt"),
-    include_str!("../../../rules/data/addon-limits.txt"),
-]);
+
+/// The text of a table under `rules/data/resources`, and the table. A further text refines it.
+macro_rules! resources {
+    ($($name:literal $(+ $refinement:literal)?),* $(,)?) => {[$({
+        static TEXT: &str = include_str!(concat!("../../../rules/data/resources/", $name, ".txt"));
+        static TEXTS: &[&str] = &[FIELDS, LIMITS, TEXT, $(include_str!(concat!("../../../rules/data/", $refinement)))?];
+        (TEXT, Table::new(TEXTS))
+    }),*]};
+}
+
+/// Each is indexed only when an object of one of its groups is met.
+static RESOURCES: [(&str, Table); 28] = resources![
+    "argo-cd",
+    "argo-rollouts",
+    "argo-workflows",
+    "cert-manager",
+    "cloudnative-pg",
+    "eks-anywhere-packages",
+    "envoy-gateway",
+    "external-dns",
+    "external-secrets",
+    "flux",
+    "gateway-api",
+    "grafana",
+    "istio",
+    "karpenter" + "karpenter-limits.txt",
+    "keda",
+    "kyverno",
+    "load-balancer-controller",
+    "metallb",
+    "opentelemetry",
+    "prometheus",
+    "sealed-secrets",
+    "secrets-store",
+    "snapshots",
+    "spark",
+    "traefik",
+    "velero",
+    "vertical-pod-autoscaler",
+    "vpc-resources",
+];
 
 const CUSTOM: Reader = Reader { zero_values: Zero::Judged, ..Reader::API_SERVER };
 
@@ -80,11 +115,16 @@ fn of_custom<'a>(scope: &Scope<'a>, object: &'a Object) -> Vec<Schema<'a>> {
     if !defined.is_empty() {
         return defined;
     }
-    let listed = ADD_ONS.get(&format!("{}/{}", object.api_version(), object.kind()));
+    // The first line of a table lists its groups.
+    let has_group = |text: &str| text.lines().take(1).flat_map(str::split_whitespace).any(|own| own == object.group());
+    let title = format!("{}/{}", object.api_version(), object.kind());
+    let listed = RESOURCES.iter().filter(|(text, _)| has_group(text)).find_map(|(_, table)| table.get(&title));
     listed.map(|expected| Schema { expected, reading: reading(false) }).into_iter().collect()
 }
 
 #[test]
 fn the_tables_parse() {
-    assert_eq!(ADD_ONS.malformed(), [""; 0]);
+    for (text, table) in &RESOURCES {
+        assert_eq!(table.malformed(), [""; 0], "{:?}", text.lines().next());
+    }
 }

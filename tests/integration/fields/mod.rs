@@ -1,3 +1,4 @@
 //! Objects against their schemas.
 
+mod resources;
 mod schemas;
