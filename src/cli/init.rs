@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use crate::frontend::{GuessedRun, Survey};
 use crate::model::Cluster;
 use crate::project::{CONFIG_NAME, Mark, Project};
 use crate::report::{printable, relative};
@@ -43,11 +44,12 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
 /// In the text, `##` starts prose and `# ` a setting that is ready to be switched on.
 fn starter(project: &Project, folder: &Path) -> String {
     let samples = sample_folders(project, folder);
-    let mut clusters = frontend::survey(project).clusters;
+    let Survey { mut clusters, guessed_runs: mut runs, .. } = frontend::survey(project);
+    runs.retain(|run| run.root.starts_with(folder));
     clusters.retain(|cluster| {
         !cluster.lends_to.is_empty() && cluster.place.path().is_some_and(|path| path.starts_with(folder))
     });
-    let is_alone = clusters.len() == 1;
+    let is_alone = clusters.len() == 1 && runs.is_empty();
     clusters.retain(|cluster| {
         !cluster.place.path().is_some_and(|path| path.ancestors().any(|above| samples.contains(above)))
     });
@@ -57,7 +59,7 @@ fn starter(project: &Project, folder: &Path) -> String {
     head.extend((project.extent.root == folder).then(|| "root: true".to_owned()));
     let sections = [
         head,
-        definitions(&clusters, is_alone, folder),
+        definitions(&clusters, &runs, is_alone, folder),
         networks(&clusters),
         templates(&clusters),
         outside(),
@@ -77,7 +79,7 @@ fn lines(text: &str) -> Vec<String> {
 }
 
 /// What a definition says is read from it in every run. Only a region, which never changes, is safe to repeat.
-fn definitions(clusters: &[Cluster], is_alone: bool, folder: &Path) -> Vec<String> {
+fn definitions(clusters: &[Cluster], runs: &[GuessedRun], is_alone: bool, folder: &Path) -> Vec<String> {
     if clusters.is_empty() {
         return lines(
             "## The tree defines no cluster. Where does yours run, and at which version?\n# region: eu-west-2\n# kubernetes-version: \"1.33\"",
@@ -101,17 +103,49 @@ fn definitions(clusters: &[Cluster], is_alone: bool, folder: &Path) -> Vec<Strin
                 .filter(|region| !region.place.is_assumed())
                 .map(|region| format!("region: {}", region.value)),
         );
+        for cluster in clusters {
+            let question = "## Its files do not give this. The value here is an example.\n# ";
+            let lacking = [
+                (cluster.region.is_none(), "region: eu-west-2"),
+                (cluster.version.is_none(), "kubernetes-version: \"1.35\""),
+            ];
+            let lacking = lacking.into_iter().filter(|&(is_lacking, _)| is_lacking && !cluster.network.on_premises);
+            found.extend(lacking.flat_map(|(_, setting)| lines(&format!("{question}{setting}"))));
+        }
         return found;
     }
     found.extend(lines("## Each lends them to the manifests in its folder and below. If more is applied to one, add it to `roots`.\n# clusters:"));
     let mut seen = BTreeSet::new();
-    for cluster in clusters {
-        if let Some(name) = cluster.name().filter(|&name| seen.insert(name)) {
+    let is_guessed = |cluster: &Cluster| runs.iter().any(|run| cluster.lends_to.contains(&run.root));
+    for cluster in clusters.iter().filter(|cluster| !is_guessed(cluster)) {
+        if let Some(name) = cluster.name().filter(|&name| seen.insert(name.to_owned())) {
             let roots: Vec<_> = cluster.lends_to.iter().map(|root| quoted(&relative(root, folder))).collect();
             found.push(format!("#   - {{name: {}, roots: [{}]}}", quoted(name), roots.join(", ")));
         }
     }
+    if !runs.is_empty() {
+        found.push(
+            "## Is each of these a run of Terraform, with just these files? Then its faults are errors, not warnings."
+                .to_owned(),
+        );
+    }
+    found.extend(runs.iter().map(|run| stated_run(run, folder, &mut seen)));
     found
+}
+
+/// `names` are those that other clusters have.
+fn stated_run(run: &GuessedRun, folder: &Path, names: &mut BTreeSet<String>) -> String {
+    let root = relative(&run.root, folder);
+    let is_free = names.insert(run.environment.clone());
+    let name = if is_free { quoted(&run.environment) } else { quoted(&format!("{root}/{}", run.environment)) };
+    let files: Vec<_> = run.files.iter().map(|file| quoted(&relative(file, &run.root))).collect();
+    let workspace =
+        if run.has_workspace { format!(", workspace: {}", quoted(&run.environment)) } else { String::new() };
+    format!(
+        "#   - {{name: {name}, roots: [{}], terraform: {{var-files: [{}]{workspace}}}}}",
+        quoted(&root),
+        files.join(", ")
+    )
 }
 
 fn networks(clusters: &[Cluster]) -> Vec<String> {

@@ -30,6 +30,7 @@ pub(crate) use library::Shelves;
 use root::Recipe;
 pub(crate) use root::{Context, Root};
 pub(crate) use survey::{Name, Survey};
+pub(crate) use terraform::GuessedRun;
 
 use crate::project::Project;
 

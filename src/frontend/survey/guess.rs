@@ -95,6 +95,48 @@ impl<'a> Name<'a> {
             && SCRIPTS.iter().any(|name| self.0.parent().is_some_and(|own| own.ends_with(name)))
     }
 
+    /// A folder of Terraform that other repositories may call.
+    pub(in crate::frontend) fn is_module_library(self) -> bool {
+        self.has_part("modules")
+    }
+
+    fn has_word(self, words: &[&str]) -> bool {
+        self.last().0.to_string_lossy().split(['.', '-', '_']).any(|word| words.contains(&word))
+    }
+
+    /// A `.tfvars` file that is loaded beside that of an environment.
+    pub(in crate::frontend) fn is_shared_variables(self) -> bool {
+        self.has_word(&[
+            "base",
+            "common",
+            "credentials",
+            "default",
+            "defaults",
+            "global",
+            "secret",
+            "secrets",
+            "shared",
+        ])
+    }
+
+    /// A `.tfvars` file that is never loaded as it stands, or not as variables.
+    pub(in crate::frontend) fn is_unused_variables(self) -> bool {
+        self.has_word(&["backend", "dist", "example", "sample", "template", "tmpl"])
+    }
+
+    /// The name of a `.tfvars` file, without its ending, that leaves it to its folder to name the environment.
+    pub(in crate::frontend) fn says_no_environment(stem: &str) -> bool {
+        ["config", "env", "inputs", "main", "terraform", "variables", "vars"].contains(&stem)
+    }
+
+    /// A `.tfvars` file that only tests or shows the root in `folder`.
+    pub(in crate::frontend) fn is_for_tests(file: &Path, folder: &Path) -> bool {
+        let shared = folder.iter().zip(file).take_while(|(one, other)| one == other).count();
+        file.iter()
+            .skip(shared)
+            .any(|part| ["examples", "fixtures", "testdata", "tests"].iter().any(|name| part == *name))
+    }
+
     /// A file that is called a patch, or is in a folder of them, below the kustomization in `folder`.
     pub(in crate::frontend) fn is_patch(file: &Path, folder: &Path) -> bool {
         let name = file.strip_prefix(folder).unwrap_or(Path::new("")).to_string_lossy().to_lowercase();

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use guess::Name;
 
+use super::GuessedRun;
 use super::infrastructure::Additions;
 use super::kustomize::Builder;
 use super::{Context, Root};
@@ -19,6 +20,8 @@ pub(crate) struct Survey<'p> {
     pub(crate) roots: Vec<Root<'p>>,
     pub(crate) clusters: Vec<Cluster>,
     pub(crate) sessions: Vec<Session>,
+    /// The runs of Terraform that make a cluster, and that only the names of files suggest.
+    pub(crate) guessed_runs: Vec<GuessedRun>,
     /// Faults and skips that belong to no one root.
     pub(crate) findings: Findings,
     pub(super) additions: Additions,
@@ -39,6 +42,7 @@ impl<'p> Survey<'p> {
             roots: Vec::new(),
             clusters: Vec::new(),
             sessions: Vec::new(),
+            guessed_runs: Vec::new(),
             findings: Findings::default(),
             additions: Additions::default(),
             kustomize: Builder::new(project),

@@ -9,16 +9,9 @@ use super::folders::Modules;
 use super::module::Module;
 use super::variables::{self, Given};
 use crate::finding::Findings;
+use crate::frontend::Name;
 use crate::project::{Entry, Project};
 
-/// A file with one of these words in its name is loaded beside that of an environment.
-const SHARED_WORDS: [&str; 9] =
-    ["base", "common", "credentials", "default", "defaults", "global", "secret", "secrets", "shared"];
-/// One with these is never loaded as it stands, or not as variables.
-const UNUSED_WORDS: [&str; 6] = ["backend", "dist", "example", "sample", "template", "tmpl"];
-const SAMPLE_FOLDERS: [&str; 4] = ["examples", "fixtures", "testdata", "tests"];
-/// A file with one of these names is named by its folder.
-const PLAIN_NAMES: [&str; 7] = ["config", "env", "inputs", "main", "terraform", "variables", "vars"];
 /// A file that could be for more roots than these is taken for none.
 const MOST_ROOTS: usize = 8;
 
@@ -56,10 +49,6 @@ fn stem(entry: &Entry) -> Option<&str> {
     entry.name().trim_end_matches(".json").strip_suffix(".tfvars").map(|stem| stem.trim_end_matches(".auto"))
 }
 
-fn has_word(entry: &Entry, words: &[&str]) -> bool {
-    stem(entry).is_some_and(|stem| stem.split(['.', '-', '_']).any(|word| words.contains(&word)))
-}
-
 fn name_of(folder: &Path) -> &str {
     folder.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
@@ -94,12 +83,12 @@ impl<'p> Environments<'p> {
             let Some(stem) = stem(entry) else { continue };
             let is_in_module = folders.contains(entry.folder());
             let is_loaded = is_in_module && variables::is_automatic(entry.name());
-            if is_loaded || units.contains(entry.folder()) || has_word(entry, &UNUSED_WORDS) {
+            if is_loaded || units.contains(entry.folder()) || Name::of(project, &entry.path).is_unused_variables() {
                 continue;
             }
             let position = all.files.len();
             all.files.push(VariableFile { entry, keys: OnceLock::new() });
-            if has_word(entry, &SHARED_WORDS) {
+            if Name::of(project, &entry.path).is_shared_variables() {
                 all.shared.entry(entry.folder()).or_default().push(position);
                 continue;
             }
@@ -129,9 +118,7 @@ impl<'p> Environments<'p> {
 
     /// Whether a file is one of the root's: at least half of what it sets is declared there.
     fn fits(&self, file: &VariableFile<'_>, root: &Path, module: &Module) -> bool {
-        let own_part =
-            file.entry.folder().iter().skip(root.iter().zip(file.entry.folder()).take_while(|(a, b)| a == b).count());
-        if own_part.filter_map(|part| part.to_str()).any(|part| SAMPLE_FOLDERS.contains(&part)) {
+        if Name::is_for_tests(&file.entry.path, root) {
             return false;
         }
         // The run of a file in the root that cannot be read says why.
@@ -173,7 +160,7 @@ impl<'p> Environments<'p> {
     ) -> Environment<'p> {
         let entry = file.entry;
         let stem = stem(entry).unwrap_or_default();
-        let is_plain = PLAIN_NAMES.contains(&stem) || stem == name_of(root);
+        let is_plain = Name::says_no_environment(stem) || stem == name_of(root);
         let name = if is_plain { name_of(entry.folder()) } else { stem }.to_owned();
         let mut shared: Vec<_> = self.shared_above(entry.folder()).collect();
         shared.extend(self.shared.get(root).into_iter().flatten().map(|&at| &self.files[at]));

@@ -27,6 +27,7 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
+use super::GuessedRun;
 use super::graph::Graph;
 use super::program::Program;
 use crate::error::working_on;
@@ -75,7 +76,8 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
         runs.into_par_iter().filter_map(|run| working_on(run.folder(), || program(&layout, run))).collect()
     });
     let mut programs = Vec::new();
-    for (program, findings) in evaluated {
+    for Evaluated { program, findings, guessed } in evaluated {
+        survey.guessed_runs.extend(guessed);
         survey.findings.append(findings);
         // A cluster tool's own file is still that tool's, though Terraform takes values from it.
         let is_owned = |path: &Path| project.entry(path).is_ok_and(|entry| !entry.has(Mark::Eksctl));
@@ -85,7 +87,13 @@ pub(super) fn programs(survey: &mut Survey<'_>) -> Vec<Program> {
     programs
 }
 
-fn program<'m>(layout: &Layout<'m>, run: Run<'m>) -> Option<(Program, Findings)> {
+struct Evaluated {
+    program: Program,
+    findings: Findings,
+    guessed: Option<GuessedRun>,
+}
+
+fn program<'m>(layout: &Layout<'m>, run: Run<'m>) -> Option<Evaluated> {
     let mut findings = Findings::default();
     let setup = layout.set_up(run, &mut findings)?;
     faults::report_written(layout, &setup, &mut findings);
@@ -97,7 +105,21 @@ fn program<'m>(layout: &Layout<'m>, run: Run<'m>) -> Option<(Program, Findings)>
         graph,
         ..Program::default()
     };
-    Some((evaluate::run(layout, &setup, program, &mut findings), findings))
+    let program = evaluate::run(layout, &setup, program, &mut findings);
+    let guessed = program.of_kind("aws_eks_cluster").next().and_then(|_| guessed(layout, &setup.run));
+    Some(Evaluated { program, findings, guessed })
+}
+
+fn guessed(layout: &Layout<'_>, run: &Run<'_>) -> Option<GuessedRun> {
+    let Run::Environment(root, environment) = run else { return None };
+    let has_workspace = layout.modules.mentions(root, &["terraform.workspace"]);
+    let is_settled = environment.files.is_empty() || (environment.is_shown && !has_workspace);
+    (!is_settled).then(|| GuessedRun {
+        root: root.to_path_buf(),
+        environment: environment.name.clone(),
+        files: environment.files.iter().map(|file| file.path.clone()).collect(),
+        has_workspace,
+    })
 }
 
 fn report_cycles(graph: &Graph, findings: &mut Findings) {

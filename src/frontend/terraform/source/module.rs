@@ -70,8 +70,8 @@ pub(super) fn parse(
     crate::error::working_on(&entry.path, || hcl::body(&file)).map_err(report).ok()
 }
 
-fn is_override(entry: &Entry) -> bool {
-    let stem = entry.name().trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
+fn is_override(name: &str) -> bool {
+    let stem = name.trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
     stem == "override" || stem.ends_with("_override")
 }
 
@@ -79,11 +79,11 @@ impl Module {
     pub(super) fn read(project: &Project, files: &[&Entry]) -> Self {
         let mut module = Self::default();
         let mut files = files.to_vec();
-        files.sort_by_key(|file| is_override(file));
+        files.sort_by_key(|file| is_override(file.name()));
         for file in files {
             module.files.push(file.path.clone());
             match parse(project, file, json::module, &mut module.faults) {
-                Some(body) => module.add(body),
+                Some(body) => module.add_file(file.name(), body),
                 None => module.is_incomplete = true,
             }
         }
@@ -100,8 +100,13 @@ impl Module {
         module
     }
 
-    /// A block that is there already is overridden.
     pub(super) fn add(&mut self, body: Body) {
+        self.add_file("", body);
+    }
+
+    /// An override file is laid over a block that is there already. Terraform refuses any other repeat, and here the
+    /// later block is taken, so that two alternatives are never mixed.
+    pub(super) fn add_file(&mut self, file_name: &str, body: Body) {
         for block in body.blocks {
             let labels = block.labels.join(".");
             let (blocks, name) = match (block.kind.as_str(), block.labels.len()) {
@@ -133,7 +138,8 @@ impl Module {
             };
             match blocks.entry(name) {
                 Slot::Vacant(slot) => drop(slot.insert(block)),
-                Slot::Occupied(mut slot) => lay_over(&mut slot.get_mut().body, block.body),
+                Slot::Occupied(mut slot) if is_override(file_name) => lay_over(&mut slot.get_mut().body, block.body),
+                Slot::Occupied(mut slot) => drop(slot.insert(block)),
             }
         }
     }

@@ -12,6 +12,7 @@ use super::states::States;
 use super::terragrunt::{Unit, Units};
 use super::variables::Given;
 use crate::finding::Findings;
+use crate::frontend::Name;
 use crate::project::{Project, StatedCluster};
 
 #[derive(Clone)]
@@ -140,8 +141,7 @@ impl<'m> Layout<'m> {
     /// Whether something that is not read may give a root its inputs: a caller in another repository, or a unit that
     /// names it by an address.
     fn is_driven_from_outside(&self, root: &Path) -> bool {
-        let inner = root.strip_prefix(&self.project.extent.root).unwrap_or(root);
         let has_provider = self.modules.own(root).is_some_and(|(_, module)| !module.providers.is_empty());
-        (inner.iter().any(|part| part == "modules") && !has_provider) || self.units.may_apply(root)
+        (Name::of(self.project, root).is_module_library() && !has_provider) || self.units.may_apply(root)
     }
 }

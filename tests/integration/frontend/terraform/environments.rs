@@ -107,3 +107,27 @@ fn roots_that_read_each_others_state_end() {
     };
     assert_eq!(sorted(&tree(&(root("a", "b") + &root("b", "a")))), NONE);
 }
+
+#[test]
+fn init_proposes_the_runs_that_it_has_guessed() {
+    let tree = tree(
+        r#"-- infra/main.tf --
+variable "range" {}
+resource "aws_eks_cluster" "main" {
+  name = terraform.workspace
+  kubernetes_network_config { service_ipv4_cidr = var.range }
+}
+-- envs/dev.tfvars --
+range = "172.20.0.0/16"
+-- envs/prod.tfvars --
+range = "172.20.0.0/28""#,
+    );
+    assert_eq!(tree.found("unusable-cidr"), ["warning envs/prod.tfvars:1"]);
+    assert_eq!(tree.run(&["init"]).status, 0);
+    let written = tree.read(".ekslint.yaml");
+    let entry =
+        r#"{name: "prod", roots: ["infra"], terraform: {var-files: ["../envs/prod.tfvars"], workspace: "prod"}}"#;
+    assert!(written.contains(entry), "{written}");
+    tree.write(".ekslint.yaml", written.replace("\n# ", "\n"));
+    assert_eq!(tree.found("unusable-cidr"), ["error envs/prod.tfvars:1"]);
+}

@@ -207,3 +207,30 @@ fn a_key_that_the_caller_reads_from_the_same_map_is_not_dropped() {
     assert_eq!(faults(&tree), ["module-key-ignored warning"]);
     assert_eq!(faults(tree.write("teams.tf", "locals { teams = [for group in local.groups : group.team] }")), NONE);
 }
+
+#[test]
+fn the_content_of_a_dynamic_block_counts_only_once_it_has_an_item() {
+    let block = "resource \"a_b\" \"c\" {\ndynamic \"rule\" {\nfor_each = []\ncontent { port = rule.value }\n}\n}";
+    let tree = with_output("1");
+    assert_eq!(faults(tree.write("more.tf", block)), NONE);
+    assert_eq!(faults(tree.edit("more.tf", "rule.value", "rules.value")), ["undefined-reference warning"]);
+}
+
+#[test]
+fn karpenter_reads_its_clusters_name_where_its_release_has_it() {
+    let found = |version: &str, settings: &str| {
+        let release = format!(
+            "chart = \"karpenter\"\nversion = \"{version}\"\nvalues = [yamlencode({{ settings = {settings} }})]"
+        );
+        tree(&format!("-- main.tf --\nresource \"helm_release\" \"a\" {{\n{release}\n}}"))
+            .found("karpenter-cluster-unnamed")
+            .len()
+    };
+    let [old, new] = ["{ aws = { clusterName = \"a\" } }", "{ clusterName = \"a\" }"];
+    assert_eq!(
+        ["v0.31.4", "v0.32.1", "1.8.1"].map(|version| [found(version, old), found(version, new)]),
+        [[0, 1], [0, 0], [1, 0]]
+    );
+    assert_eq!(found("1.8.1", &format!("merge({old}, {new})")), 0);
+    assert_eq!(found("1.8.1", &format!("merge(data.a.b.c, {old})")), 0);
+}

@@ -245,6 +245,13 @@ fn an_output_that_a_dependency_lacks_stops_the_unit_unless_mocks_fill_it_in() {
 }
 
 #[test]
+fn a_generated_file_may_refer_to_what_is_in_a_module_that_is_not_at_hand() {
+    let tree = tree(LAYERS);
+    tree.edit("root.hcl", "\"eu-west-2\"", "local.region");
+    assert_eq!(tree.found("undefined-reference"), NONE);
+}
+
+#[test]
 fn only_a_units_own_slip_is_a_dropped_input() {
     let tree = tree(LAYERS);
     tree.edit("root.hcl", "generate", "inputs = { cluster_name = \"shared\" }\ngenerate");

@@ -33,7 +33,10 @@ pub(super) fn report_written(layout: &Layout<'_>, setup: &Setup<'_>, findings: &
         if !is_users(layout.project, call) {
             continue;
         }
-        references::check(layout, setup, call, findings);
+        // What a unit generates may refer to anything in a module whose source is not at hand.
+        if call.caller.is_some() || setup.wrapped.is_none() {
+            references::check(layout, setup, call, findings);
+        }
         for &callee in call.callees.values().filter(|&&callee| setup.wrapped != Some(callee)) {
             arguments::check(layout.project, call, &setup.calls.0[callee], findings);
         }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::advice;
-use crate::finding::{Cause, Findings};
+use crate::finding::{Cause, Draft, Findings, Severity};
 use crate::frontend::terraform::source::calls::{Call, Origin};
 use crate::frontend::terraform::source::module::{Module, made_by};
 use crate::frontend::terraform::source::runs::{Layout, Run, Setup};
@@ -19,18 +19,38 @@ const NOT_EXPRESSIONS: [&str; 7] = ["alias", "iterator", "on_failure", "provider
 /// A module that lacks more names than these lacks a file, which something adds before the run.
 const MOST_UNDEFINED: usize = 3;
 
+/// When Terraform looks at a reference.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Moment {
+    Always,
+    /// It is in the content of a `dynamic` block, which is passed over while there are no items.
+    WithAnItem,
+}
+
+impl Moment {
+    fn severity(self) -> Severity {
+        Severity::error_if(self == Self::Always)
+    }
+
+    fn condition(self) -> &'static str {
+        if self == Self::Always { "" } else { ", once its `dynamic` block has an item" }
+    }
+}
+
 struct References<'a> {
     module: &'a Module,
     /// `count`, `each`, and the iterators of `dynamic` blocks.
     bound: Vec<String>,
     /// Each name that stands for nothing, and where it is used.
-    undefined: BTreeMap<String, Vec<Place>>,
+    undefined: BTreeMap<String, Vec<(Place, Moment)>>,
+    moment: Moment,
     findings: &'a mut Findings,
 }
 
 pub(super) fn check(layout: &Layout<'_>, setup: &Setup<'_>, call: &Call<'_>, findings: &mut Findings) {
     let module = call.module;
-    let mut references = References { module, bound: Vec::new(), undefined: BTreeMap::new(), findings };
+    let mut references =
+        References { module, bound: Vec::new(), undefined: BTreeMap::new(), moment: Moment::Always, findings };
     for value in module.locals.values().filter(|value| !is_json(&value.place)) {
         references.expr(value);
     }
@@ -39,7 +59,7 @@ pub(super) fn check(layout: &Layout<'_>, setup: &Setup<'_>, call: &Call<'_>, fin
     }
     let undefined = references.undefined;
     let Origin::Folder(folder) = call.origin else { return };
-    let Some(first) = undefined.values().flatten().next() else { return };
+    let Some((first, _)) = undefined.values().flatten().next() else { return };
     if module.is_incomplete || may_gain_files(layout, setup, call, folder) {
         return;
     }
@@ -52,8 +72,9 @@ pub(super) fn check(layout: &Layout<'_>, setup: &Setup<'_>, call: &Call<'_>, fin
             remedy,
         );
     }
-    for (name, places) in &undefined {
-        report_undefined(module, name, places, findings);
+    for (name, mut places) in undefined {
+        places.sort_by_key(|&(_, moment)| moment);
+        report_undefined(module, &name, &places, findings);
     }
 }
 
@@ -90,10 +111,10 @@ fn ignores_sources(project: &Project, folder: &Path) -> bool {
     files.filter_map(|file| project.source(&file).ok()).any(|source| source.text.lines().map(str::trim).any(is_source))
 }
 
-fn report_undefined(module: &Module, name: &str, places: &[Place], findings: &mut Findings) {
+fn report_undefined(module: &Module, name: &str, places: &[(Place, Moment)], findings: &mut Findings) {
     /// More places than these help no reader.
     const SHOWN: usize = 8;
-    let Some((first, others)) = places.split_first() else { return };
+    let Some(((first, moment), others)) = places.split_first() else { return };
     let named = [("var", &module.variables), ("module", &module.calls)];
     let mut declared: Vec<_> =
         named.iter().flat_map(|(kind, blocks)| blocks.keys().map(move |own| format!("{kind}.{own}"))).collect();
@@ -112,9 +133,9 @@ fn report_undefined(module: &Module, name: &str, places: &[Place], findings: &mu
         }
         _ => (format!("nothing in this module declares `{name}`"), "declare it, or mend the name"),
     };
-    let finding =
-        findings.under("undefined-reference").error(first.clone(), message + ": Terraform stops before the plan");
-    for other in others.iter().take(SHOWN) {
+    let message = format!("{message}: Terraform stops before the plan{}", moment.condition());
+    let finding = findings.under("undefined-reference").report(moment.severity(), first.clone(), message);
+    for (other, _) in others.iter().take(SHOWN) {
         finding.related(other.clone(), "used here too");
     }
     advice::advise(finding, first, name, meant, otherwise);
@@ -143,7 +164,12 @@ impl References<'_> {
                     block.body.get("iterator").and_then(Expr::dotted).unwrap_or_else(|| made_by(block).to_owned()),
                 );
             }
+            let moment = self.moment;
+            if block.kind == "content" {
+                self.moment = Moment::WithAnItem;
+            }
             self.body(&block.body);
+            self.moment = moment;
             self.bound.truncate(outer);
         }
     }
@@ -170,8 +196,13 @@ impl References<'_> {
             _ => return,
         };
         if !is_declared {
-            self.undefined.entry(address).or_default().push(place.clone());
+            self.undefined.entry(address).or_default().push((place.clone(), self.moment));
         }
+    }
+
+    fn mismatch(&mut self, place: &Place, message: String) -> &mut Draft {
+        let message = message + self.moment.condition();
+        self.findings.under("instance-key-mismatch").report(self.moment.severity(), place.clone(), message)
     }
 
     /// Gives the address back, and whether it is declared. If it is, `rest` must fit the way that it is repeated.
@@ -190,7 +221,7 @@ impl References<'_> {
                     }
                     _ => format!("write `{address}[KEY].{name}`, or `values({address})[*].{name}` for all"),
                 };
-                let finding = self.findings.under("instance-key-mismatch").error(place.clone(), message);
+                let finding = self.mismatch(place, message);
                 finding.related(written.place.clone(), "makes it a collection").discriminator(&address).help(help);
             }
             (None, Some(Step::Index(Expr { form: Form::Number(_) | Form::Text(_), .. })))
@@ -199,7 +230,7 @@ impl References<'_> {
                 let message = format!(
                     "{address} has no `count` or `for_each`, so it takes no index: `Unexpected resource instance key`"
                 );
-                let finding = self.findings.under("instance-key-mismatch").error(place.clone(), message);
+                let finding = self.mismatch(place, message);
                 finding
                     .related(block.header.clone(), "a single instance")
                     .discriminator(&address)

@@ -143,7 +143,7 @@ impl WorkingCopy {
             (true, true) => self.given.add_body(body, Setting::Written),
             (true, false) => self.given.forget(),
             (false, _) => {
-                self.module.add(body);
+                self.module.add_file(&file.name, body);
                 self.module.is_incomplete |= !is_whole;
             }
         }
