@@ -176,11 +176,11 @@ impl Text {
         let mut open: Vec<(usize, Role)> = Vec::new();
         let mut awaits_value = false;
         let mut start = 0;
+        let mut copied = 0;
         for (index, line) in lines.iter().enumerate() {
             let bytes = start..start + line.len();
             start = bytes.end;
             if !has_content(line) {
-                fitted.push_slice(self, bytes);
                 continue;
             }
             let indent = indent_of(line);
@@ -194,11 +194,10 @@ impl Text {
                     (Some(Role::Entry), _) if awaits_value => Role::Item,
                     _ => above.or(next).unwrap_or(Role::Scalar),
                 };
-                fitted.push_slice(self, bytes.start..bytes.start + indent);
+                fitted.push_slice(self, copied..bytes.start + indent);
                 fitted.push_hole(role);
                 fitted.push_str("\n");
-            } else {
-                fitted.push_slice(self, bytes);
+                copied = bytes.end;
             }
             open.pop_if(|(own, _)| *own == indent);
             open.push((indent, role));
@@ -210,6 +209,7 @@ impl Text {
             }
             awaits_value = line.trim_end().ends_with(':');
         }
+        fitted.push_slice(self, copied..start);
         fitted
     }
 }

@@ -85,6 +85,10 @@ impl Origin {
         self.rank
     }
 
+    pub(super) fn is_verbatim(&self) -> bool {
+        self.is_verbatim
+    }
+
     pub(super) fn has_source_of(&self, other: &Self) -> bool {
         self.source.as_ref().zip(other.source.as_ref()).is_some_and(|(one, other)| Arc::ptr_eq(one, other))
     }

@@ -1,7 +1,6 @@
 //! Reading a template's output as YAML whose nodes have places in the templates and the values.
 
 use std::ops::Range;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use super::{Origin, Rank, Template, Text};
@@ -13,8 +12,14 @@ pub(crate) struct Output {
     template: Origin,
     /// The place of what only foreign files have a part in.
     fallback: Place,
-    /// The indexes of the runs that any template wrote, and of those that this one wrote.
-    written: OnceLock<[Vec<usize>; 2]>,
+    writers: OnceLock<Writers>,
+}
+
+/// The indexes of the runs that are a template's text or actions.
+struct Writers {
+    any: Vec<usize>,
+    /// Those of the template that was run, and not of one that it includes.
+    own: Vec<usize>,
 }
 
 /// A scalar that is made of more pieces than this is placed by the first ones.
@@ -23,7 +28,7 @@ const MAX_PIECES: usize = 64;
 impl Output {
     pub(crate) fn new(text: Text, template: &Template, fallback: Place) -> Arc<Self> {
         let text = if text.is_partial() && text.as_str().contains(HOLE) { text.with_holes_as_yaml() } else { text };
-        Arc::new(Self { text, template: template.main.origin.clone(), fallback, written: OnceLock::new() })
+        Arc::new(Self { text, template: template.main.origin.clone(), fallback, writers: OnceLock::new() })
     }
 
     pub(crate) fn text(&self) -> &Text {
@@ -73,7 +78,7 @@ impl Output {
         candidates
             .sort_by_key(|(rank, length, _)| std::cmp::Reverse((if is_block { *length } else { 0 }, *rank, *length)));
         let mut candidates = candidates.into_iter();
-        let writer = self.writer(range.start, 0);
+        let writer = self.last_of(&self.writers().any, range.start);
         let (rank, place) = match candidates.next() {
             Some((Rank::Release, ..)) | None if writer.is_none() => return self.fallback.clone(),
             Some((rank, _, place)) => (rank, place),
@@ -82,46 +87,51 @@ impl Output {
         let values = candidates.filter(|(rank, ..)| *rank >= Rank::Default).take(3);
         let place = values.fold(place, |place, (.., value)| link(place, Some(value), "a value in it"));
         let place = link(place, writer.filter(|_| rank != Rank::Template), "the template uses it here");
-        link(place, self.writer(range.start, 1), "the template includes it here")
+        link(place, self.last_of(&self.writers().own, range.start), "the template includes it here")
     }
 
     /// The place of bytes that stand in a template just as they are.
     fn literal_place(&self, range: &Range<usize>) -> Option<Place> {
         let mut pieces = self.text.origins(range.clone()).filter(|(bytes, _)| !bytes.is_empty());
         let (bytes, origin) = pieces.next()?;
-        (bytes == *range && origin.has_source_of(&self.template)).then(|| origin.place())?
+        (bytes == *range && origin.is_verbatim() && origin.has_source_of(&self.template)).then(|| origin.place())?
     }
 
-    /// The last action or text before `offset`: of any template (0), or of this one (1).
-    fn writer(&self, offset: usize, scope: usize) -> Option<Place> {
-        let runs = self.text.runs();
-        let written = self.written.get_or_init(|| {
+    fn writers(&self) -> &Writers {
+        self.writers.get_or_init(|| {
+            let runs = self.text.runs();
             let any: Vec<_> = (0..runs.len()).filter(|&at| runs[at].origin.rank() == Rank::Template).collect();
             let own = any.iter().copied().filter(|&at| runs[at].origin.has_source_of(&self.template)).collect();
-            [any, own]
-        });
-        let before = written[scope].partition_point(|&at| runs[at].at <= offset);
-        let run = &runs[*written[scope][..before].last()?];
-        let into =
-            (offset - run.at).min(runs.get(written[scope][before - 1] + 1).map_or(usize::MAX, |next| next.at - run.at));
-        run.origin.part(into..into + 1).place()
+            Writers { any, own }
+        })
+    }
+
+    /// The last of these runs that begins at `offset` or before it.
+    fn last_of(&self, indexes: &[usize], offset: usize) -> Option<Place> {
+        let runs = self.text.runs();
+        let index = *indexes[..indexes.partition_point(|&index| runs[index].at <= offset)].last()?;
+        let end = runs.get(index + 1).map_or(offset, |next| next.at.min(offset));
+        let into = end - runs[index].at;
+        runs[index].origin.part(into..into + 1).place()
     }
 
     /// The action that wrote the byte at `offset`, if none of a template's own text stands there.
     pub(crate) fn action_at(&self, offset: usize) -> Option<Place> {
-        self.literal_place(&(offset..offset + 1)).is_none().then(|| self.writer(offset, 1))?
+        self.literal_place(&(offset..offset + 1)).is_none().then(|| self.last_of(&self.writers().own, offset))?
     }
 }
 
 /// Adds a link, unless its line is one of the place's already.
 fn link(place: Place, other: Option<Place>, role: &str) -> Place {
-    let line = |place: &Place| -> Option<(Box<Path>, usize)> {
-        let span = place.span()?;
-        Some((span.path().into(), span.file.source.position(span.range().start).line))
-    };
     let Some(other) = other else { return place };
-    let new = line(&other);
-    let is_known = line(&place) == new || place.links().into_iter().any(|(link, _)| line(link) == new);
+    let is_on_its_line = |own: &Place| {
+        own.span().zip(other.span()).is_some_and(|(own, other)| {
+            let starts = [own.range().start, other.range().start];
+            Arc::ptr_eq(&own.file, &other.file)
+                && !own.file.text()[starts[0].min(starts[1])..starts[0].max(starts[1])].contains('\n')
+        })
+    };
+    let is_known = is_on_its_line(&place) || place.links().into_iter().any(|(link, _)| is_on_its_line(link));
     if is_known { place } else { place.via(other, role) }
 }
 

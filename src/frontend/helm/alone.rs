@@ -43,7 +43,8 @@ fn own_values<'p>(project: &'p Project, chart: &'p Path) -> impl Iterator<Item =
         let is_in_folder = entry.folder().parent() == Some(chart)
             && (entry.folder().ends_with("ci") || entry.folder().ends_with("values"))
             && matches!(entry.extension(), "yaml" | "yml");
-        is_beside || is_in_folder
+        // A file in `ci` is often a link to one beside the chart.
+        is_beside || (is_in_folder && project.real_path(&entry.path).parent() != Some(chart))
     })
 }
 

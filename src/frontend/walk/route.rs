@@ -96,8 +96,13 @@ pub(in crate::frontend) fn has_any(project: &Project, inputs: &[PathBuf], is_wan
 
 /// Whether these files may hold an object that names another part of the tree.
 pub(in crate::frontend) fn leads_on(project: &Project, inputs: &[PathBuf]) -> bool {
-    let words = ["kustomize.toolkit.fluxcd.io/v", "argoproj.io/v", "GitRepository", "ArtifactGenerator"];
-    let names_path =
-        |entry: &Entry| project.source(entry).is_ok_and(|source| words.iter().any(|word| source.text.contains(word)));
+    let words = ["kustomize.toolkit.fluxcd.io/v", "GitRepository", "ArtifactGenerator"];
+    // Argo's other projects have kinds of their own in that group.
+    let is_application = |line: &str| line.contains("Application") && line.contains("kind");
+    let leads = |text: &str| {
+        words.iter().any(|word| text.contains(word))
+            || (text.contains("argoproj.io/v") && text.lines().any(is_application))
+    };
+    let names_path = |entry: &Entry| project.source(entry).is_ok_and(|source| leads(&source.text));
     has_any(project, inputs, |entry| (entry.has(Mark::Flux) || entry.has(Mark::Argo)) && names_path(entry))
 }

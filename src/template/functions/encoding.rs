@@ -25,7 +25,11 @@ pub(super) const FUNCTIONS: &[Function] = &[
 fn decode(encoding: &Encoding, name: &str, encoded: &Value) -> Value {
     match encoding.decode(encoded.str().replace(['\r', '\n'], "").as_bytes()) {
         Ok(bytes) => Text::from_bytes(bytes).into(),
-        Err(error) => format!("illegal {name} data at input byte {}", error.position).into(),
+        Err(error) => {
+            let allowed = encoding.specification().symbols + "=\r\n";
+            let foreign = encoded.str().find(|character| !allowed.contains(character));
+            format!("illegal {name} data at input byte {}", foreign.unwrap_or(error.position)).into()
+        }
     }
 }
 

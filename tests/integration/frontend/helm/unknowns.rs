@@ -33,7 +33,7 @@ fn the_rest_of_an_object_is_judged_beside_unknown_lines() {
     ];
     for lines in unknown_lines {
         let report = installed(&format!("{}{lines}\n", pod(OREGON)), "\"on\": ${ON}\nmore: ${MORE}").check(&[]);
-        assert_eq!(report.of("image-region-mismatch"), ["error api/templates/a.yaml:7"], "{lines}");
+        assert_eq!(report.only("image-region-mismatch")["line"], 7, "{lines}");
         assert_eq!((report.findings().len(), report.unchecked().len()), (1, 0), "{lines}: {:#}", report.0);
     }
 }
@@ -46,7 +46,8 @@ fn an_unknown_passes_through_yaml_and_back() {
     );
     let tree = installed("{{ include \"pod\" . | fromYaml | toYaml }}", &format!("image: {OREGON}"));
     let report = tree.write("api/templates/_pod.tpl", helper).check(&[]);
-    assert_eq!(report.of("image-region-mismatch"), ["error prod.yaml:1"]);
+    // The unknown lines may hold a pull secret.
+    assert_eq!(report.of("image-region-mismatch"), ["warning prod.yaml:1"]);
     assert_eq!(report.findings().len(), 1);
 }
 
@@ -68,7 +69,7 @@ fn a_runaway_template_is_refused_with_its_limit() {
     let deep = "{{ if true }}".repeat(200) + &"{{ end }}".repeat(200);
     let runaways = [
         ("{{ range until 100000 }}{{ $_ := repeat 1000000 \"a\" }}{{ end }}", "million steps"),
-        ("{{ $a := \"a\" }}{{ range until 99 }}{{ $a = print $a $a }}{{ end }}", "more than 32 MiB"),
+        ("{{ $a := repeat 999 \"a\" }}{{ range until 99 }}{{ $a = print $a $a }}{{ end }}", "more than 32 MiB"),
         ("{{ until 999999999999 }}", "items"),
         ("{{ $a := dict }}{{ $_ := set $a \"a\" $a }}{{ toYaml $a }}", "nested more than"),
         ("{{ $a := list }}{{ range until 99999 }}{{ $a = list $a }}{{ end }}", "nested more than"),
