@@ -85,7 +85,7 @@ copied: [reflector.v1.k8s.emberstack.com/reflection-auto-enabled, replicator.v1.
   replicator.v1.mittwald.de/replicate-to-matching, kubed.appscode.com/sync]
 # A controller adds keys to an object that has an annotation or a label that begins with one of these.
 filled: [reflector.v1.k8s.emberstack.com/reflects, replicator.v1.mittwald.de/replicate-from, secret-generator.v1.mittwald.de/,
-  sealedsecrets.bitnami.com/, service.beta.openshift.io/inject-cabundle, config.openshift.io/inject-trusted-cabundle, helm.sh/hook]
+  sealedsecrets.bitnami.com/patch, service.beta.openshift.io/inject-cabundle, config.openshift.io/inject-trusted-cabundle, helm.sh/hook]
 
 # What is there with no file to show it, as `KIND/NAMESPACE/NAME`. `*` is any text.
 given:

@@ -4,6 +4,7 @@ mod base;
 mod bind;
 mod built;
 mod coverage;
+mod definitions;
 mod diff;
 mod fetch;
 mod hints;
@@ -20,6 +21,7 @@ mod world;
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use definitions::definitions;
 pub(crate) use diff::diff;
 pub(crate) use fetch::{fetch, needs};
 use judge::Judged;

@@ -1,6 +1,7 @@
 //! The language server. Only this module knows the protocol.
 
 mod actions;
+mod definition;
 mod diagnostics;
 mod rest;
 mod transport;
@@ -46,6 +47,7 @@ pub(crate) fn serve() -> Result<bool, Error> {
         "positionEncoding": "utf-16",
         "textDocumentSync": {"openClose": true, "change": 1, "save": true},
         "hoverProvider": true,
+        "definitionProvider": true,
         "codeActionProvider": {"codeActionKinds": ["quickfix"]},
         "workspace": {"workspaceFolders": {"supported": true, "changeNotifications": true}},
     });
@@ -168,6 +170,7 @@ impl Server {
         self.refresh();
         let result = match method.as_str() {
             "textDocument/hover" => parse(params).map(|params| json!(self.hover(&params))),
+            "textDocument/definition" => parse(params).map(|params| json!(self.definitions(&params))),
             "textDocument/codeAction" => parse(params).map(|params| json!(self.actions(&params))),
             _ => return self.send(Response::new_err(id, ErrorCode::MethodNotFound as i32, method)),
         };

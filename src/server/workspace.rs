@@ -77,6 +77,11 @@ impl Workspace {
         self.texts.keys()
     }
 
+    /// The project that the last check judged an open file in.
+    pub(super) fn project_of(&self, file: &Path) -> Option<&Project> {
+        self.projects.values().map(|kept| &kept.project).rfind(|project| project.extent.names(file))
+    }
+
     /// `None` closes the file.
     pub(super) fn set_text(&mut self, path: PathBuf, text: Option<String>) {
         for kept in self.projects.values_mut() {

@@ -131,6 +131,29 @@ def accounts(size: int) -> Files:
         yield f"apps/{n}.yaml", f"{NAMESPACE.format(f'n{n}')}---\n{application('a', f'n{n}')}"
 
 
+def references(size: int) -> Files:
+    """Pods of one namespace that name their own objects and shared ones. Some names are slips, and some lead outside."""
+    head = "apiVersion: v1\nkind: {}\nmetadata: {{name: {}, namespace: shop, labels: {{app: {}}}}}\n"
+    keys = "".join(f"  key-{n}: value\n" for n in range(size))
+    yield "0.yaml", f"{NAMESPACE.format('shop')}---\n{head.format('ConfigMap', 'shared', 'all')}data:\n{keys}"
+    for n in range(size):
+        name = f"app-{n}"
+        variables = [
+            {"name": "KEY", "valueFrom": {"configMapKeyRef": {"name": "shared", "key": f"key-{n}"}}},
+            {"name": "NEXT", "value": f"http://app-{n + 1}:80"},
+        ]
+        secrets = [{"secretRef": {"name": f"{name}-{end}"}} for end in ("login", "logn", "made-by-hand")]
+        container = {"name": "main", "image": "example.com/app:1", "env": variables, "envFrom": secrets}
+        selector = {"selector": {"app" if n % 2 else "apps": name}, "ports": [{"port": 80}]}
+        documents = [
+            f"{head.format('Secret', f'{name}-login', name)}stringData: {{token: x}}\n",
+            f"{head.format('Service', name, name)}spec: {json.dumps(selector)}\n",
+            f"{head.format('Pod', name, name)}spec: {json.dumps({'containers': [container]})}\n",
+        ]
+        yield f"{name}.yaml", "---\n".join(documents)
+    yield "setup.sh", "".join(f"kubectl create secret generic other-{n}\n" for n in range(size))
+
+
 def definitions(size: int) -> Files:
     """A CRD for each custom resource."""
     schema = {"openAPIV3Schema": {"type": "object", "properties": {"size": {"type": "integer"}}}}
@@ -224,7 +247,7 @@ def cloudformation_chain(size: int) -> Files:
 SHAPES: dict[str, Callable[[int], Files]] = {
     shape.__name__.replace("_", "-"): shape
     for shape in (
-        *(fleet, namespace, file, faults, folders, accounts, definitions, patches, overlays),
+        *(fleet, namespace, file, faults, folders, accounts, references, definitions, patches, overlays),
         *(flux_chain, argo_applications, terraform_chain, cloudformation_chain),
     )
 }

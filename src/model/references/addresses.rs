@@ -149,7 +149,8 @@ pub(super) fn is_inside(host: &str) -> bool {
 
 /// Where `part`, which is a slice of a node's text, is written.
 pub(crate) fn place_in(node: Node<'_>, part: &str) -> Place {
-    let text = node.written().unwrap_or_default();
+    // A generator takes a file's bytes as they are, and places count from after its byte order mark.
+    let text = node.written().unwrap_or_default().trim_start_matches('\u{FEFF}');
     let start = part.as_ptr().addr().saturating_sub(text.as_ptr().addr());
     let place = node.place();
     let mut stitched = Stitched::default();

@@ -188,4 +188,24 @@ impl<'a> Names<'a> {
         let offered = keys.iter().map(|(key, ())| key).take(MOST_OFFERED).collect();
         Some(MissingKey { product, offered, count: keys.iter().len(), meant })
     }
+
+    /// Where the things are defined that the scope's references name, of the references at a place that `is_at` takes.
+    pub(crate) fn definitions(&self, is_at: impl Fn(&Place) -> bool) -> Vec<Place> {
+        let applied = self.scope.applied;
+        let mut places = Vec::new();
+        for reference in reference::of(applied, None).into_iter().chain(addresses::of(applied)) {
+            // Finding the place of an address takes a pass over its text.
+            if is_at(&reference.written.place()) && is_at(&reference.place()) {
+                let products = self.products(&reference).into_iter().chain(self.unlisted(&reference));
+                places.extend(products.map(Product::place).chain(self.defined_account(&reference)));
+            }
+            for (key, _) in reference.keys().into_iter().filter(|(_, at)| at.is_some_and(|at| is_at(&at.place()))) {
+                for product in self.products(&reference) {
+                    let written = product.written_keys().into_iter().flatten().find(|own| own.written() == Some(key));
+                    places.push(written.map_or_else(|| product.place(), |own| own.place()));
+                }
+            }
+        }
+        places
+    }
 }

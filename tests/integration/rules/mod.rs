@@ -9,6 +9,7 @@ mod network;
 mod order;
 mod pages;
 mod policies;
+mod references;
 mod vsphere;
 mod webhooks;
 mod wiring;

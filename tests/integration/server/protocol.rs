@@ -221,3 +221,46 @@ fn a_file_that_git_ignores_is_watched_once_something_refers_to_it() {
     tree.write("made/a.yaml", format!("{NAMESPACE}---\n{ACCOUNT}"));
     editor.shows("kustomization.yaml", 0);
 }
+
+#[test]
+fn a_name_leads_to_its_definition_in_any_tool() {
+    let tree = tree(
+        r#"-- app/kustomization.yaml --
+namespace: shop
+resources: [pod.yaml]
+configMapGenerator: [{name: settings, literals: [a=b]}]
+-- app/pod.yaml --
+apiVersion: v1
+kind: Pod
+metadata: {name: api}
+spec:
+  containers:
+    - envFrom: [{prefix: 😀, configMapRef: {name: settings}}, {secretRef: {name: unknown}}]
+      env: [{name: A, valueFrom: {secretKeyRef: {name: login, key: token}}}]
+-- infra/main.tf --
+resource "kubernetes_secret_v1" "login" {
+  metadata {
+    name      = "login"
+    namespace = "shop"
+  }
+  data = { token = "x" }
+}"#,
+    );
+    let mut editor = Editor::start(&tree, &[""], &Value::Null);
+    let mut target = |file: &str, word: &str| {
+        editor.open(file);
+        let text = tree.read(file);
+        let before = &text[..text.find(word).unwrap()];
+        let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
+        let position = json!({"line": before.matches('\n').count(), "character": character});
+        let params = json!({"textDocument": {"uri": editor.uri(file)}, "position": position});
+        let found = editor.ask("textDocument/definition", params)["result"][0].clone();
+        let name = found["uri"].as_str()?.rsplit('/').next()?;
+        Some(format!("{name}:{}", found["range"]["start"]["line"].as_u64()? + 1))
+    };
+    assert_eq!(target("app/pod.yaml", "settings").unwrap(), "kustomization.yaml:3");
+    assert_eq!(target("app/pod.yaml", "login").unwrap(), "main.tf:3");
+    assert_eq!(target("app/pod.yaml", "token").unwrap(), "main.tf:6");
+    assert_eq!(target("app/kustomization.yaml", "pod.yaml").unwrap(), "pod.yaml:1");
+    assert_eq!(target("app/pod.yaml", "unknown"), None);
+}
