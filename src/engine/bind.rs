@@ -121,6 +121,7 @@ impl<'a> Sites<'a> {
             {
                 stated = vec![named];
             }
+            stated.retain(|stated| !root.is_alternative || own_name == Some(&stated.name.value));
             stated.dedup_by_key(|stated| &stated.name.value);
             for &stated in &stated {
                 let name = stated.name.value.as_str();

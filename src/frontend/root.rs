@@ -30,6 +30,8 @@ pub(crate) struct Root<'p> {
     pub(crate) cluster: Option<String>,
     /// That name is only the name of the folder that Flux keeps in step, so a definition's name for the cluster wins.
     pub(crate) is_named_by_folder: bool,
+    /// It is one of several ways to apply its files. So it is for no stated cluster but the one that `cluster` names.
+    pub(crate) is_alternative: bool,
     /// Its cluster's definition, by position among the survey's, where one program holds both.
     pub(crate) definition: Option<usize>,
     /// The region that it is deployed in, for want of a definition that says so.
@@ -54,7 +56,7 @@ pub(super) enum Recipe<'p> {
     /// The kustomization in this folder.
     Kustomization(PathBuf),
     Chart(helm::ChartRoot<'p>),
-    Helmfile(helmfile::Helmfile),
+    Helmfile(Arc<helmfile::Run>),
     /// What Terraform, CloudFormation or Pulumi applies to one cluster.
     Deployment(Arc<Pending>),
 }
@@ -66,6 +68,7 @@ impl<'p> Root<'p> {
             anchor: folder.to_owned(),
             cluster: None,
             is_named_by_folder: false,
+            is_alternative: false,
             definition: None,
             region: None,
             inputs,

@@ -37,6 +37,7 @@ mod references;
 mod scheduling;
 mod storage;
 mod upgrade;
+mod values;
 mod vsphere;
 
 use std::sync::LazyLock;
@@ -73,6 +74,7 @@ const SUBJECTS: &[&[Rule]] = &[
     scheduling::RULES,
     storage::RULES,
     upgrade::RULES,
+    values::RULES,
     vsphere::RULES,
 ];
 

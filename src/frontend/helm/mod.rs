@@ -9,10 +9,13 @@ mod dependencies;
 mod documents;
 mod failures;
 mod ownership;
+mod reads;
 mod render;
 mod roots;
+mod schema;
 mod sequence;
 mod show;
+mod unread;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +24,7 @@ pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
 pub(super) use roots::{ChartRoot, survey};
 pub(super) use sequence::{hooks, kind_rank};
 pub(crate) use show::{ChartOptions, chart_objects};
+pub(super) use unread::{may_read, may_read_release};
 pub(super) use values::{survey_unread, values_at, values_file, values_in, with_plain_keys};
 
 use super::Context;
@@ -117,8 +121,10 @@ pub(super) fn locate(project: &Project, release: &Release) -> Result<Located, Un
 
 /// Likewise. A chart that is not to be had is listed as unchecked.
 fn chart_folder(project: &Project, release: &Release, findings: &mut Findings) -> Option<PathBuf> {
-    let located =
-        locate(project, release).inspect_err(|cause| cause.report(&release.place, Cause::RemoteChart, findings));
+    let located = locate(project, release).inspect_err(|cause| {
+        cause.report(&release.place, Cause::RemoteChart, findings);
+        may_read_release(release, findings);
+    });
     Some(located.ok()?.path)
 }
 

@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::builtins;
 use super::capabilities::{Capabilities, Client};
 use super::chart::{Chart, ChartTemplate};
 use super::coalesce::{self, Generation};
 use super::dependencies::Part;
 use super::documents::Reader;
 use super::failures::{self, Stop, is_partial};
+use super::{builtins, schema, unread};
 use crate::finding::{Cause, Findings};
 use crate::frontend::{Context, manifest};
 use crate::model::Release;
@@ -82,14 +82,29 @@ struct Unit<'p> {
 }
 
 /// What one generation of Helm makes of the release.
+#[derive(Default)]
 struct Attempt {
     rendered: Rendered,
     findings: Findings,
+    fits_schemas: bool,
     has_stopped: bool,
 }
 
 impl Job<'_> {
     pub(super) fn run(&self, folder: &Path, findings: &mut Findings) -> Option<Rendered> {
+        let outcome = self.render(folder, findings);
+        match &outcome {
+            _ if self.capabilities.client == Client::Offline => {}
+            // A key that the schema refuses needs no second finding.
+            Some((chart, attempt)) if attempt.fits_schemas => {
+                unread::check(self.project, chart, self.release, findings)
+            }
+            _ => unread::may_read_release(self.release, findings),
+        }
+        outcome.map(|(_, attempt)| attempt.rendered)
+    }
+
+    fn render(&self, folder: &Path, findings: &mut Findings) -> Option<(Arc<Chart>, Attempt)> {
         let place = &self.release.place;
         let chart = Chart::load(self.project, folder)
             .inspect_err(|cause| {
@@ -99,15 +114,15 @@ impl Job<'_> {
             .ok()?;
         let mut attempt = self.attempt(&chart, Generation::Four, findings)?;
         // A failure is a proof only if it holds for both.
-        if attempt.has_stopped {
+        if attempt.has_stopped || !attempt.fits_schemas {
             let older = self.attempt(&chart, Generation::Three, &mut Findings::default());
-            attempt = older.filter(|older| !older.has_stopped).unwrap_or(attempt);
+            attempt = older.filter(|older| !older.has_stopped && older.fits_schemas).unwrap_or(attempt);
         }
-        findings.append(attempt.findings);
+        findings.append(std::mem::take(&mut attempt.findings));
         if self.certainty == Certainty::Installed {
             self.capabilities.check_range(&chart, self.release, findings);
         }
-        Some(attempt.rendered)
+        Some((chart, attempt))
     }
 
     /// Faults that no values can mend go into `findings`.
@@ -125,7 +140,9 @@ impl Job<'_> {
         if !can_render {
             return None;
         }
-        let mut attempt = Attempt { rendered: Rendered::default(), findings: Findings::default(), has_stopped: false };
+        let mut attempt = Attempt::default();
+        attempt.fits_schemas = self.release.skips_schema
+            || schema::check(self.project, &top, &values, (self.release, self.certainty), &mut attempt.findings);
         let common = Map::default().with("Release", builtins::release(self.release));
         let common = common.with("Capabilities", self.capabilities.to_value());
         let mut units = Vec::new();

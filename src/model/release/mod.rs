@@ -31,6 +31,8 @@ pub(crate) struct Release {
     pub(crate) namespace: Value,
     /// All that the user supplies, merged; the chart's defaults are not among them.
     pub(crate) values: Value,
+    /// The files and blocks that `values` is merged from, where there may be several. They have what a later one overrides.
+    pub(crate) layers: Vec<Value>,
     pub(crate) spelling: Spelling,
     /// The step is the release's own: Helm's order is told by the ranks within it.
     pub(crate) slot: Slot,
@@ -40,6 +42,8 @@ pub(crate) struct Release {
     pub(crate) stored_apart: Option<Value>,
     /// Helm leaves out the chart's `crds` folder.
     pub(crate) skips_crds: bool,
+    /// Helm is told not to judge the values by the chart's schema.
+    pub(crate) skips_schema: bool,
     /// It only possibly exists: it may be a creator, and is never a culprit.
     pub(crate) possible: bool,
     /// Its objects are among those of its scope, so nothing about it need be taken from a table.
@@ -84,11 +88,13 @@ impl Release {
             repository: null.clone(),
             namespace: null.clone(),
             values: null,
+            layers: Vec::new(),
             spelling: Spelling::new("add `{yaml}` to its values"),
             slot,
             is_stored: true,
             stored_apart: None,
             skips_crds: false,
+            skips_schema: false,
             possible: false,
             rendered: false,
             has_unread_parts: false,

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::Release;
-use crate::syntax::{MAX_DEPTH, Node, Shape, Value};
+use crate::syntax::{MAX_DEPTH, Node, Place, Shape, Value};
 
 /// Helm refuses a larger index in a `--set` path.
 const LARGEST_INDEX: usize = 65536;
@@ -14,6 +14,17 @@ enum Segment {
 }
 
 impl Release {
+    /// Lays a file or a block over the values so far.
+    pub(crate) fn add_values(&mut self, layer: Value) {
+        self.values = Self::merge_values(self.values.node(), layer.node());
+        self.layers.push(layer);
+    }
+
+    /// Every map that gives it values: each layer, and what they and all single settings add up to.
+    pub(crate) fn given_values(&self) -> impl Iterator<Item = Node<'_>> {
+        self.layers.iter().chain([&self.values]).map(Value::node)
+    }
+
     /// Lays values over others as Helm does: maps merge, and all else replaces. What is unknown may replace any key.
     pub(crate) fn merge_values(under: Node<'_>, over: Node<'_>) -> Value {
         if over.is_missing() {
@@ -43,7 +54,7 @@ impl Release {
     /// A path that is not known may set anything.
     pub(crate) fn set_value(values: &Value, path: Node<'_>, value: Value) -> Value {
         match path.scalar().as_deref().and_then(segments) {
-            Some(segments) => set(values.node(), &segments, value),
+            Some(segments) => set(values.node(), &segments, value, &path.place()),
             None => Value::unknown(path.place()),
         }
     }
@@ -116,22 +127,29 @@ fn segments(path: &str) -> Option<Vec<Segment>> {
     (1..MAX_DEPTH / 2).contains(&segments.len()).then_some(segments)
 }
 
-fn set(under: Node<'_>, path: &[Segment], value: Value) -> Value {
+/// `written` is the place of what is left of the path.
+fn set(under: Node<'_>, path: &[Segment], value: Value, written: &Place) -> Value {
     let place = value.node().place();
     match path.split_first() {
         None => value,
         Some((Segment::Key(key), deeper)) => {
-            let map = match under.shape() {
-                Shape::Map => under.to_value(),
-                _ => Value::map(Vec::new(), under.is_unknown(), place),
-            };
-            map.with(&[key], Some(set(under.get(key), deeper, value)))
+            let key_place = written.narrow(&key.replace('.', "\\.")).unwrap_or_else(|| written.clone());
+            let rest = key_place.span().zip(written.span()).map(|(own, all)| own.range().end..all.range().end);
+            let rest =
+                rest.filter(|rest| !rest.is_empty()).map_or_else(|| written.clone(), |rest| written.with_range(rest));
+            let entry = (Value::text(key.as_str(), key_place), set(under.get(key), deeper, value, &rest));
+            let mut entries: Vec<_> = under.entries().map(|(key, value)| (key.to_value(), value.to_value())).collect();
+            match entries.iter().position(|(own, _)| own.node().written() == Some(key)) {
+                Some(at) => entries[at] = entry,
+                None => entries.push(entry),
+            }
+            Value::map(entries, under.is_open(), if under.shape() == Shape::Map { under.place() } else { place })
         }
         Some((Segment::Index(_), _)) if under.is_unknown() => Value::unknown(place),
         Some((&Segment::Index(index), deeper)) => {
             let mut items: Vec<_> = under.items().map(Node::to_value).collect();
             items.resize(items.len().max(index + 1), Value::null(place.clone()));
-            items[index] = set(items[index].node(), deeper, value);
+            items[index] = set(items[index].node(), deeper, value, written);
             Value::list(items, place)
         }
     }

@@ -1,0 +1,93 @@
+//! What stands for a value while templates are walked: the paths that it may have come from.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::PathId;
+use crate::syntax::HOLE;
+
+/// All that an expression may yield. Nil is the empty set.
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Trace(BTreeSet<Thing>);
+
+#[derive(Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Thing {
+    /// What the values hold at a path.
+    Path(PathId),
+    /// The dot of the chart whose values are at this path.
+    Dot(PathId),
+    /// Its `.Subcharts`.
+    Subcharts(PathId),
+    /// A string or a number, with a [`HOLE`] for each part that is computed.
+    Text(Arc<str>),
+    /// A key with a hole may be any key.
+    Dict(Arc<BTreeMap<Arc<str>, Trace>>),
+    List(Arc<[Trace]>),
+    /// A list of any number of these.
+    Items(Arc<Trace>),
+}
+
+impl Trace {
+    /// Something that holds no map of the values, or only maps that count as read already.
+    pub(super) fn other() -> Self {
+        Self::text(&HOLE.to_string())
+    }
+
+    pub(super) fn text(text: &str) -> Self {
+        Thing::Text(text.into()).into()
+    }
+
+    pub(super) fn items(item: Self) -> Self {
+        Thing::Items(Arc::new(item)).into()
+    }
+
+    pub(super) fn things(&self) -> impl Iterator<Item = &Thing> {
+        self.0.iter()
+    }
+
+    pub(super) fn add(&mut self, other: &Self) {
+        self.0.extend(other.0.iter().cloned());
+    }
+
+    pub(super) fn union<'t>(traces: impl IntoIterator<Item = &'t Self>) -> Self {
+        Self(traces.into_iter().flat_map(Self::things).cloned().collect())
+    }
+
+    pub(super) fn only(&self) -> Option<&Thing> {
+        self.0.first().filter(|_| self.0.len() == 1)
+    }
+
+    /// The strings that it may be, with holes.
+    pub(super) fn patterns(&self) -> BTreeSet<Arc<str>> {
+        let hole = || Arc::from(HOLE.to_string());
+        let pattern = |thing: &Thing| if let Thing::Text(text) = thing { Arc::clone(text) } else { hole() };
+        if self.0.is_empty() { BTreeSet::from([hole()]) } else { self.things().map(pattern).collect() }
+    }
+
+    /// One string with holes that fits all of them.
+    pub(super) fn pattern(&self) -> String {
+        if let Some(Thing::Text(text)) = self.only() { text.to_string() } else { HOLE.to_string() }
+    }
+
+    pub(super) fn is_empty_dict(&self) -> bool {
+        matches!(self.only(), Some(Thing::Dict(entries)) if entries.is_empty())
+    }
+
+    /// How many things it holds, at all depths.
+    pub(super) fn size(&self) -> usize {
+        let inner = |thing: &Thing| match thing {
+            Thing::Dict(entries) => entries.values().map(Self::size).sum(),
+            Thing::List(items) => items.iter().map(Self::size).sum(),
+            Thing::Items(item) => item.size(),
+            Thing::Text(text) => text.len() / 64,
+            _ => 0,
+        };
+        self.things().map(|thing| 1 + inner(thing)).sum()
+    }
+}
+
+impl From<Thing> for Trace {
+    fn from(thing: Thing) -> Self {
+        Self(BTreeSet::from([thing]))
+    }
+}
