@@ -4,7 +4,7 @@
 
 locals {
   # A chart, its release and its namespace are named after the key, with dashes, unless the row says otherwise.
-  # The release creates any namespace but kube-system. A version is given where rules/data/charts.yaml depends on it.
+  # The release creates any namespace but kube-system. A version is given where a table under rules/data depends on it.
   rows = {
     argocd                                = { chart = "argo-cd" }
     argo_events                           = {}
@@ -26,7 +26,7 @@ locals {
     external_secrets                      = { version = local.is_forerunner ? "0.6.0" : "0.9.13", set = local.sets_port ? [local.port] : [] }
     gatekeeper                            = { namespace = "gatekeeper-system" }
     ingress_nginx                         = {}
-    karpenter                             = { set = [for name in ["clusterName", "clusterEndpoint", "interruptionQueue", "aws"] : { name = "settings.${name}", value = computed.value }] }
+    karpenter                             = { version = local.karpenter_version, set = [for name in ["clusterName", "clusterEndpoint", "interruptionQueue", "aws"] : { name = "settings.${name}", value = computed.value }] }
     kube_prometheus_stack                 = { version = "48.2.3" }
     metrics_server                        = { namespace = "kube-system", version = local.is_forerunner ? "3.8.2" : "3.12.0" }
     secrets_store_csi_driver              = { namespace = "kube-system" }
@@ -52,6 +52,11 @@ locals {
     karpenter                    = ["serviceAccount"]
     velero                       = ["serviceAccount.server"]
   }
+
+  karpenter_version = (
+    local.is_forerunner ? "v0.27.3" : var.version >= 1016004 ? "0.37.0" : var.version >= 1016000 ? "0.35.0" :
+    var.version >= 1010000 ? "v0.32.1" : var.version >= 1007002 ? "v0.30.0" : var.version >= 1005000 ? "v0.29.2" : "v0.27.2"
+  )
 
   is_forerunner = var.version >= 4000000
   # The forerunner can leave its add-ons to Argo CD, which takes their values from another repository.

@@ -80,6 +80,11 @@ resource "aws_eks_node_group" "this" {
   remote_access   = length(given(each.value.remote_access, {})) > 0 ? each.value.remote_access : null
   ami_type        = given(each.value.ami_id, "") != "" ? null : given(each.value.ami_type, var.version >= 21000000 ? "AL2023_x86_64_STANDARD" : null)
 
+  release_version = (
+    given(each.value.ami_id, "") != "" || given(each.value.use_latest_ami_release_version, var.version >= 21000000) ?
+    null : given(each.value.ami_release_version)
+  )
+
   node_group_name_prefix = var.version >= 18000000 && given(each.value.use_name_prefix, true) ? "${given(each.value.name, each.key)}-" : null
 
   launch_template = local.templates[each.key] == "made" ? { id = aws_launch_template.this[each.key].id } : (

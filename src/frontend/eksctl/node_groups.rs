@@ -20,6 +20,7 @@ pub(super) fn read(group: Group<'_>) -> NodeGroup {
         has_unknown_types,
         image_family: image_family(group),
         custom_image: !matches!(ami.str_or(""), Some("" | "auto" | "auto-ssm")) || !template.is_absent(),
+        release: text(group.at("releaseVersion")),
         min_size,
         max_size,
         desired_size,

@@ -54,6 +54,7 @@ pub(super) fn read(entry: Entry<'_>, control_plane: Properties<'_>, around: &Sur
         security_groups,
         knows_security_groups: knows_security_groups && !around.has_unread,
         version: group.at("version").fact(),
+        release: group.at("releaseVersion").fact(),
         min_size: size("minSize"),
         max_size: size("maxSize"),
         desired_size: size("desiredSize"),

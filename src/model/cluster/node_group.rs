@@ -1,7 +1,7 @@
 //! The node groups of an EKS cluster.
 
 use super::{LaunchTemplate, SecurityGroup, Subnets};
-use crate::model::{Architecture, ImageFamily, InstanceType, Os};
+use crate::model::{Architecture, ImageFamily, InstanceType, Os, Version};
 use crate::syntax::{Fact, Place, Value};
 
 /// What is `None` or empty is not written, or not known. A fact that is a tool's default has no place.
@@ -31,7 +31,9 @@ pub(crate) struct NodeGroup {
     pub(crate) security_groups: Vec<SecurityGroup>,
     /// It is in no others. With no launch template it is in the one that EKS makes, which admits the control plane.
     pub(crate) knows_security_groups: bool,
-    pub(crate) version: Option<Fact<crate::model::Version>>,
+    pub(crate) version: Option<Fact<Version>>,
+    /// The release of its image: `1.35.6-20260714`.
+    pub(crate) release: Option<Fact<String>>,
     /// After the tool's defaults.
     pub(crate) min_size: Option<Fact<i64>>,
     pub(crate) max_size: Option<Fact<i64>>,
@@ -71,6 +73,20 @@ impl NodeGroup {
 
     pub(crate) fn os(&self) -> Option<Os> {
         self.family().map(|family| family.value.os)
+    }
+
+    /// The Kubernetes version that its image's release starts with. Amazon Linux and Windows put a date after that, and
+    /// Bottlerocket has a version of its own there, followed by a commit.
+    pub(crate) fn release_kubelet(&self) -> Option<Fact<Version>> {
+        let release = self.release.as_ref().filter(|_| self.os() != Some(Os::Bottlerocket))?;
+        let (version, date) = release.value.split_once('-')?;
+        let is_date = date.starts_with("20") && date.chars().all(|own| own.is_ascii_digit() || own == '.');
+        Some(Fact::new(version.parse().ok().filter(|_| is_date)?, release.place.clone()))
+    }
+
+    /// The version of its kubelets, where it does not simply take the cluster's.
+    pub(crate) fn kubelet(&self) -> Option<Fact<Version>> {
+        self.release_kubelet().or_else(|| self.version.clone())
     }
 
     /// Its instance types whose names say what they are.

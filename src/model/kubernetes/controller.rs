@@ -17,10 +17,14 @@ pub(crate) enum Controller {
     Cilium,
     /// Something else that enforces NetworkPolicies.
     PolicyEngine,
+    /// The chart that holds only Karpenter's CRDs.
+    KarpenterCrds,
+    ExternalSecrets,
+    ClusterAutoscaler,
 }
 
 /// What each goes by as an add-on, a chart, the end of an image's path or a key of `installed`. The usual one is first.
-const NAMES: [(Controller, &[&str]); 9] = [
+const NAMES: [(Controller, &[&str]); 12] = [
     (Controller::LoadBalancer, &["aws-load-balancer-controller"]),
     (Controller::Ebs, &["aws-ebs-csi-driver"]),
     (Controller::Efs, &["aws-efs-csi-driver"]),
@@ -30,6 +34,9 @@ const NAMES: [(Controller, &[&str]); 9] = [
     (Controller::Calico, &["calico", "aws-calico", "tigera-operator", "calico/node", "tigera/operator"]),
     (Controller::Cilium, &["cilium"]),
     (Controller::PolicyEngine, &["kube-router", "antrea", "antrea-agent-ubuntu", "kube-network-policies"]),
+    (Controller::KarpenterCrds, &["karpenter-crd"]),
+    (Controller::ExternalSecrets, &["external-secrets"]),
+    (Controller::ClusterAutoscaler, &["cluster-autoscaler"]),
 ];
 
 impl Controller {
@@ -188,6 +195,8 @@ impl<'a> Install<'a> {
     pub(crate) fn account(self, controller: Controller) -> Option<&'a str> {
         let default = match (controller, self) {
             (_, Self::Pods(workload, _)) => return workload.account().str_or("default"),
+            // The one has no pods, and the other's chart keeps its account under `rbac`.
+            (Controller::KarpenterCrds | Controller::ClusterAutoscaler, _) => return None,
             (Controller::Ebs, _) => Some("ebs-csi-controller-sa"),
             (Controller::Efs, _) => Some("efs-csi-controller-sa"),
             // Under its chart's own name, a release names everything after itself.

@@ -1,12 +1,13 @@
 //! User data that EKS refuses, or that a node does not read as it is meant.
 
 use crate::finding::Findings;
-use crate::model::{NodeGroup, Os, Scope};
+use crate::model::{NodeGroup, Os, Scope, Version};
 use crate::syntax::{HOLE, Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for group in scope.defines.iter().flat_map(|cluster| &cluster.node_groups) {
         check_group(group, findings);
+        check_removed_flag(scope, group, findings);
     }
     // Karpenter parses the parts itself, to merge its own in.
     for class in scope.node_classes() {
@@ -51,6 +52,18 @@ fn check_group(group: &NodeGroup, findings: &mut Findings) {
             )
             .discriminator("KUBELET_EXTRA_ARGS")
             .help("give them all to `--kubelet-extra-args`");
+    }
+}
+
+/// The Amazon EKS User Guide, "Review release notes for Kubernetes versions on standard support".
+fn check_removed_flag(scope: &Scope<'_>, group: &NodeGroup, findings: &mut Findings) {
+    const FLAG: &str = "--pod-infra-container-image";
+    const REMOVED_IN: Version = Version(35);
+    let Some(user_data) = group.launch_template.as_ref().map(|template| template.user_data.node()) else { return };
+    let is_given = |text: &str| text.lines().any(|line| line.contains(FLAG) && !line.trim_start().starts_with('#'));
+    if scope.version() >= Some(REMOVED_IN) && user_data.masked().is_some_and(|text| is_given(&text)) {
+        let message = format!("a kubelet of {REMOVED_IN} or later does not start if it is given `{FLAG}`");
+        findings.warning(line_place(user_data, FLAG), message).discriminator(FLAG).help("remove the flag");
     }
 }
 

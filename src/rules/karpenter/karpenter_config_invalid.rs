@@ -2,7 +2,9 @@
 
 use crate::finding::Findings;
 use crate::model::names::is_in_domain;
-use crate::model::{Controller, ControllerVersion, NodeClass, NodePool, Scope, Version, current_label, rows};
+use crate::model::{
+    Controller, ControllerVersion, Installed, KarpenterFloor, NodeClass, NodePool, Scope, current_label, rows,
+};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
 use crate::syntax::Place;
@@ -92,23 +94,18 @@ fn check_aws_label(name: &str, place: &Place, faults: &mut Faults<'_>) {
 
 fn check_release(scope: &Scope<'_>, findings: &mut Findings) {
     let Some(cluster) = &scope.facts.version else { return };
-    for (_, install) in scope.own_installs().filter(|&(controller, _)| controller == Controller::Karpenter) {
-        let table = rows(include_str!("../../../rules/data/karpenter-versions.txt"));
-        let table = table
-            .filter_map(|mut row| Some((row.next()?.parse::<Version>().ok()?, ControllerVersion::parse(row.next()?)?)));
-        let least = table.filter(|(version, _)| *version <= cluster.value).map(|(_, least)| least).last();
-        if let Some((own, least)) = install.version().zip(least).filter(|(own, least)| own.value.is_before(*least)) {
+    for installed in Installed::all(scope).filter(|installed| installed.controller == Controller::Karpenter) {
+        let Some((own, floor)) = installed.version.zip(KarpenterFloor::of(cluster.value)) else { continue };
+        if own.value.is_before(floor.least) {
+            let message = format!(
+                "Karpenter {} does not support Kubernetes {}, and may fail to launch or remove nodes",
+                own.value, cluster.value
+            );
             findings
-                .warning(
-                    own.place,
-                    format!(
-                        "Karpenter {} does not support Kubernetes {}, and may fail to launch or remove nodes",
-                        own.value, cluster.value
-                    ),
-                )
+                .warning(own.place, message)
                 .related(cluster.place.clone(), "the cluster's version")
-                .object(install.label())
-                .help(format!("upgrade Karpenter to {least} or later"));
+                .object(installed.install.label())
+                .help(format!("upgrade Karpenter to {} or later", floor.least));
         }
     }
 }

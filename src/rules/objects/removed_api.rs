@@ -16,8 +16,11 @@ const ALIKE: [&str; 10] = [
     "RoleBinding",
     "StorageClass",
 ];
+/// The Amazon EKS User Guide, "Review release notes for Kubernetes versions on standard support".
+const NO_GIT_VOLUMES_SINCE: Version = Version(36);
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
+    check_git_volumes(scope, findings);
     for object in scope.sent_objects() {
         let Some((api, removed)) = Api::of(object).and_then(|api| Some((api, api.removed?))) else { continue };
         let (is_proven, outcome) = match scope.version() {
@@ -32,6 +35,21 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             finding.related(version.place.clone(), "the cluster's version");
         }
         advise(finding, object, api, scope.version());
+    }
+}
+
+fn check_git_volumes(scope: &Scope<'_>, findings: &mut Findings) {
+    let Some(version) = scope.facts.version.as_ref().filter(|own| own.value >= NO_GIT_VOLUMES_SINCE) else { return };
+    for workload in super::workloads(scope) {
+        let sources = workload.pod().get("volumes").items().map(|volume| volume.get("gitRepo"));
+        for source in sources.filter(|source| source.is_set()) {
+            let message = format!("from Kubernetes {NO_GIT_VOLUMES_SINCE} on, no pod with a `gitRepo` volume starts");
+            findings
+                .error(source.key_place(), message)
+                .related(version.place.clone(), "the cluster's version")
+                .object(workload.object.label())
+                .help("clone into an `emptyDir` in an init container");
+        }
     }
 }
 

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use crate::finding::{Draft, Findings, Repair, Severity};
-use crate::model::{Api, Applied, Object, Scope};
+use crate::model::{Api, Applied, Controller, ControllerApi, ControllerVersion, Install, Object, Scope};
+use crate::source::SemVer;
 use crate::spelling;
 use crate::syntax::HOLE;
 
@@ -15,6 +16,7 @@ pub(super) fn check<'a>(scope: &Scope<'a>, findings: &mut Findings) {
         super::about(object, findings, |findings| match Api::of(object) {
             Some(api) => too_new(scope, object, api, findings),
             None => match scope.definitions(object).as_slice() {
+                [] if let Some(api) = ControllerApi::of(object) => not_in_release(scope, object, api, findings),
                 [] => not_built_in(scope, object, findings),
                 definitions => not_served(scope, object, definitions, findings),
             },
@@ -62,6 +64,69 @@ fn not_served<'a>(scope: &Scope<'a>, object: &Object, found: &[(&Applied, &'a Ob
         .report(Severity::error_if(is_proven), object.node().get("apiVersion").place(), message)
         .related(definition.spec().get("versions").key_place(), "its versions")
         .help(format!("write a version that it serves: `{}`", names.join("`, `")));
+}
+
+/// The installs that bring a controller's CRDs. Karpenter's own chart yields to the one that has only those.
+fn installs_of_definitions<'a>(scope: &Scope<'a>, controller: Controller) -> Vec<Install<'a>> {
+    let apart = (controller == Controller::Karpenter).then(|| scope.installs(Controller::KarpenterCrds));
+    apart.filter(|installs| !installs.is_empty()).unwrap_or_else(|| scope.installs(controller))
+}
+
+/// Whether an install is known to leave the cluster with just the CRDs of its release.
+fn decides_definitions(install: Install<'_>, api: &ControllerApi) -> bool {
+    match install {
+        Install::Chart(_) if api.controller == Controller::ExternalSecrets => {
+            let values = install.values();
+            let may_serve_old = values.at("crds.unsafeServeV1Beta1").bool_or(false) != Some(false);
+            values.get("installCRDs").bool_or(true) == Some(true)
+                && !(may_serve_old && api.api_version.ends_with("/v1beta1"))
+        }
+        Install::Chart(release) => !release.skips_crds,
+        Install::Stated(_) => true,
+        // CRDs that came with these would be among the objects.
+        Install::Pods(..) | Install::Addon(_) => false,
+    }
+}
+
+/// For a custom resource whose CRD is not at hand.
+fn not_in_release(scope: &Scope<'_>, object: &Object, api: &ControllerApi, findings: &mut Findings) {
+    let installs = installs_of_definitions(scope, api.controller);
+    let lacks_it = |install: &Install<'_>| {
+        decides_definitions(*install, api) && install.version().is_some_and(|own| !api.is_served_by(own.value))
+    };
+    let Some(&install) = installs.first().filter(|_| installs.iter().all(lacks_it)) else { return };
+    let Some(version) = install.version() else { return };
+
+    // Helm leaves CRDs alone that a running cluster has, and a private chart may be numbered in another way.
+    let name = api.controller.name();
+    let is_running = scope.facts.running == Some(true) || scope.before.is_some();
+    let is_proven = !is_running
+        && matches!(install, Install::Chart(release)
+            if scope.applied.releases.element_offset(release).is_some()
+                && !release.possible
+                && release.version.node().str().is_some_and(SemVer::is_exact)
+                && release.repository.node().str_or(name).is_some_and(|address| address.contains(name)));
+    let condition = if is_proven { "" } else { ", unless the cluster has the CRDs of another release" };
+    let message = format!(
+        "{name} {} does not serve {} in `{}`, so it is refused{condition}",
+        version.value,
+        object.kind(),
+        api.api_version
+    );
+    findings
+        .report(Severity::error_if(is_proven), object.node().get("apiVersion").place(), message)
+        .related(version.place, "the controller's release")
+        .caused_by(format!("{} {}", api.api_version, version.value))
+        .help(way_to_a_served_version(object, api, version.value));
+}
+
+fn way_to_a_served_version(object: &Object, api: &ControllerApi, release: ControllerVersion) -> String {
+    let name = api.controller.name();
+    match (api.since().filter(|since| release.is_before(*since)), ControllerApi::best_for(object, release)) {
+        (Some(since), _) => format!("upgrade {name} to {since} or later"),
+        (None, Some(best)) => format!("move it to `{}`, whose fields may differ", best.api_version),
+        (None, None) => format!("move it to the kinds that {name} {release} has"),
+    }
 }
 
 fn not_built_in(scope: &Scope<'_>, object: &Object, findings: &mut Findings) {
