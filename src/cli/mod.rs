@@ -9,6 +9,7 @@ mod init;
 mod input;
 mod manual;
 mod plan;
+mod readiness;
 mod render;
 mod repair;
 mod rules;
@@ -37,6 +38,8 @@ enum Command {
     Fetch(Box<fetch::Args>),
     /// Show what the change since a revision does to each cluster
     Diff(Box<diff::Args>),
+    /// Show what stands in the way of upgrading each cluster
+    Readiness(Box<readiness::Args>),
     /// Show a rule's page
     Explain(explain::Args),
     /// List every rule
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Check(args) => check::run(*args),
         Command::Fetch(args) => fetch::run(*args),
         Command::Diff(args) => diff::run(*args),
+        Command::Readiness(args) => readiness::run(*args),
         Command::Explain(args) => explain::run(&args),
         Command::Rules(args) => rules::run(&args),
         Command::Plan(args) => plan::run(*args),

@@ -132,12 +132,13 @@ pub(super) fn project(
     )
 }
 
-impl Judge<'_> {
-    fn checks(&self) -> impl Iterator<Item = (&'static str, Check)> {
-        let own = rules::all().filter(|rule| self.options.runs(rule.name)).map(|rule| (rule.name, rule.check));
-        own.chain(rules::WALKS.iter().map(|&walk| ("", walk)))
-    }
+/// Those that the options select, each with its rule's name.
+pub(super) fn checks(options: &Options) -> impl Iterator<Item = (&'static str, Check)> {
+    let own = rules::all().filter(|rule| options.runs(rule.name)).map(|rule| (rule.name, rule.check));
+    own.chain(rules::WALKS.iter().map(|&walk| ("", walk)))
+}
 
+impl Judge<'_> {
     fn sites(&self, is_wanted: impl Fn(&Site<'_>) -> bool + Sync) -> Judged {
         let judged = self.world.visit(is_wanted, |planned, scope, findings| {
             if planned.is_for(self.options.cluster.as_deref()) {
@@ -149,7 +150,7 @@ impl Judge<'_> {
     }
 
     fn scope(&self, planned: &Planned<'_>, scope: &Scope<'_>, mut findings: Findings) -> Judged {
-        for (name, check) in self.checks() {
+        for (name, check) in checks(self.options) {
             if let Check::Scope(check) = check {
                 check(scope, findings.under(name));
             }
@@ -175,7 +176,7 @@ impl Judge<'_> {
     fn definitions(&self) -> Judged {
         let all = &self.world.sites.definitions;
         let mut drafted: Vec<Findings> = all.iter().map(|_| Findings::default()).collect();
-        for (name, check) in self.checks() {
+        for (name, check) in checks(self.options) {
             if let Check::Fleet(check) = check {
                 for findings in &mut drafted {
                     findings.under(name);
@@ -193,7 +194,7 @@ impl Judge<'_> {
         working_on(defined.cluster.place.path().unwrap_or(&self.project.extent.root), || {
             findings.framed(Frame::About(&|| defined.cluster.label()), |findings| {
                 findings.append(of_fleet);
-                for (name, check) in self.checks() {
+                for (name, check) in checks(self.options) {
                     if let Check::Cluster(check) = check {
                         check(defined, findings.under(name));
                     }
@@ -215,7 +216,7 @@ impl Judge<'_> {
     /// Credentials belong to no one cluster.
     fn sessions(&self, sessions: &[Session]) -> Verdicts {
         let mut findings = Findings::default();
-        for (name, check) in self.checks().filter(|_| self.options.cluster.is_none()) {
+        for (name, check) in checks(self.options).filter(|_| self.options.cluster.is_none()) {
             if let Check::Session(check) = check {
                 sessions.iter().for_each(|session| check(session, findings.under(name)));
             }

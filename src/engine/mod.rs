@@ -12,6 +12,7 @@ mod judge;
 mod options;
 mod plan;
 pub(crate) mod policies;
+mod readiness;
 mod render;
 mod staged;
 mod unused_ignores;
@@ -27,6 +28,7 @@ pub(crate) use fetch::{fetch, needs};
 use judge::Judged;
 pub use options::Options;
 pub(crate) use plan::plan;
+pub(crate) use readiness::readiness;
 pub(crate) use render::{Rendered, render};
 
 use crate::finding::{Finding, Severity};

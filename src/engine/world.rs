@@ -6,9 +6,10 @@ use super::bind::{Planned, Site, Sites};
 use crate::error::working_on;
 use crate::finding::Findings;
 use crate::frontend::{Shelves, Survey};
-use crate::model::{Applied, Inventory, Scope, Snapshots, Stock};
+use crate::model::{Applied, Facts, Inventory, Scope, Snapshots, Stock, Version};
 use crate::progress;
 use crate::project::Project;
+use crate::syntax::{Fact, Place};
 
 /// A project's roots, each bound to its cluster. Nothing is built until it is visited.
 pub(crate) struct World<'a> {
@@ -18,6 +19,8 @@ pub(crate) struct World<'a> {
     pub(crate) shelves: &'a Shelves<'a>,
     /// With `--base`: what the clusters got at that revision.
     pub(crate) before: Option<&'a Snapshots>,
+    /// For `readiness`: every cluster is taken to run already, and to have this version.
+    upgraded_to: Option<Version>,
 }
 
 /// A site's scopes, in the order of its plan, each with what its build reported.
@@ -31,7 +34,19 @@ impl<'a> World<'a> {
             survey,
             shelves,
             before: None,
+            upgraded_to: None,
         }
+    }
+
+    #[must_use]
+    pub(crate) fn upgraded_to(self, version: Version) -> Self {
+        Self { upgraded_to: Some(version), ..self }
+    }
+
+    fn facts(&self, planned: &Planned<'_>) -> Facts {
+        let facts = planned.facts(self.project);
+        let Some(version) = self.upgraded_to else { return facts };
+        Facts { version: Some(Fact::new(version, Place::flag("--to"))), running: Some(true), ..facts }
     }
 
     /// All that `--cluster` may name.
@@ -73,7 +88,7 @@ impl<'a> World<'a> {
     fn build(&self, site: &Site<'_>) -> Built {
         let built = site.par_iter().map(|planned| {
             let mut findings = Findings::default();
-            (planned.build(self.survey.context(&planned.facts(self.project)), &mut findings), findings)
+            (planned.build(self.survey.context(&self.facts(planned)), &mut findings), findings)
         });
         built.unzip()
     }
@@ -94,7 +109,7 @@ impl<'a> World<'a> {
                 folder: planned.folder(),
                 before: self.before.and_then(|all| all.get(planned.clusters_named().first()?)),
                 names: &planned.names,
-                facts: &planned.facts(self.project),
+                facts: &self.facts(planned),
                 clusters: &planned.clusters,
                 defines: &planned.defines(),
                 inventory: Inventory::new(&own, beyond),

@@ -11,6 +11,7 @@ mod json;
 mod junit;
 mod markdown;
 pub(crate) mod plan;
+pub(crate) mod readiness;
 mod runner;
 mod sarif;
 mod skips;
