@@ -43,6 +43,9 @@ fn render_charts(options: &Options, chart: &ChartOptions) -> Result<Option<Rende
     let mut rendered = Rendered::default();
     for project in super::open(options, |disk| Arc::new(Disk { lists_only_named: true, ..disk }))? {
         for path in &project.extent.named {
+            if chart.is_empty() && frontend::is_kustomization(&project, path) {
+                return Ok(None);
+            }
             match frontend::chart_objects(&project, path, chart, &mut rendered.findings) {
                 Some(mut objects) => rendered.objects.append(&mut objects),
                 None if chart.is_empty() => return Ok(None),

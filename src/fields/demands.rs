@@ -179,7 +179,9 @@ impl Walk<'_> {
                 finding.related(map.at(other).key_place(), "the other one").help("keep one of them");
             }
         }
-        if is_empty && is_whole && !allowed.contains(&0) {
+        // A list that is there and that only a default leaves empty is the user's to fill.
+        let is_left_open = || paths.iter().any(|path| !map.at(path).is_missing()) && map.key_place().is_assumed();
+        if is_empty && is_whole && !allowed.contains(&0) && !is_left_open() {
             let fault = format!("{trail} has none of `{}`", paths.join("`, `"));
             self.refused("missing-field", map, fault).discriminator(&*paths[0]).help("set one of them");
         }

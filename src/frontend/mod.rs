@@ -25,7 +25,7 @@ mod vendored;
 mod walk;
 
 pub(crate) use helm::{ChartOptions, chart_objects};
-pub(crate) use kustomize::withhold_renames;
+pub(crate) use kustomize::{is_kustomization, withhold_renames};
 pub(crate) use library::Shelves;
 use root::Recipe;
 pub(crate) use root::{Context, Root};

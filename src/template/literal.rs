@@ -23,12 +23,25 @@ pub(super) fn number(text: &str) -> Option<Term> {
     if let Some(value) = integer(text) {
         return Some(Term::Int(value));
     }
+    if let Some(value) = hexadecimal_float(&text.replace('_', "").to_ascii_lowercase()) {
+        return Some(Term::Float(value));
+    }
     // No function takes an imaginary number or one above the range of `int`, but both parse.
     let real = text.strip_suffix('i');
     let is_float =
         real.is_some() || text.contains(['.', 'e', 'E']) || (!text.starts_with('0') && text.parse::<u64>().is_ok());
     let value = real.unwrap_or(text).replace('_', "").parse().ok().filter(|value: &f64| value.is_finite());
     value.filter(|_| is_float).map(Term::Float)
+}
+
+/// `0x1.8p3`, in lower case. https://go.dev/ref/spec#Floating-point_literals
+fn hexadecimal_float(text: &str) -> Option<f64> {
+    let sign = if text.starts_with('-') { -1.0 } else { 1.0 };
+    let (mantissa, exponent) = text.strip_prefix(['-', '+']).unwrap_or(text).strip_prefix("0x")?.split_once('p')?;
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = u128::from_str_radix(&format!("{whole}{fraction}"), 16).ok()?;
+    let exponent = exponent.parse::<i32>().ok()?.checked_sub(4 * i32::try_from(fraction.len()).ok()?)?;
+    Some(sign * digits as f64 * 2f64.powi(exponent)).filter(|value| value.is_finite())
 }
 
 /// The content of a string or a character constant, given with its quotes.

@@ -13,6 +13,7 @@ use super::{add_rendered, failures, values};
 use crate::finding::{Findings, Severity};
 use crate::frontend::{Context, Recipe, Root, Survey, manifest};
 use crate::model::Applied;
+use crate::model::names::DNS_LABEL;
 use crate::project::{Entry, Project};
 use crate::syntax::{Dialect, Node, Place, Value};
 
@@ -53,6 +54,12 @@ pub(super) fn judge(context: Context<'_>, folder: &Path, values: Option<&Entry>,
     let chart = Chart::load(project, folder);
     let place = chart.as_ref().map_or_else(|_| Place::default(), |chart| chart.place());
     let (mut applied, mut release) = begin(folder, place);
+    // The chart's folder may be the checkout's, whose name says nothing.
+    let name =
+        chart.as_ref().map(|chart| chart.name()).ok().filter(|name| (DNS_LABEL.fits)(name)).unwrap_or("release-name");
+    release.name = Value::text(name, release.place.clone());
+    release.chart = release.name.clone();
+    release.label = format!("chart {name}");
     if let Some(library) = chart.ok().filter(|chart| chart.is_library()) {
         if let Some(part) = Part::of(project, library.clone(), release.place) {
             failures::check_files(&part, &library, findings);
@@ -66,7 +73,6 @@ pub(super) fn judge(context: Context<'_>, folder: &Path, values: Option<&Entry>,
     }
     let start = release.slot;
     release.slot.rank += 2;
-    release.name = release.chart.clone();
     let capabilities = Capabilities { client: Client::Unknown, version: context.facts.version.clone() };
     let job = Job { project, release: &release, capabilities, certainty: Certainty::Sample };
     let mut rendered = job.run(folder, findings);

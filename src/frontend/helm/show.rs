@@ -9,7 +9,6 @@ use super::render::{Certainty, Job};
 use super::roots::begin;
 use super::{sequence, values};
 use crate::finding::Findings;
-use crate::frontend::kustomize::is_kustomization;
 use crate::model::Release;
 use crate::project::Project;
 use crate::source::Reference;
@@ -37,9 +36,6 @@ pub(crate) fn chart_objects(
     options: &ChartOptions,
     findings: &mut Findings,
 ) -> Option<Vec<Value>> {
-    if options.is_empty() && is_kustomization(project, folder) {
-        return None;
-    }
     let chart = &project.resolve(&Reference::Local(folder.to_owned()), &Place::default()).ok()?.path;
     let place = Chart::load(project, chart).ok()?.place();
     let (_, mut release) = begin(chart, place.clone());

@@ -103,6 +103,7 @@ impl Pending {
                 }
                 Payload::Images(_) if resource.possible => {}
                 Payload::Images(images) => pending.applied.loose_images.extend(images.iter().cloned()),
+                Payload::Sync(Some(_)) => pending.applied.syncs.push(Unread { step, place: resource.head.clone() }),
                 _ => pending.applied.unread.push(Unread { step, place: resource.head.clone() }),
             }
         }

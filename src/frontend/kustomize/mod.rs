@@ -24,7 +24,7 @@ pub(super) use build::Build;
 pub(super) use builder::Builder;
 pub(super) use edit::Kustomization;
 pub(crate) use overrides::withhold_renames;
-pub(super) use ownership::is_kustomization;
+pub(crate) use ownership::is_kustomization;
 pub(super) use spec::STRICT;
 
 use super::kubectl::KUBECTL;

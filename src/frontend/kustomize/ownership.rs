@@ -17,7 +17,7 @@ pub(super) const NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", 
 
 const MAX_WAYS: usize = 1000;
 
-pub(in crate::frontend) fn is_kustomization(project: &Project, folder: &Path) -> bool {
+pub(crate) fn is_kustomization(project: &Project, folder: &Path) -> bool {
     file_in(project, folder).is_some()
 }
 

@@ -57,6 +57,9 @@ pub(crate) struct Applied {
     /// Those of the IAM roles that are made together with the objects.
     pub(crate) trusts: crate::model::Trusts,
     pub(crate) unread: Vec<Unread>,
+    /// Steps that start a controller on another root of the tree. What that applies is read, but its order with this
+    /// scope is not known.
+    pub(crate) syncs: Vec<Unread>,
     pub(crate) loose_images: Vec<LooseImage>,
     pub(crate) unknown_dependencies: Vec<UnknownDependency>,
     /// The files that lie beside a controller's kustomization and are not among its `resources`, each with that list.
@@ -214,7 +217,8 @@ impl Applied {
         let slots = slots.flat_map(|object| std::iter::once(&mut object.slot).chain(&mut object.handling.resolved_at));
         let slots = slots.chain(other.releases.iter_mut().map(|release| &mut release.slot));
         let slots = slots.chain(other.implicit_namespaces.iter_mut().map(|creator| &mut creator.slot));
-        let steps = slots.map(|slot| &mut slot.step).chain(other.unread.iter_mut().map(|unread| &mut unread.step));
+        let unread = other.unread.iter_mut().chain(&mut other.syncs).map(|unread| &mut unread.step);
+        let steps = slots.map(|slot| &mut slot.step).chain(unread);
         let steps = steps.chain(other.unknown_dependencies.iter_mut().map(|dependency| &mut dependency.step));
         steps.for_each(|step| *step = moved(*step));
         self.objects.append(&mut other.objects);
@@ -223,6 +227,7 @@ impl Applied {
         self.implicit_namespaces.append(&mut other.implicit_namespaces);
         self.given_namespaces.append(&mut other.given_namespaces);
         self.unread.append(&mut other.unread);
+        self.syncs.append(&mut other.syncs);
         self.trusts.append(other.trusts);
         self.loose_images.append(&mut other.loose_images);
         self.unknown_dependencies.append(&mut other.unknown_dependencies);

@@ -129,7 +129,7 @@ impl Applied {
     pub(crate) fn follows_unread(&self, step: StepId) -> bool {
         let follows = self.indexes.after_unread.get_or_init(|| {
             let charts = self.releases.iter().filter(|release| release.is_unread()).map(|release| release.slot.step);
-            self.order.from(self.unread.iter().map(|unread| unread.step).chain(charts))
+            self.order.from(self.unread.iter().chain(&self.syncs).map(|unread| unread.step).chain(charts))
         });
         follows[step.index()]
     }
@@ -146,6 +146,6 @@ impl Applied {
             with_doubts.collect()
         });
         let charts = charts.iter().filter(move |(_, doubts)| doubts.reach(Sought::Namespace(namespace)));
-        self.unread.iter().map(|unread| unread.step).chain(charts.map(|(step, _)| *step))
+        self.unread.iter().chain(&self.syncs).map(|unread| unread.step).chain(charts.map(|(step, _)| *step))
     }
 }

@@ -59,6 +59,11 @@ pub(crate) fn template(file: &Arc<File>) -> Result<Vec<Part>, Fault> {
 /// Terraform lets the last of an object's repeated keys win, and the parser refuses them. So the text is parsed again with
 /// another first letter in that key, and [`Reader::key`] takes the key from the file.
 fn parse<T>(text: &str, parser: fn(&str) -> Result<T, parser::Error>) -> Result<T, Fault> {
+    // The parser's tree takes some hundred times the memory of dense text.
+    const MAX_MIB: usize = 4;
+    if text.len() > MAX_MIB << 20 {
+        return Err(Fault::new(FaultKind::Limit, 0..0, format!("HCL of more than {MAX_MIB} MiB")));
+    }
     let mut changed = Cow::Borrowed(text);
     let mut letters = 'A'..='Z';
     loop {

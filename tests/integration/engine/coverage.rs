@@ -163,5 +163,7 @@ spec: {url: 'https://charts.example.com'}"#,
     let names: Value = report.0["coverage"].as_array().unwrap().iter().map(|item| item["cluster"].clone()).collect();
     assert_eq!(names, json!(["blue", "other", null]));
     assert_eq!(report.of("namespace-undeclared"), NONE);
+    // What the bootstrap applies is read, so it raises no doubt.
+    assert!(!coverage_of(&report, &json!("blue"))["idle"].to_string().contains("something unread"));
     assert!(tree.run(&["plan", "--cluster", "production", "--format", "json"]).stdout.contains("Namespace/shop"));
 }

@@ -20,6 +20,23 @@ fn what_values_might_mend_is_a_warning() {
 }
 
 #[test]
+fn the_release_is_named_after_the_chart_and_not_its_folder() {
+    let tree = tree(&CHART.replace("-- api/", "-- My+Checkout/"));
+    tree.write("My+Checkout/templates/a.yaml", pod("a").replace("{name: a,", "{name: {{ .Release.Name }},"));
+    assert_eq!(tree.found("invalid-value"), NONE);
+}
+
+#[test]
+fn a_list_that_the_defaults_leave_empty_is_no_finding() {
+    let ingress =
+        "{{ if .Values.on }}\napiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata: {name: a}\nspec:\n  rules:
+  {{- range .Values.hosts }}\n    - host: {{ . }}\n  {{- end }}\n{{ end }}";
+    assert_eq!(alone(ingress, "'on': true\nhosts: []").found("missing-field"), NONE);
+    let forgetful = ingress.split("  rules:").next().unwrap().to_owned() + "  ingressClassName: a\n{{ end }}";
+    assert_eq!(alone(&forgetful, "'on': true").found("missing-field"), ["warning api/templates/a.yaml:5"]);
+}
+
+#[test]
 fn each_values_file_of_its_own_is_tried() {
     for (name, count) in [("values-prod.yaml", 1), ("prod.values.yaml", 1), ("ci/big.yaml", 1), ("docs/big.yaml", 0)] {
         let tree = alone(&pod("{{ .Values.image }}"), "image: a");
