@@ -5,6 +5,12 @@
 # A switch is a key of the values with its default. A server is a pod that the API server calls and that listens on
 # `default-port`, or else 10250, from version `since`. Of several keys for one thing, the first that is set counts. RELEASE is the release's name.
 charts:
+  karpenter:
+    crds: {groups: [karpenter.sh, karpenter.k8s.aws], in-folder: true}
+
+  karpenter-crd:
+    crds: {groups: [karpenter.sh, karpenter.k8s.aws]}
+
   cert-manager:
     newest: 1.21.1
     namespace: namespace
@@ -187,7 +193,6 @@ plain:
   - external-dns
   - gatekeeper
   - ingress-nginx
-  - karpenter
   - prometheus-adapter
   - secrets-store-csi-driver
   - secrets-store-csi-driver-provider-aws

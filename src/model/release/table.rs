@@ -29,9 +29,12 @@ pub(super) struct Chart {
 }
 
 #[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 struct Crds {
     groups: Vec<String>,
+    /// They are in its `crds` folder, which an install may skip.
+    in_folder: bool,
+    /// With none, they are always there.
     any_on: Switches,
 }
 
@@ -79,7 +82,8 @@ impl Release {
     /// The API groups whose CRDs the table says that it installs, or might, with these values.
     pub(crate) fn crd_groups(&self) -> impl Iterator<Item = (&'static str, Truth)> {
         self.row().into_iter().flat_map(|chart| {
-            let installs = Truth::any(self.switches(&chart.crds.any_on));
+            let is_on = Truth::from(chart.crds.any_on.is_empty()) | Truth::any(self.switches(&chart.crds.any_on));
+            let installs = is_on & Truth::from(!(chart.crds.in_folder && self.skips_crds));
             chart.crds.groups.iter().filter(move |_| !installs.is_no()).map(move |group| (group.as_str(), installs))
         })
     }

@@ -124,3 +124,20 @@ fn an_address_in_quotes_orders_too() {
     let map = config_map("\"shop\"", r#"depends_on = ["kubernetes_namespace_v1.shop"]"#);
     assert_eq!(tree(&format!("-- main.tf --\n{map}{NAMESPACE}")).found(RULE), NONE);
 }
+
+#[test]
+fn a_manifest_is_planned_before_karpenters_chart_brings_its_kind() {
+    let tree = tree(
+        r#"-- main.tf --
+resource "helm_release" "karpenter" {
+  name  = "karpenter"
+  chart = "karpenter"
+}
+resource "kubernetes_manifest" "pool" {
+  manifest   = { apiVersion = "karpenter.sh/v1", kind = "NodePool", metadata = { name = "a" } }
+  depends_on = [helm_release.karpenter]
+}"#,
+    );
+    assert_eq!(tree.found("resource-before-crd"), ["warning main.tf:6"]);
+    assert_eq!(tree.edit("main.tf", "  chart =", "  skip_crds = true\n  chart =").found("resource-before-crd"), NONE);
+}
