@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-CODE_TOKEN = re.compile(r'(?:#|//)[^\n]*|/\*.*?\*/|[^"{}#/]+|.', re.S)
-LITERAL_TOKEN = re.compile(r'\\.|\$\$\{|%%\{|[$%]\{|[^"\\$%]+|.', re.S)
+CODE_TOKEN = re.compile(r'(?:#|//)[^\n]*|/\*.*?\*/|[^"{}#/]+|.', re.DOTALL)
+LITERAL_TOKEN = re.compile(r'\\.|\$\$\{|%%\{|[$%]\{|[^"\\$%]+|.', re.DOTALL)
 
 # The keys that are read from a value, with `*` for any item. `None` is a value that is used whole.
 Shape = dict[str, "Shape"] | None
@@ -160,7 +160,7 @@ def use(block: Block, attribute: str, before: str, after: str, load: Loader) -> 
         return {}
     # Past its condition, the expression must hand the value on as it is: alone, as the one item of a list, or filtered.
     text = (before + "VALUE" + after).split(" ? ")[-1]
-    loop = re.fullmatch(r"\{ for (\w+), (\w+) in (.*) : \1 => \2(?: if (.*))? \}", text, flags=re.S)
+    loop = re.fullmatch(r"\{ for (\w+), (\w+) in (.*) : \1 => \2(?: if (.*))? \}", text, flags=re.DOTALL)
     handed = loop[3] if loop else text
     is_plain = set(re.findall(r"(\w+)\(", handed)) <= {"try", "lookup", "merge"} and not re.search(r"=|\bfor\b", handed)
     if "VALUE" not in handed or not is_plain or after.startswith(("[", ".")):
