@@ -1,6 +1,8 @@
 //! `ekslint init`: a starter configuration, with what the tree shows and questions for the rest.
 
-use std::collections::BTreeSet;
+mod releases;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,6 +12,7 @@ use crate::model::Cluster;
 use crate::project::{CONFIG_NAME, Mark, Project};
 use crate::report::{printable, relative};
 use crate::{Error, Options, engine, frontend};
+use releases::Proposal;
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -44,7 +47,9 @@ pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
 /// In the text, `##` starts prose and `# ` a setting that is ready to be switched on.
 fn starter(project: &Project, folder: &Path) -> String {
     let samples = sample_folders(project, folder);
-    let Survey { mut clusters, guessed_runs: mut runs, .. } = frontend::survey(project);
+    let Survey { mut clusters, guessed_runs: mut runs, mut roots, .. } = frontend::survey(project);
+    roots.retain(|root| !root.anchor.ancestors().any(|above| samples.contains(above)));
+    let mut environments = releases::by_environment(&roots, folder);
     runs.retain(|run| run.root.starts_with(folder));
     clusters.retain(|cluster| {
         !cluster.lends_to.is_empty() && cluster.place.path().is_some_and(|path| path.starts_with(folder))
@@ -57,14 +62,10 @@ fn starter(project: &Project, folder: &Path) -> String {
         "## Facts that no manifest holds. Every key is optional; take the `# ` off those that you answer.".to_owned(),
     ];
     head.extend((project.extent.root == folder).then(|| "root: true".to_owned()));
-    let sections = [
-        head,
-        definitions(&clusters, &runs, is_alone, folder),
-        networks(&clusters),
-        templates(&clusters),
-        outside(),
-        excludes(&samples, folder),
-    ];
+    let defined = definitions(&clusters, &runs, is_alone, &mut environments, folder);
+    let environments = further_clusters(&environments, defined.iter().any(|line| line == "# clusters:"));
+    let sections =
+        [head, defined, environments, networks(&clusters), templates(&clusters), outside(), excludes(&samples, folder)];
     let sections = sections.iter().filter(|lines| !lines.is_empty());
     let sections = sections.map(|lines| lines.iter().map(|line| printable(line) + "\n").collect::<String>());
     sections.collect::<Vec<_>>().join("\n")
@@ -79,7 +80,13 @@ fn lines(text: &str) -> Vec<String> {
 }
 
 /// What a definition says is read from it in every run. Only a region, which never changes, is safe to repeat.
-fn definitions(clusters: &[Cluster], runs: &[GuessedRun], is_alone: bool, folder: &Path) -> Vec<String> {
+fn definitions(
+    clusters: &[Cluster],
+    runs: &[GuessedRun],
+    is_alone: bool,
+    environments: &mut BTreeMap<String, Proposal>,
+    folder: &Path,
+) -> Vec<String> {
     if clusters.is_empty() {
         return lines(
             "## The tree defines no cluster. Where does yours run, and at which version?\n# region: eu-west-2\n# kubernetes-version: \"1.33\"",
@@ -119,8 +126,9 @@ fn definitions(clusters: &[Cluster], runs: &[GuessedRun], is_alone: bool, folder
     let is_guessed = |cluster: &Cluster| runs.iter().any(|run| cluster.lends_to.contains(&run.root));
     for cluster in clusters.iter().filter(|cluster| !is_guessed(cluster)) {
         if let Some(name) = cluster.name().filter(|&name| seen.insert(name.to_owned())) {
-            let roots: Vec<_> = cluster.lends_to.iter().map(|root| quoted(&relative(root, folder))).collect();
-            found.push(format!("#   - {{name: {}, roots: [{}]}}", quoted(name), roots.join(", ")));
+            let mut proposal = environments.remove(name).unwrap_or_default();
+            proposal.roots.extend(cluster.lends_to.iter().map(|root| quoted(&relative(root, folder))));
+            found.push(proposal.line(name));
         }
     }
     if !runs.is_empty() {
@@ -130,6 +138,21 @@ fn definitions(clusters: &[Cluster], runs: &[GuessedRun], is_alone: bool, folder
         );
     }
     found.extend(runs.iter().map(|run| stated_run(run, folder, &mut seen)));
+    // No name may stand twice.
+    environments.retain(|name, _| !seen.contains(name));
+    found
+}
+
+/// `has_key` says that the lines before these have opened the list.
+fn further_clusters(environments: &BTreeMap<String, Proposal>, has_key: bool) -> Vec<String> {
+    if environments.is_empty() {
+        return Vec::new();
+    }
+    let mut found = lines(
+        "## Is each of these environments a cluster? Then it can have facts of its own, and the faults of its `releases` are errors.",
+    );
+    found.extend((!has_key).then(|| "# clusters:".to_owned()));
+    found.extend(environments.iter().map(|(name, proposal)| proposal.line(name)));
     found
 }
 

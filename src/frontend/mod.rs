@@ -36,7 +36,7 @@ use crate::project::Project;
 
 /// Each adds roots and definitions, and changes nothing that another has added. It sees only the files that those
 /// before it have not claimed, so the order says who has the first claim to a file, and nothing more.
-const FRONT_ENDS: [fn(&mut Survey<'_>); 14] = [
+const FRONT_ENDS: [fn(&mut Survey<'_>); 15] = [
     samples::survey,
     vendored::claim,
     // The CDK's assets may hold anything, charts too.
@@ -54,6 +54,7 @@ const FRONT_ENDS: [fn(&mut Survey<'_>); 14] = [
     anywhere::survey,
     // Whatever is left is applied as it stands.
     library::survey,
+    pipeline::survey_releases,
     helm::survey,
     kubectl::survey,
 ];

@@ -100,6 +100,11 @@ impl<'p> Root<'p> {
             || (home.parent() == Some(path) && self.is_of_files())
     }
 
+    /// The values file that its chart is tried with, if nothing installs that.
+    pub(crate) fn sample(&self) -> Option<&Path> {
+        if let Recipe::Chart(chart) = &self.recipe { chart.sample() } else { None }
+    }
+
     fn is_of_files(&self) -> bool {
         matches!(self.recipe, Recipe::Manifests(_) | Recipe::ToolInput(_))
     }

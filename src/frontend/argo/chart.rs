@@ -42,23 +42,26 @@ fn release(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -
     // A values file may be one of the chart's own.
     let fetched = || walk.project.resolve(reference.as_ref().filter(|_| source.target.is_wanted)?, &place).ok();
     let located = located.cloned().or_else(fetched);
-    Release {
+    let mut release = Release {
         reference,
         name: given("releaseName", name).to_value(),
         chart: head.to_value(),
         version: fields.get("targetRevision").to_value(),
         repository: fields.get("repoURL").to_value(),
         namespace: given("namespace", application.at("spec.destination.namespace")).to_value(),
-        values: values(walk, source, located.as_ref()),
+        values: Value::null(fields.place()),
         is_stored: false,
         skips_crds: options.get("skipCrds").bool() == Some(true),
+        skips_schema: options.get("skipSchemaValidation").bool_or(false) != Some(false),
         spelling: Spelling::new("add `{yaml}` to the source's Helm values"),
         ..Release::new(label, place, source.step.at(1))
-    }
+    };
+    add_values(walk, source, located.as_ref(), &mut release);
+    release
 }
 
 /// In Helm's order: files, inline values, `--set`, `--set-string`, `--set-file`.
-fn values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -> Value {
+fn add_values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>, release: &mut Release) {
     let options = source.fields.get("helm");
     let mut layers: Vec<_> =
         options.get("valueFiles").items().filter_map(|name| value_file(walk, source, located, name)).collect();
@@ -68,11 +71,10 @@ fn values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) ->
     } else if !text.is_absent() {
         layers.push(helm::values_in(text.embedded(), text, &mut walk.output.findings));
     }
-    let mut values = Value::null(source.fields.place());
     for layer in layers {
-        let layer = helm::with_plain_keys(layer.node()).unwrap_or(layer);
-        values = Release::merge_values(values.node(), layer.node());
+        release.add_values(helm::with_plain_keys(layer.node()).unwrap_or(layer));
     }
+    let mut values = release.values.clone();
     for is_text in [false, true] {
         for item in options.get("parameters").items() {
             if is_text == (item.get("forceString").bool() == Some(true)) {
@@ -84,7 +86,7 @@ fn values(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) ->
     for item in options.get("fileParameters").items() {
         values = Release::set_value(&values, item.get("name"), Value::unknown(item.place()));
     }
-    values
+    release.values = values;
 }
 
 /// `None` for a file that may be missing, and is.

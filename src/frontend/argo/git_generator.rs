@@ -78,6 +78,8 @@ fn contents(walk: &mut Walk<'_>, path: &Path, pattern: Place, findings: &mut Fin
         manifest::report_faults(file, Dialect::Kubectl, findings);
     }
     let Some(file) = file.filter(|file| file.faults.is_empty()) else { return vec![parameters::unknown(pattern)] };
+    // The file is often a chart's values as well.
+    file.documents(Dialect::Kubectl).for_each(|document| crate::frontend::helm::may_read(document, findings));
     match file.documents(Dialect::Kubectl).next() {
         None => vec![map_of::<&str>([], &pattern)],
         Some(list) if list.shape() == Shape::List => list.items().map(Node::to_value).collect(),

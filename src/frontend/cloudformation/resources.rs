@@ -128,6 +128,7 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
         values: values.unwrap_or_else(|| Value::unknown(text.place())),
         spelling: Spelling::new("add `{yaml}` to the `values` of the construct"),
         creates_namespace: get("CreateNamespace").switch(),
+        layers: Vec::new(),
         skips_crds: get("SkipCrds").switch().value.is_yes(),
         is_stored: true,
         switch: Place::default(),

@@ -119,7 +119,7 @@ fn install(walk: &mut Walk<'_>, object: Node<'_>, holder: Node<'_>, located: Opt
         None => sources::chart_in(holder, source.as_ref().map(Value::node)),
     };
     let located = located.or_else(|| helm::locate(walk.project, &release).ok());
-    release.values = values::of(walk, object, chart, located.as_ref());
+    release.values = values::of(walk, object, chart, located.as_ref(), &mut release.layers);
     release.possible = located.is_none() && changes_known_parts(spec.get("postRenderers"));
     // It cannot make the namespace that it lives in itself.
     let is_own = release.namespace.node().written() == object.at("metadata.namespace").written();
@@ -190,6 +190,9 @@ fn describe(known: &Known, object: Node<'_>, chart: Node<'_>, slot: Slot) -> Rel
         is_stored,
         stored_apart: (!is_stored && storage.written() != own_namespace.written()).then(|| storage.to_value()),
         skips_crds: spec.at("install.crds").is("Skip").is_yes() || spec.at("install.skipCRDs").bool() == Some(true),
+        skips_schema: ["install", "upgrade"]
+            .iter()
+            .any(|action| spec.get(action).get("disableSchemaValidation").bool_or(false) != Some(false)),
         spelling: Spelling::new("add `{yaml}` to `spec.values`"),
         ..Release::new(format!("HelmRelease/{name}"), place, slot)
     }

@@ -9,7 +9,14 @@ use crate::project::{Located, Provenance};
 use crate::syntax::{Node, Shape, Value};
 
 /// `chart` is the template of its HelmChart, and `located` the chart's folder, if that is in a repository at hand.
-pub(super) fn of(walk: &mut Walk<'_>, release: Node<'_>, chart: Node<'_>, located: Option<&Located>) -> Value {
+/// Each file and ConfigMap goes into `layers`.
+pub(super) fn of(
+    walk: &mut Walk<'_>,
+    release: Node<'_>,
+    chart: Node<'_>,
+    located: Option<&Located>,
+    layers: &mut Vec<Value>,
+) -> Value {
     let inline = release.at("spec.values");
     let merge = |under: &Value, over: Node<'_>| {
         if over.is_absent() { under.clone() } else { Release::merge_values(under.node(), over) }
@@ -27,7 +34,10 @@ pub(super) fn of(walk: &mut Walk<'_>, release: Node<'_>, chart: Node<'_>, locate
             continue;
         }
         if path.is_absent() {
-            merged = merge(&merged, helm::values_in(text.embedded(), item, &mut walk.output.findings).node());
+            merged = merge(
+                &merged,
+                layers.push_mut(helm::values_in(text.embedded(), item, &mut walk.output.findings)).node(),
+            );
             continue;
         }
         let value = targeted_value(text, item);
@@ -39,11 +49,11 @@ pub(super) fn of(walk: &mut Walk<'_>, release: Node<'_>, chart: Node<'_>, locate
     }
     let [apart, shared] = [inline, shared.node()].map(|last| merge(&merged, last));
     let supplied = without_clashes(apart.node(), shared.node()).unwrap_or(apart);
-    merge(&of_files(walk, chart, located), supplied.node())
+    merge(&of_files(walk, chart, located, layers), supplied.node())
 }
 
 /// `valuesFiles`, which source-controller packs into the chart as its defaults.
-fn of_files(walk: &mut Walk<'_>, chart: Node<'_>, located: Option<&Located>) -> Value {
+fn of_files(walk: &mut Walk<'_>, chart: Node<'_>, located: Option<&Located>, layers: &mut Vec<Value>) -> Value {
     let may_lack = chart.get("ignoreMissingValuesFiles").bool() == Some(true);
     let mut merged = Value::null(chart.place());
     for name in chart.get("valuesFiles").items().filter(|name| name.written() != Some("values.yaml")) {
@@ -58,7 +68,7 @@ fn of_files(walk: &mut Walk<'_>, chart: Node<'_>, located: Option<&Located>) -> 
             }
             _ => Value::unknown(name.place()),
         };
-        merged = Release::merge_values(merged.node(), layer.node());
+        merged = Release::merge_values(merged.node(), layers.push_mut(layer).node());
     }
     merged
 }

@@ -21,7 +21,7 @@ mod values;
 use std::path::{Path, PathBuf};
 
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
-pub(super) use roots::{ChartRoot, survey};
+pub(super) use roots::{ChartRoot, Commanded, add_command, survey};
 pub(super) use sequence::{hooks, kind_rank};
 pub(crate) use show::{ChartOptions, chart_objects};
 pub(super) use unread::{may_read, may_read_release};

@@ -1,9 +1,11 @@
-//! The roots that are charts: those that the configuration lists under `releases`, and those that nothing installs.
+//! The roots that are charts: those that the configuration lists under `releases`, those that a command installs, and
+//! those that nothing installs.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::chart::Chart;
-use super::ownership::{CHART_FILE, adopt};
+use super::ownership::{CHART_FILE, adopt, inputs};
 use super::{Install, alone, install, values_at};
 use crate::finding::Findings;
 use crate::frontend::{Context, Recipe, Root, Survey};
@@ -29,10 +31,23 @@ fn how_to_order(_: &Order, _: Slot, _: Slot) -> String {
 pub(in crate::frontend) enum ChartRoot<'p> {
     /// An item of `releases` in the configuration.
     Stated(&'p StatedRelease),
+    Commanded(Arc<Commanded>),
     /// A chart that nothing in the tree installs, with one of its own values files or with none.
-    Uninstalled { chart: &'p Path, values: Option<&'p Entry> },
+    Uninstalled {
+        chart: &'p Path,
+        values: Option<&'p Entry>,
+    },
     /// A chart as it is installed with its defaults.
     Template(PathBuf),
+}
+
+/// What a `helm install` in a script installs.
+pub(in crate::frontend) struct Commanded {
+    /// It has no slot yet. Its place is assumed if the command may give it values that are not seen.
+    pub(in crate::frontend) release: Release,
+    /// Its values files.
+    pub(in crate::frontend) files: Vec<PathBuf>,
+    pub(in crate::frontend) findings: Findings,
 }
 
 impl ChartRoot<'_> {
@@ -44,6 +59,7 @@ impl ChartRoot<'_> {
     pub(in crate::frontend) fn build(&self, context: Context<'_>, findings: &mut Findings) -> Applied {
         match self {
             Self::Stated(stated) => install_stated(context, stated, findings),
+            Self::Commanded(commanded) => install_commanded(context, commanded, findings),
             Self::Uninstalled { chart, values } => alone::judge(context, chart, *values, findings),
             Self::Template(chart) => apply_alone(context, chart, findings),
         }
@@ -68,6 +84,33 @@ pub(in crate::frontend) fn survey(survey: &mut Survey<'_>) {
     alone::survey(survey);
 }
 
+/// `script` is the file that leads to the command.
+pub(in crate::frontend) fn add_command(survey: &mut Survey<'_>, script: &Path, commanded: Commanded) {
+    let place = &commanded.release.place;
+    let mut reads = [&commanded.files[..], &[script.to_owned()]].concat();
+    reads.extend(place.path().map(Path::to_owned));
+    match &commanded.release.reference {
+        // The chart's own values files may be among those that are not seen, so it is still judged with each.
+        Some(Reference::Local(chart)) if place.is_assumed() => reads.extend(inputs(survey.project, chart)),
+        Some(Reference::Local(chart)) => reads.extend(adopt(survey, chart)),
+        _ => {}
+    }
+    let folder = script.parent().unwrap_or(script);
+    let root = Root::new(folder, reads, Recipe::Chart(ChartRoot::Commanded(Arc::new(commanded))));
+    survey.roots.push(Root { anchor: script.to_owned(), is_alternative: true, ..root });
+}
+
+fn install_commanded(context: Context<'_>, commanded: &Commanded, findings: &mut Findings) -> Applied {
+    findings.append(commanded.findings.clone());
+    let place = &commanded.release.place;
+    let (mut applied, slot) = one_step(commanded.release.label.clone(), place.clone());
+    // An earlier command may have made the namespace.
+    let creates_namespace = Fact::new(Truth::Unknown, place.clone());
+    let release = Release { slot, ..commanded.release.clone() };
+    install(context, &mut applied, Install { creates_namespace, ..Install::new(release) }, findings);
+    applied
+}
+
 fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut Findings) -> Applied {
     let project = context.project;
     let chart = &stated.chart.value;
@@ -89,8 +132,8 @@ fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut F
     .is_some()
     {
         let files = stated.values.iter().map(|file| values_at(project, &file.value, named(file).node(), findings));
-        let values = files.fold(release.values.clone(), |under, over| Release::merge_values(under.node(), over.node()));
-        let release = Release { name: text(&stated.name), namespace: text(&stated.namespace), values, ..release };
+        let mut release = Release { name: text(&stated.name), namespace: text(&stated.namespace), ..release };
+        files.for_each(|values| release.add_values(values));
         // Nothing shows whether the install creates its namespace.
         let creates_namespace = Fact::new(Truth::Unknown, stated.chart.place.clone());
         install(context, &mut applied, Install { creates_namespace, ..Install::new(release) }, findings);
@@ -98,18 +141,18 @@ fn install_stated(context: Context<'_>, stated: &StatedRelease, findings: &mut F
     applied
 }
 
-pub(super) fn begin(chart: &Path, place: Place) -> (Applied, Release) {
+fn one_step(name: String, place: Place) -> (Applied, Slot) {
     let mut applied = Applied::default();
-    let (name, run) = (chart.file_name().unwrap_or_default().to_string_lossy().into_owned(), applied.order.add_run());
-    let label = format!("chart {name}");
-    let unit = applied.order.add_unit(Unit {
-        name: label.clone(),
-        place: place.clone(),
-        applier: &HELM,
-        run,
-        condition: None,
-    });
+    let run = applied.order.add_run();
+    let unit = applied.order.add_unit(Unit { name, place, applier: &HELM, run, condition: None });
     let slot = applied.order.add_step(unit, "helm install").at(0);
+    (applied, slot)
+}
+
+pub(super) fn begin(chart: &Path, place: Place) -> (Applied, Release) {
+    let name = chart.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let label = format!("chart {name}");
+    let (applied, slot) = one_step(label.clone(), place.clone());
     let reference = Some(Reference::Local(chart.to_owned()));
     let (chart, namespace) = (Value::text(name, place.clone()), Value::unknown(place.clone()));
     (applied, Release { reference, chart, namespace, ..Release::new(label, place, slot) })

@@ -162,6 +162,7 @@ impl Pending {
                 false => chart.namespace.clone(),
             },
             values: chart.values.clone(),
+            layers: chart.layers.clone(),
             spelling: chart.spelling.clone(),
             is_stored: chart.is_stored,
             skips_crds: chart.skips_crds,

@@ -138,6 +138,8 @@ pub(in crate::frontend) struct Chart {
     pub(in crate::frontend) repository: Value,
     pub(in crate::frontend) namespace: Value,
     pub(in crate::frontend) values: Value,
+    /// See [`crate::model::Release::layers`].
+    pub(in crate::frontend) layers: Vec<Value>,
     pub(in crate::frontend) spelling: Spelling,
     pub(in crate::frontend) creates_namespace: Fact<Truth>,
     pub(in crate::frontend) skips_crds: bool,

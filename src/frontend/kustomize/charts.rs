@@ -50,18 +50,18 @@ impl Layer<'_> {
         let default_name = Value::text("release-name", chart.get("name").place());
         // The default namespace depends on kustomize's version, and on the overlays above.
         let default_namespace = Value::unknown(chart.place());
-        let release = Release {
+        let mut release = Release {
             name: chart.get("releaseName").or(default_name.node()).to_value(),
             chart: field("name"),
             version: field("version"),
             repository: field("repo"),
             namespace: chart.get("namespace").or(default_namespace.node()).to_value(),
-            values: self.values(chart, build),
             is_stored: false,
             skips_crds: chart.get("includeCRDs").bool() != Some(true),
             spelling: Spelling::new("add `{yaml}` to `valuesInline`"),
             ..Release::new(format!("chart {}", text(chart, "name")), chart.get("name").place(), Slot::default())
         };
+        self.values(chart, build).into_iter().for_each(|layer| release.add_values(layer));
         let pulled = || {
             helm::reference(self.builder.project, ["repo", "name", "version"].map(|key| chart.get(key)), self.folder)
         };
@@ -69,7 +69,8 @@ impl Layer<'_> {
         Release { reference: kept.or_else(|| pulled().filter(|pulled| pulled.remote().is_some())), ..release }
     }
 
-    fn values(&self, chart: Node<'_>, build: &mut Build) -> Value {
+    /// The weakest first.
+    fn values(&self, chart: Node<'_>, build: &mut Build) -> Vec<Value> {
         let mut read = |name: Node<'_>| {
             name.is_set().then(|| helm::values_file(self.builder.project, self.folder, name, &mut build.findings))
         };
@@ -80,7 +81,6 @@ impl Layer<'_> {
             Some("replace") if inline.is_some() => [None, inline],
             _ => [file, inline],
         };
-        let layers = first.into_iter().chain(chart.get("additionalValuesFiles").items().map(read)).flatten();
-        layers.fold(Value::null(chart.place()), |under, over| Release::merge_values(under.node(), over.node()))
+        first.into_iter().chain(chart.get("additionalValuesFiles").items().map(read)).flatten().collect()
     }
 }

@@ -25,6 +25,7 @@ const LONG: [(&str, i64, &str); 12] = [
     ("delete cluster", 25, ""),
 ];
 
+#[derive(Clone)]
 pub(super) struct Word {
     /// Unknown parts are masked.
     pub(super) text: String,
@@ -98,6 +99,7 @@ impl Run<'_> {
         let first = arguments.first().map_or("", |word| word.text.as_str());
         match name.text.rsplit('/').next().unwrap_or_default() {
             "eksctl" => self.eksctl(arguments, place),
+            "helm" | "helm3" => self.helm(arguments),
             "make" => super::make::run(self, arguments),
             "xargs" => {
                 let command = operands(arguments, &["-I", "-n", "-L", "-P", "-d", "-a"]);

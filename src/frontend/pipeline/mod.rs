@@ -1,10 +1,12 @@
-//! GitHub workflows, GitLab CI, Makefiles and shell scripts: their AWS sessions, and the clusters that they create.
+//! GitHub workflows, GitLab CI, Makefiles and shell scripts: their AWS sessions, and the clusters and releases that
+//! they create.
 
 mod clusters;
 mod commands;
 mod github;
 mod gitlab;
 mod make;
+mod releases;
 mod run;
 mod shell;
 
@@ -16,7 +18,8 @@ use super::survey::Name;
 use super::{Survey, manifest};
 use crate::finding::{Cause, Findings};
 use crate::project::{Entry, Mark, Project};
-use crate::syntax::{Dialect, FaultKind, File};
+use crate::syntax::{Dialect, FaultKind, File, Source};
+pub(super) use releases::survey as survey_releases;
 use run::Run;
 
 fn is_workflow(entry: &Entry) -> bool {
@@ -51,42 +54,51 @@ fn report_faults(file: &Arc<File>, findings: &mut Findings) {
     }
 }
 
+fn is_program(project: &Project, entry: &Entry) -> bool {
+    is_script(entry)
+        || is_command(project, entry)
+        || is_makefile(entry)
+        || matches!(entry.extension(), "jsonnet" | "libsonnet")
+}
+
+/// The pipelines and programs that no other tool owns.
+fn programs<'p>(survey: &Survey<'p>) -> Vec<(&'p Entry, Arc<Source>)> {
+    let project = survey.project;
+    let is_wanted = |entry: &&Entry| is_workflow(entry) || is_gitlab(project, entry) || is_program(project, entry);
+    let files: Vec<_> = survey.unclaimed().filter(is_wanted).collect();
+    files.into_par_iter().filter_map(|entry| Some((entry, project.source(entry).ok()?))).collect()
+}
+
+/// Follows the commands of a file.
+fn read<'p>(project: &'p Project, entry: &Entry, text: &str) -> Option<Run<'p>> {
+    let mut run = Run::new(project, entry);
+    if is_makefile(entry) {
+        make::read(&mut run, entry);
+    } else if is_script(entry) || (is_command(project, entry) && is_shell(text)) {
+        run.script_file(entry);
+    } else if !is_program(project, entry) {
+        let file = project.parse(entry).ok()?;
+        if text.contains("eksctl") {
+            report_faults(&file, &mut run.findings);
+        }
+        let Some(document) = file.documents(Dialect::Kustomize).last() else { return Some(run) };
+        if is_workflow(entry) { github::read(&mut run, document) } else { gitlab::read(&mut run, document) }
+    }
+    Some(run)
+}
+
 /// After the cluster definitions, since a command may name one.
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
-    let is_program = |entry: &Entry| {
-        is_script(entry)
-            || is_command(project, entry)
-            || is_makefile(entry)
-            || matches!(entry.extension(), "jsonnet" | "libsonnet")
-    };
-    let files: Vec<_> = survey
-        .unclaimed()
-        .filter(|entry| is_workflow(entry) || is_gitlab(project, entry) || is_program(entry))
-        .collect();
-    let texts: Vec<_> = files.into_par_iter().filter_map(|entry| Some((entry, project.source(entry).ok()?))).collect();
+    let texts = programs(survey);
     let may_matter = texts.iter().any(|(_, source)| source.text.contains("eksctl"));
     let runs = texts.par_iter().filter_map(|(entry, source)| {
         let logs_in = ["configure-aws-credentials", "AWS_SESSION_TOKEN", "--duration-seconds"]
             .iter()
             .any(|word| source.text.contains(word));
         // What a pipeline includes or runs is not in its own text.
-        let is_pipeline = !is_program(entry) && (may_matter || is_gitlab(project, entry));
-        (logs_in || source.text.contains("eksctl") || is_pipeline).then_some(())?;
-        let mut run = Run::new(project, entry);
-        if is_makefile(entry) {
-            make::read(&mut run, entry);
-        } else if is_script(entry) || (is_command(project, entry) && is_shell(&source.text)) {
-            run.script_file(entry);
-        } else if !is_program(entry) {
-            let file = project.parse(entry).ok()?;
-            if source.text.contains("eksctl") {
-                report_faults(&file, &mut run.findings);
-            }
-            let Some(document) = file.documents(Dialect::Kustomize).last() else { return Some(run) };
-            if is_workflow(entry) { github::read(&mut run, document) } else { gitlab::read(&mut run, document) }
-        }
-        Some(run)
+        let is_pipeline = !is_program(project, entry) && (may_matter || is_gitlab(project, entry));
+        (logs_in || source.text.contains("eksctl") || is_pipeline).then(|| read(project, entry, &source.text))?
     });
     let mut creations = Vec::new();
     for mut run in runs.collect::<Vec<_>>() {

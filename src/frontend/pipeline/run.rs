@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::clusters::Creation;
+use super::releases::Command;
 use crate::finding::{Cause, Findings};
 use crate::model::{CredentialSource, Operation, Session, Wait};
 use crate::project::{Entry, PathKind, Project};
@@ -45,6 +46,9 @@ pub(super) struct Run<'p> {
     pub(super) project: &'p Project,
     pub(super) sessions: Vec<Session>,
     pub(super) creations: Vec<Creation>,
+    pub(super) installs: Vec<Command>,
+    /// The names and addresses of `helm repo add`.
+    pub(super) repositories: Vec<(String, String)>,
     /// The file that the present command gets on its standard input.
     pub(super) piped: Option<String>,
     pub(super) findings: Findings,
@@ -68,6 +72,8 @@ impl<'p> Run<'p> {
             project,
             sessions: Vec::new(),
             creations: Vec::new(),
+            installs: Vec::new(),
+            repositories: Vec::new(),
             piped: None,
             findings: Findings::default(),
             state: State::default(),
@@ -116,12 +122,18 @@ impl<'p> Run<'p> {
         has_room
     }
 
-    /// The file that a path leads to from the first start that has one: no file says for certain where a script starts.
-    pub(super) fn find(&self, name: &str) -> Option<Arc<Entry>> {
-        let (script, root) = (self.stack.last().and_then(|script| script.parent()), &self.project.extent.root);
+    /// The folders that a path may start at, the likeliest first: no file says for certain where a script starts.
+    pub(super) fn starts(&self) -> Vec<PathBuf> {
+        let script = self.stack.last().and_then(|script| script.parent());
         let folder = self.state.folder.as_deref().unwrap_or(Path::new(""));
-        let starts = [Some(self.home.as_path()), script, Some(root)].into_iter().flatten();
-        let paths = starts.map(|start| path_clean::clean(start.join(folder).join(name)));
+        let starts = [Some(self.home.as_path()), script, Some(&self.project.extent.root)];
+        starts.into_iter().flatten().map(|start| start.join(folder)).collect()
+    }
+
+    /// The file that a path leads to from the first start that has one.
+    pub(super) fn find(&self, name: &str) -> Option<Arc<Entry>> {
+        let root = &self.project.extent.root;
+        let paths = self.starts().into_iter().map(|start| path_clean::clean(start.join(name)));
         paths
             .filter(|path| path.starts_with(root) && matches!(self.project.kind(path), Ok(PathKind::File)))
             .find_map(|path| self.project.entry(&path).ok())

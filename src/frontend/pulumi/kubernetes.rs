@@ -91,13 +91,16 @@ fn chart(
     let reference =
         helm::reference(survey.project, [&repository, &chart, &version].map(Value::node), &deployment.folder)
             .filter(|_| is_plain);
+    let layers = values(record, survey);
+    let merged = layers.iter().cloned().reduce(|under, over| Release::merge_values(under.node(), over.node()));
     Chart {
         name: or("name", Some(name)),
         chart,
         version,
         repository,
         namespace: or("namespace", namespace),
-        values: values(record, survey),
+        values: merged.unwrap_or_else(|| record.inputs.get("values").value()),
+        layers,
         spelling: Spelling::new("add `{yaml}` to its `values`"),
         creates_namespace: get("createNamespace").switch(),
         skips_crds: get("skipCrds").switch().value.is_yes(),
@@ -108,7 +111,7 @@ fn chart(
 }
 
 /// `values` over each of `valueYamlFiles`.
-fn values(record: &Record, survey: &mut Survey<'_>) -> Value {
+fn values(record: &Record, survey: &mut Survey<'_>) -> Vec<Value> {
     let files = match record.inputs.get("valueYamlFiles") {
         Term::List(files, _) => files,
         none if none.is_null() => Vec::new(),
@@ -121,9 +124,6 @@ fn values(record: &Record, survey: &mut Survey<'_>) -> Value {
     let own = record.inputs.get("values");
     layers.extend((!own.is_null() || layers.is_empty()).then(|| own.value()));
     layers
-        .into_iter()
-        .reduce(|under, over| Release::merge_values(under.node(), over.node()))
-        .unwrap_or_else(|| own.value())
 }
 
 /// The objects of a kustomization in the tree. `None` if it yields more than objects, and is left to be judged alone.

@@ -7,6 +7,7 @@ mod delivery;
 mod flux;
 mod gitops_sources;
 mod helm;
+mod helmfile;
 mod kustomize;
 mod pulumi;
 mod terraform;

@@ -19,8 +19,7 @@ impl Walk {
     ) -> Trace {
         match (function, arguments) {
             ("include", [name, dot]) => {
-                name.patterns().iter().for_each(|pattern| self.include(pattern, dot));
-                Trace::other()
+                Trace::union(&name.patterns().iter().map(|pattern| self.include(pattern, dot)).collect::<Vec<_>>())
             }
             ("tpl", [string, dot]) => {
                 self.read_whole(string);
@@ -136,6 +135,7 @@ fn is_new_map(operand: &Operand) -> bool {
 fn text_of(function: &str, arguments: &[Trace]) -> Option<Trace> {
     match (function, arguments) {
         ("print", _) => Some(Trace::text(&arguments.iter().map(Trace::pattern).collect::<String>())),
+        ("printf", [format, value]) if format.pattern() == "%s" => Some(value.printed()),
         ("printf", [format, values @ ..]) => {
             let format = format.pattern();
             let mut pieces = format.split("%s");
@@ -146,10 +146,13 @@ fn text_of(function: &str, arguments: &[Trace]) -> Option<Trace> {
             (format.matches('%').count() == values.len() && format.matches("%s").count() == values.len())
                 .then(|| Trace::text(&text))
         }
-        ("splitList", [separator, text]) => {
-            let [separator, text] = [separator, text].map(Trace::pattern);
-            let is_known = !separator.is_empty() && !separator.contains(HOLE) && !text.contains(HOLE);
-            is_known.then(|| Thing::List(text.split(&separator).map(Trace::text).collect()).into())
+        // A loop goes through the map that `split` gives as it would through a list.
+        ("splitList" | "split", [separator, text]) => {
+            let separator = Some(separator.pattern()).filter(|own| !own.is_empty() && !own.contains(HOLE))?;
+            let pieces = |text: &Arc<str>| {
+                (!text.contains(HOLE)).then(|| Thing::List(text.split(&separator).map(Trace::text).collect()).into())
+            };
+            Some(Trace::union(&text.patterns().iter().map(pieces).collect::<Option<Vec<_>>>()?))
         }
         _ => None,
     }

@@ -69,6 +69,17 @@ impl Trace {
         if let Some(Thing::Text(text)) = self.only() { text.to_string() } else { HOLE.to_string() }
     }
 
+    /// The strings that printing it may give.
+    pub(super) fn printed(&self) -> Self {
+        Self(self.patterns().into_iter().map(Thing::Text).collect())
+    }
+
+    /// The lists that it may be, if the length of each is known.
+    pub(super) fn lists(&self) -> Option<Vec<&[Self]>> {
+        let lists = self.things().map(|thing| if let Thing::List(items) = thing { Some(&items[..]) } else { None });
+        lists.collect::<Option<Vec<_>>>().filter(|lists| !lists.is_empty())
+    }
+
     pub(super) fn is_empty_dict(&self) -> bool {
         matches!(self.only(), Some(Thing::Dict(entries)) if entries.is_empty())
     }

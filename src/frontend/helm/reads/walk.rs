@@ -1,6 +1,6 @@
 //! A walk over templates that takes every branch. What it cannot follow counts as read whole.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::trace::{Thing, Trace};
@@ -23,7 +23,8 @@ pub(super) struct Walk {
     named: BTreeMap<Arc<str>, Vec<Arc<Body>>>,
     /// The dependencies of each chart, by the path of its values.
     pub(super) subcharts: BTreeMap<PathId, Vec<(Arc<str>, PathId)>>,
-    called: HashSet<(Arc<str>, Trace)>,
+    /// What each template prints with each dot.
+    called: HashMap<(Arc<str>, Trace), Trace>,
     /// The named templates that are being walked, the innermost last.
     calls: Vec<Arc<str>>,
     pub(super) strings: Strings,
@@ -108,13 +109,18 @@ impl Walk {
         !self.reads[Reads::TOP].is_read_whole
     }
 
-    pub(super) fn body(&mut self, body: &Body, dot: &Trace) {
+    /// Returns what it prints, which is known only if that is just its last action.
+    pub(super) fn body(&mut self, body: &Body, dot: &Trace) -> Trace {
         let mut variables = vec![("$", dot.clone())];
-        stacker::maybe_grow(1 << 20, 8 << 20, || self.nodes(&mut variables, &body.nodes, dot));
+        let last = stacker::maybe_grow(1 << 20, 8 << 20, || self.nodes(&mut variables, &body.nodes, dot));
+        match body.nodes.split_last() {
+            Some((Node::Action(_), before)) if !prints(before) => last.printed(),
+            _ => Trace::other(),
+        }
     }
 
-    /// Walks every template whose name fits `pattern`.
-    pub(super) fn include(&mut self, pattern: &str, dot: &Trace) {
+    /// Walks every template whose name fits `pattern`. Returns what they print.
+    pub(super) fn include(&mut self, pattern: &str, dot: &Trace) -> Trace {
         let names: Vec<_> = if pattern.contains(HOLE) {
             self.spend(self.named.len());
             self.named.keys().filter(|name| !could_be(pattern, name).is_no()).cloned().collect()
@@ -124,27 +130,35 @@ impl Walk {
         // It is defined in a dependency that is not at hand.
         if names.is_empty() {
             self.read_whole(dot);
+            return Trace::other();
         }
-        for name in names {
-            if !self.spend(dot.size()) || !self.called.insert((Arc::clone(&name), dot.clone())) {
-                continue;
-            }
-            let is_recursion = self.calls.iter().filter(|own| **own == name).count() > 1;
-            if is_recursion || self.calls.len() >= MAX_CALL_DEPTH {
-                self.read_whole(dot);
-                continue;
-            }
-            let bodies = self.named.get(&name).cloned().unwrap_or_default();
-            self.calls.push(name);
-            for body in bodies {
-                self.body(&body, dot);
-            }
-            self.calls.pop();
-        }
+        Trace::union(&names.into_iter().map(|name| self.named_template(name, dot)).collect::<Vec<_>>())
     }
 
-    fn nodes<'t>(&mut self, variables: &mut Variables<'t>, nodes: &'t [Node], dot: &Trace) {
+    fn named_template(&mut self, name: Arc<str>, dot: &Trace) -> Trace {
+        let call = (Arc::clone(&name), dot.clone());
+        let may_go_on = self.spend(dot.size());
+        if let Some(printed) = self.called.get(&call) {
+            return printed.clone();
+        }
+        self.called.insert(call.clone(), Trace::other());
+        let is_recursion = self.calls.iter().filter(|own| **own == name).count() > 1;
+        if !may_go_on || is_recursion || self.calls.len() >= MAX_CALL_DEPTH {
+            self.read_whole(dot);
+            return Trace::other();
+        }
+        let bodies = self.named.get(&name).cloned().unwrap_or_default();
+        self.calls.push(name);
+        let printed = Trace::union(&bodies.iter().map(|body| self.body(body, dot)).collect::<Vec<_>>());
+        self.calls.pop();
+        self.called.insert(call, printed.clone());
+        printed
+    }
+
+    /// Returns what the last action among them prints.
+    fn nodes<'t>(&mut self, variables: &mut Variables<'t>, nodes: &'t [Node], dot: &Trace) -> Trace {
         let outer = variables.len();
+        let mut printed = Trace::other();
         for node in nodes {
             if !self.spend(1 + variables.len() / 16) {
                 break;
@@ -154,6 +168,7 @@ impl Walk {
                     let value = self.pipeline(variables, pipeline, dot);
                     if pipeline.variables.is_empty() {
                         self.read_whole(&value);
+                        printed = value;
                     }
                 }
                 Node::If(branch) => self.branch(variables, branch, dot, false),
@@ -167,6 +182,7 @@ impl Walk {
             }
         }
         variables.truncate(outer);
+        printed
     }
 
     fn branch<'t>(&mut self, variables: &mut Variables<'t>, branch: &'t Branch, dot: &Trace, moves_dot: bool) {
@@ -180,8 +196,8 @@ impl Walk {
 
     fn range<'t>(&mut self, variables: &mut Variables<'t>, branch: &'t Branch, dot: &Trace) {
         let collection = self.commands(variables, &branch.pipeline.commands, dot);
-        if let Some(Thing::List(items)) = collection.only() {
-            for item in items.iter() {
+        if let Some(lists) = collection.lists() {
+            for item in lists.into_iter().flatten() {
                 self.turn(variables, branch, item);
             }
         } else {
@@ -355,4 +371,16 @@ impl Walk {
             }
         }
     }
+}
+
+fn prints(nodes: &[Node]) -> bool {
+    nodes.iter().any(|node| match node {
+        Node::Text(span) => !span.is_empty(),
+        Node::Action(pipeline) => pipeline.variables.is_empty(),
+        Node::If(branch) | Node::With(branch) | Node::Range(branch) => {
+            prints(&branch.then) || prints(&branch.otherwise)
+        }
+        Node::Template { .. } => true,
+        Node::Break | Node::Continue => false,
+    })
 }

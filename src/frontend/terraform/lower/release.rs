@@ -48,13 +48,17 @@ pub(super) fn fill(
         .filter(|_| is_plain);
     let creates = arguments.get("create_namespace");
     resource.possible |= switch.is_some_and(|switch| !switch.truth().is_yes());
+    let mut layers: Vec<_> =
+        arguments.get("values").each().iter().map(|text| objects::document(text, head, findings)).collect();
+    layers.retain(|document| !document.node().is_absent());
     resource.payload = Payload::Chart(Box::new(Chart {
         name: text("name"),
         chart,
         version,
         repository,
         namespace: text("namespace"),
-        values: values(arguments, head, findings),
+        values: values(arguments, &layers, head, findings),
+        layers,
         spelling: spelling(program, written),
         creates_namespace: Fact::new(creates.truth(), creates.trail()),
         skips_crds: arguments.get("skip_crds").truth().is_yes(),
@@ -98,13 +102,10 @@ fn spelling(program: &Program, resource: &Resource) -> Spelling {
 }
 
 /// Each item of `values` over the one before, and every kind of `set` over them all.
-fn values(arguments: &Val, head: &Place, findings: &mut Findings) -> Value {
+fn values(arguments: &Val, layers: &[Value], head: &Place, findings: &mut Findings) -> Value {
     let mut merged = Value::null(head.clone());
-    for text in arguments.get("values").each() {
-        let document = objects::document(text, head, findings);
-        if !document.node().is_absent() {
-            merged = Release::merge_values(merged.node(), document.node());
-        }
+    for layer in layers {
+        merged = Release::merge_values(merged.node(), layer.node());
     }
     let is_unordered = is_unordered(arguments);
     let mut earlier: HashMap<String, Val> = HashMap::new();

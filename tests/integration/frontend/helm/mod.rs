@@ -2,8 +2,11 @@
 
 mod alone;
 mod charts;
+mod commands;
 mod language;
+mod schema;
 mod unknowns;
+mod unread;
 
 use serde::Deserialize;
 
@@ -106,16 +109,4 @@ fn a_value_that_goes_into_a_secret_is_never_shown() {
         let shown = [checked.stdout, rendered.stdout, rendered.stderr].concat();
         assert!(!shown.contains("hunter2"), "{data}: {shown}");
     }
-}
-
-#[test]
-fn a_bare_need_is_in_the_namespace_of_its_release() {
-    let found = |need| {
-        let releases = format!(
-            "  - {{name: a, namespace: one, chart: r/a}}\n  - {{name: b, namespace: two, chart: r/b, needs: [{need}]}}"
-        );
-        tree(&format!("-- helmfile.yaml --\nreleases:\n{releases}")).found("unknown-dependency")
-    };
-    assert_eq!(found("a"), ["error helmfile.yaml:3"]);
-    assert_eq!(found("one/a"), NONE);
 }
