@@ -267,6 +267,9 @@ pub(super) fn printf(evaluator: &mut Evaluator<'_>, format: &Value, arguments: &
             None => output.push_str("%!(NOVERB)"),
             Some(Directive { verb: '%', .. }) => output.push_str("%"),
             Some(how) => match reader.argument() {
+                Some(argument) if argument.is_nil() && evaluator.options.awaits_values => {
+                    directive(&mut output, &how, &Value::unknown());
+                }
                 Some(argument) => {
                     // The width goes for each item of a list, and `%[1]v` can print one argument many times.
                     for _ in 0..=(how.width + how.precision.unwrap_or(0)) / 16 {

@@ -172,7 +172,7 @@ impl Chart {
 fn conceal_secret_data(file: &File) {
     let mut start = 0;
     for document in file.text().split_inclusive("\n---") {
-        if document.contains("Secret") && super::documents::names_secret_kind(document) {
+        if super::documents::names_secret_kind(document) {
             let data =
                 ["\ndata:", "\nstringData:"].iter().filter_map(|key| Some(document.find(key)? + key.len())).min();
             let mut at = start + data.unwrap_or(document.len());

@@ -129,9 +129,8 @@ impl Reader<'_> {
 }
 
 pub(super) fn names_secret_kind(text: &str) -> bool {
-    text.lines().any(|line| {
-        line.trim_start()
-            .strip_prefix("kind:")
-            .is_some_and(|kind| kind.trim_matches([' ', '"', '\'', '\r']) == "Secret")
+    memchr::memmem::find_iter(text.as_bytes(), "Secret").any(|at| {
+        let is_whole = !text[at + "Secret".len()..].starts_with(char::is_alphanumeric);
+        is_whole && text[..at].trim_end_matches([' ', '"', '\'']).ends_with("kind:")
     })
 }

@@ -83,7 +83,11 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
     for object in manifests(scope).chain(in_blocks).filter(|object| object.group() != "anywhere.eks.amazonaws.com") {
         let api = Api::of(object);
         let Some((first, others)) = schemas.of(object).split_first() else {
-            if api.is_none_or(|api| api.removed.is_none()) {
+            if object.api_version().contains(crate::syntax::HOLE) {
+                let reason = "an object whose `apiVersion` is not known";
+                let remedy = "run `ekslint fetch` if a chart's dependency writes it, or else write it out";
+                findings.unchecked(&object.place(), Cause::UnknownValue, reason, remedy);
+            } else if api.is_none_or(|api| api.removed.is_none()) {
                 let reason = format!("no schema for {} of {}", object.kind(), object.api_version());
                 let remedy = match api {
                     Some(_) => "ask the cluster, with `kubectl apply --dry-run=server`",

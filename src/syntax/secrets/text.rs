@@ -329,7 +329,8 @@ fn is_expression(word: &str) -> bool {
 
 fn secret_of_address(address: &str) -> Option<Range<usize>> {
     const SLACK: &str = "hooks.slack.com/services/";
-    if let Some(at) = address.find(SLACK) {
+    // Every word comes by here, and setting up a search costs more than this look.
+    if let Some(at) = address.contains('/').then(|| address.find(SLACK)).flatten() {
         return Some(at + SLACK.len()..address.len());
     }
     let end = address.rfind('@').filter(|&at| !address[at..].starts_with("@sha"))?;
