@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::value::Entry;
+use super::map::Entry;
 use super::{Data, Map, Origin, Rank, Text, Value, format};
 use crate::syntax::{HOLE, Node, Shape};
 

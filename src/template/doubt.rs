@@ -117,6 +117,8 @@ impl Text {
                 self.push_str("\n---\n");
             }
             self.push_possible_objects(other);
+        } else if [one, other].iter().any(|side| side.as_str().lines().any(|line| line.starts_with("---"))) {
+            self.push_unknown_documents([one.as_str(), other.as_str()]);
         } else {
             self.push_unknown_lines([one.as_str(), other.as_str()]);
         }
@@ -135,6 +137,15 @@ impl Text {
             is_marked = line.starts_with(POSSIBLY);
             self.push_slice(text, start..start + line.len());
             start += line.len();
+        }
+    }
+
+    /// The documents on either side of the condition stay apart.
+    fn push_unknown_documents(&mut self, sides: [&str; 2]) {
+        self.push_str("\n---\n");
+        if sides.iter().flat_map(|side| side.lines()).any(|line| has_content(line) && !line.starts_with("---")) {
+            self.push_char(HOLE);
+            self.push_str("\n---\n");
         }
     }
 

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::format::NO_VALUE;
+use super::map::Entry;
 use super::tree::{Body, Branch, Node, Pipeline, Template};
-use super::value::Entry;
 use super::{Data, Failure, Functions, MAX_CALL_DEPTH, MAX_ITEMS, MAX_STEPS, MAX_TEXT_BYTES, Map, Rank, Text, Value};
 use crate::syntax::{HOLE, MAX_DEPTH, Truth};
 

@@ -285,6 +285,7 @@ pub(super) fn printf(evaluator: &mut Evaluator<'_>, format: &Value, arguments: &
     // An unknown part of the format may hold the directives for them.
     if !left_over.is_empty() && !format.is_partial() {
         for (index, argument) in left_over.iter().enumerate() {
+            evaluator.spend_on_walk(argument)?;
             output.push_str(if index == 0 { "%!(EXTRA " } else { ", " });
             typed(&mut output, argument);
         }

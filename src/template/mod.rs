@@ -15,6 +15,7 @@ mod format;
 mod functions;
 mod lex;
 mod literal;
+mod map;
 mod origin;
 mod parse;
 mod places;
@@ -27,11 +28,12 @@ pub(crate) use doubt::POSSIBLY;
 pub(crate) use evaluate::{Evaluator, Options};
 pub(crate) use failure::{Failure, FailureKind};
 pub(crate) use functions::{Function, Functions, Param, to_yaml};
+pub(crate) use map::Map;
 pub(crate) use origin::{Origin, Rank};
 pub(crate) use places::Output;
 pub(crate) use text::Text;
 pub(crate) use tree::Template;
-pub(crate) use value::{Data, Map, Type, Value};
+pub(crate) use value::{Data, Type, Value};
 
 /// How much work one evaluator may do. A step is an action, a call, an item of a list or a map, or 16 bytes of text.
 const MAX_STEPS: usize = 20_000_000;

@@ -62,8 +62,9 @@ impl Output {
     fn place(&self, range: Range<usize>) -> Place {
         let whole = self.text.as_str().get(range.clone()).unwrap_or_default();
         let range = range.start..range.start + head_length(whole);
-        let has_words =
-            |bytes: &Range<usize>| !self.text.as_str()[bytes.clone()].trim_matches(['"', '\'', ' ', '\n']).is_empty();
+        let has_words = |bytes: &Range<usize>| {
+            !self.text.as_str().get(bytes.clone()).unwrap_or_default().trim_matches(['"', '\'', ' ', '\n']).is_empty()
+        };
         let pieces = self
             .text
             .origins(range.clone())

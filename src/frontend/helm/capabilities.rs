@@ -1,7 +1,6 @@
 //! What a chart can learn of the cluster: `.Capabilities`, `lookup`, and the verdict on its `kubeVersion`.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use super::chart::Chart;
 use crate::finding::{Findings, Severity};
@@ -60,12 +59,12 @@ impl Capabilities {
     }
 
     pub(super) fn to_value(&self) -> Value {
-        static ALL: LazyLock<BTreeSet<&str>> = LazyLock::new(|| Api::all().map(|api| api.api_version).collect());
         let minor = self.minor();
         let version = Map::of_type(&KUBE_VERSION).with("Version", format!("v{minor}.0{}", self.suffix()));
         let version = version.with("Major", "1").with("Minor", minor.0.to_string());
-        let mut apis: Vec<Value> =
-            ALL.iter().filter(|name| self.has(name).is_yes()).map(|name| (*name).into()).collect();
+        let served: BTreeSet<_> =
+            Api::all().filter(|api| self.serves(api).is_yes()).map(|api| api.api_version).collect();
+        let mut apis: Vec<_> = served.into_iter().map(Value::from).collect();
         // Custom resources add to the list.
         apis.extend((self.client != Client::Offline).then(Value::unknown));
         let helm = Map::of_type(&STRUCT).with("Version", HELM_VERSION);
@@ -84,17 +83,23 @@ impl Capabilities {
         }
     }
 
-    /// A cluster lists each `group/version` and each `group/version/Kind` (`GetVersionSet` in `pkg/action/action.go`).
-    fn has(&self, name: &str) -> Truth {
+    fn serves(&self, api: &Api) -> Truth {
         if self.client == Client::Offline {
             // Helm lists the versions that its own client knows, removed ones too.
-            return (Api::all().any(|api| api.api_version == name) && !name.starts_with("apiregistration.")).into();
+            return (!api.group().starts_with("apiregistration.")).into();
         }
-        let named = || Api::all().filter(|api| api.title == name || api.api_version == name);
-        if let Some(api) = named().find(|api| api.is_served_by(self.minor())) {
-            // Whether an early version is switched on is up to the cluster.
-            let is_early = api.api_version.contains("alpha") || api.api_version.contains("beta");
-            return if is_early && api.since.is_some() { Truth::Unknown } else { Truth::Yes };
+        // Whether an early version is switched on is up to the cluster.
+        let is_early = api.since.is_some() && (api.api_version.contains("alpha") || api.api_version.contains("beta"));
+        Truth::from(api.is_served_by(self.minor())) & if is_early { Truth::Unknown } else { Truth::Yes }
+    }
+
+    /// A cluster lists each `group/version` and each `group/version/Kind` (`GetVersionSet` in `pkg/action/action.go`).
+    fn has(&self, name: &str) -> Truth {
+        let lists_kinds = self.client != Client::Offline;
+        let named = Api::all().filter(|api| api.api_version == name || (lists_kinds && api.title == name));
+        let served = Truth::any(named.map(|api| self.serves(api)));
+        if !served.is_no() || self.client == Client::Offline {
+            return served;
         }
         let group = name.split('/').next().unwrap_or_default();
         let is_built_in = !group.contains('.') || Api::all().any(|api| api.group() == group);

@@ -87,11 +87,10 @@ impl Reader<'_> {
         let finding =
             findings.under("syntax").report(Severity::error_if(fault.kind != FaultKind::Dropped), place, message);
         // The parser often stops on the line after the one that is wrong.
-        let above = file.text()[..file.text().floor_char_boundary(fault.range.start)].trim_end_matches([' ', '\t']);
-        let action = above
-            .ends_with('\n')
-            .then(|| self.output.action_at(bytes.start + above.trim_end().len().saturating_sub(1)));
-        match action.flatten() {
+        let line = file.source.line(file.source.position(fault.range.start).line);
+        let above = file.text()[..line.start].trim_end().len().checked_sub(1);
+        let action = above.map(|last| self.output.action_at(bytes.start + last));
+        match action.flatten().filter(|action| action.span().is_some_and(|span| span.text().contains("indent"))) {
             Some(action) => finding
                 .related(action, "this writes the line above")
                 .help("make the number after `indent` or `nindent` that of the blanks before its neighbours"),

@@ -79,8 +79,8 @@ fn check_description(chart: &Chart, findings: &mut Findings) -> bool {
     } else {
         return true;
     };
-    // A release job may write the version, and the templates are worth judging all the same.
-    let is_error = name.is_absent() || version.is_set();
+    // An empty file only keeps a place. A release job may write the version, and the templates are worth judging all the same.
+    let is_error = chart.fields().is_set() && (name.is_absent() || version.is_set());
     let message = format!("the chart {cause}, so Helm refuses it as it stands");
     findings.under("build-fails").report(Severity::error_if(is_error), place, message).help(help);
     name.is_set()

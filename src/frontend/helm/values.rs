@@ -96,7 +96,9 @@ pub(super) fn report_faults(file: &Arc<File>, severity: Severity, findings: &mut
     }
     // A template that writes common values, and then one release's own, means the last to win.
     let is_slip = |first: &Node<'_>| first.place().links().is_empty();
-    for (first, second) in file.repeated_keys().filter(|(first, _)| is_slip(first)).filter(|(_, key)| !key.is_merge() && !key.is_unknown()) {
+    for (first, second) in
+        file.repeated_keys().filter(|(first, _)| is_slip(first)).filter(|(_, key)| !key.is_merge() && !key.is_unknown())
+    {
         let key = second.written().unwrap_or_default();
         findings
             .under("repeated-key")

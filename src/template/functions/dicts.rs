@@ -3,7 +3,7 @@
 use super::Param::{Any, Dict, String as Str, Whole};
 use super::{Function, Outcome};
 use crate::syntax::{HOLE, MAX_DEPTH};
-use crate::template::value::Entry;
+use crate::template::map::Entry;
 use crate::template::{Evaluator, Failure, Map, Type, Value};
 
 pub(super) const FUNCTIONS: &[Function] = &[

@@ -70,7 +70,8 @@ fn the_applications_that_it_makes_are_followed() {
     tree.write("top/Chart.yaml", "apiVersion: v2\nname: top\nversion: 1.0.0\n").write("top/values.yaml", "api: {}\n");
     tree.write("top/templates/a.yaml", format!("{{{{- if true }}}}\n{application}{{{{- end }}}}\n"));
     assert_eq!(tree.found("build-fails"), NONE);
-    tree.edit("top/templates/a.yaml", "nindent 8 }}\n", "nindent 8 }}\n        z: 2\n").write("top/values.yaml", "api: {z: 1}\n");
+    tree.edit("top/templates/a.yaml", "nindent 8 }}\n", "nindent 8 }}\n        z: 2\n")
+        .write("top/values.yaml", "api: {z: 1}\n");
     assert_eq!(tree.found("repeated-key"), NONE);
     tree.write("top/values-prod.yaml", format!("api:\n  a: 1\n  image: {OREGON}\n  z: 1\n"));
     assert_eq!(tree.found("image-region-mismatch"), ["warning top/values-prod.yaml:3"]);

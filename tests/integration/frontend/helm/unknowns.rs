@@ -1,7 +1,7 @@
 //! An unknown spoils only what it touches, and a template past a limit is refused.
 
 use super::installed;
-use crate::frontend::{OREGON, pod};
+use crate::frontend::{OREGON, account, pod};
 use crate::tree::NONE;
 
 const ASKS: &str = "lookup \"v1\" \"Secret\" \"a\" \"b\"";
@@ -52,6 +52,14 @@ fn an_unknown_passes_through_yaml_and_back() {
 }
 
 #[test]
+fn documents_stay_apart_around_unknown_ones() {
+    let more = "{{- range .Values.more }}\n---\n{{ toYaml . }}\n---\n{{- end }}\n";
+    let report = installed(&format!("{}{more}{}", account("default"), pod(OREGON)), "more: ${MORE}").check(&[]);
+    assert_eq!((report.of("image-region-mismatch").len(), report.findings().len()), (1, 1), "{:#}", report.0);
+    assert!(report.unchecked()[0].contains("values that are not known"));
+}
+
+#[test]
 fn an_object_under_an_unknown_condition_may_create_and_is_never_blamed() {
     let possibly = |object: &str| format!("{{{{- if {ASKS} }}}}\n{object}{{{{- end }}}}\n");
     assert_eq!(installed(&possibly(&pod(OREGON)), "").found("image-region-mismatch"), NONE);
@@ -70,6 +78,7 @@ fn a_runaway_template_is_refused_with_its_limit() {
     let runaways = [
         ("{{ range until 100000 }}{{ $_ := repeat 1000000 \"a\" }}{{ end }}", "million steps"),
         ("{{ $a := repeat 999 \"a\" }}{{ range until 99 }}{{ $a = print $a $a }}{{ end }}", "more than 32 MiB"),
+        ("{{ $a := dict }}{{ $_ := set $a \"a\" $a }}{{ printf \"\" $a }}", "nested more than"),
         ("{{ until 999999999999 }}", "items"),
         ("{{ $a := dict }}{{ $_ := set $a \"a\" $a }}{{ toYaml $a }}", "nested more than"),
         ("{{ $a := list }}{{ range until 99999 }}{{ $a = list $a }}{{ end }}", "nested more than"),
