@@ -16,4 +16,5 @@ pub(super) const RULES: &[Rule] = &[
     rule!("path-not-found", Check::WhileReading),
     rule!("undefined-reference", Check::WhileReading),
     rule!("variable-not-set", Check::WhileReading),
+    rule!("provider-not-configured", Check::WhileReading),
 ];

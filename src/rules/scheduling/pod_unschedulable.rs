@@ -10,6 +10,12 @@ use crate::syntax::{Node, Place, Truth, Value};
 const MOST_KINDS: usize = 64;
 const MOST_SHOWN: usize = 4;
 
+/// Add-ons with a controller: the key of its values, what a message calls it, and what the cluster lacks without it.
+const ADDONS: [(&str, Option<&str>, &str, &str); 2] = [
+    ("coredns", None, "CoreDNS", "DNS"),
+    ("aws-ebs-csi-driver", Some("controller"), "the EBS controller", "new volumes"),
+];
+
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let nodes = LazyCell::new(|| {
         Some(scope.ec2_nodes()?.take(MOST_KINDS + 1).collect::<Vec<_>>()).filter(|all| all.len() <= MOST_KINDS)
@@ -32,7 +38,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         }
     }
     if !scope.defines.is_empty() {
-        nodes.iter().for_each(|nodes| check_dns(scope, nodes, findings));
+        nodes.iter().for_each(|nodes| check_addons(scope, nodes, findings));
     }
 }
 
@@ -122,7 +128,7 @@ fn check_on_nodes<'a>(scope: &Scope<'a>, workload: Workload<'a>, nodes: &[Nodes<
     }
 }
 
-fn check_dns<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findings) {
+fn check_addons<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findings) {
     // The nodes of Auto Mode serve DNS themselves.
     let whole = scope.defines.iter().find(|cluster| !cluster.may_be_part() && cluster.in_auto_mode().is_no());
     let Some(cluster) = whole
@@ -130,19 +136,25 @@ fn check_dns<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findings
     else {
         return;
     };
-    let values =
-        cluster.addon("coredns").and_then(|addon| addon.configuration.as_ref()).map_or(Node::unset(), Value::node);
-    let taint = |kind: &Nodes<'a>| {
-        Placement(values).repelled_by(kind.taints()).find(|taint| taint.get("key").is("CriticalAddonsOnly").is_no())
-    };
-    if let Some(first) = nodes
-        .first()
-        .and_then(taint)
-        .filter(|_| !cluster.has_unknown_addons && nodes.iter().all(|kind| taint(kind).is_some()))
-    {
-        findings
-            .warning(first.get("key").place(), "every node has a taint that CoreDNS does not tolerate, so the cluster has no DNS unless other nodes exist")
-            .object(cluster.label())
-            .help("leave one group untainted, taint it with `CriticalAddonsOnly`, or give the `coredns` add-on `tolerations`");
+    let listed = ADDONS.iter().filter_map(|&(name, key, pods, loss)| Some((cluster.addon(name)?, key, pods, loss)));
+    let listed = listed.map(|(addon, key, pods, loss)| {
+        let values = addon.configuration.as_ref().map_or(Node::unset(), Value::node);
+        (addon.name.value.as_str(), key.map_or(values, |key| values.get(key)), pods, loss)
+    });
+    // CoreDNS runs whether or not it is listed.
+    let dns = cluster.addon("coredns").is_none().then(|| ("coredns", Node::unset(), ADDONS[0].2, ADDONS[0].3));
+    for (name, values, pods, loss) in dns.into_iter().chain(listed).filter(|_| !cluster.has_unknown_addons) {
+        let is_tolerated = |taint: &Node<'_>| {
+            !taint.get("key").is("CriticalAddonsOnly").is_no()
+                || (name == "aws-ebs-csi-driver" && !taint.get("effect").is("NoExecute").is_no())
+        };
+        let taint = |kind: &Nodes<'a>| Placement(values).repelled_by(kind.taints()).find(|taint| !is_tolerated(taint));
+        let Some(first) = nodes.first().and_then(taint).filter(|_| nodes.iter().all(|kind| taint(kind).is_some())) else {
+            continue;
+        };
+        let message = format!("every node has a taint that {pods} does not tolerate, so the cluster has no {loss} unless other nodes exist");
+        let help = format!("leave one group untainted, taint it with `CriticalAddonsOnly`, or give the `{name}` add-on `tolerations`");
+        let discriminator = if name == "coredns" { "" } else { name };
+        findings.warning(first.get("key").place(), message).discriminator(discriminator).object(cluster.label()).help(help);
     }
 }

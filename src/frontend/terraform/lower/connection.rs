@@ -1,6 +1,7 @@
 //! What a provider's block says of the cluster that it talks to.
 
 use super::aws::{self, Links};
+use crate::finding::Findings;
 use crate::frontend::infrastructure::Target;
 use crate::frontend::terraform::program::{Program, Provider, Resource};
 use crate::model::{Region, Session};
@@ -49,4 +50,20 @@ pub(super) fn sessions(program: &Program) -> impl Iterator<Item = Session> {
         let used = token.used.unwrap_or(token.place);
         Some(Session::cluster_token(signed.head.clone(), "terraform apply", used, slow.cloned()))
     })
+}
+
+/// The EKS module writes aws-auth through the kubernetes provider, which its caller must configure.
+pub(super) fn check_aws_auth(program: &Program, findings: &mut Findings) {
+    // With no provider at all it is a module, whose caller has them.
+    let is_whole = program.unread.is_empty() && program.providers.iter().any(|provider| provider.kind == "aws");
+    for (_, writer) in program.of_kind("kubernetes_config_map_v1_data").filter(|_| is_whole) {
+        let is_of_module = writer.name.starts_with("module.") && writer.values.at("metadata.name").str().as_deref() == Some("aws-auth");
+        if is_of_module && writer.provider.is_none() && !writer.possible {
+            let message = "the module writes aws-auth and no `kubernetes` provider is configured, so it dials localhost unless the environment names a cluster";
+            findings
+                .under("provider-not-configured")
+                .warning(writer.head.clone(), message)
+                .help("add a `provider \"kubernetes\"` with the module's `cluster_endpoint`, its certificate and a token");
+        }
+    }
 }

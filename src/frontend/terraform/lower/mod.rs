@@ -31,6 +31,7 @@ const ADVICE: Advice = Advice {
 
 pub(super) fn add(survey: &mut Survey<'_>, program: &Program) {
     survey.sessions.extend(connection::sessions(program));
+    connection::check_aws_auth(program, &mut survey.findings);
     let links = Links::new(program);
     let mut resources: Vec<_> = program.resources.values().map(|written| lowered(survey, &links, written)).collect();
     if let Some(name) = &program.upstream_cluster {

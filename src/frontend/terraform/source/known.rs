@@ -101,7 +101,7 @@ static TABLE: [Row; 18] = [
         [6, 2, 3]
     ),
     row!(
-        "node-group.tf",
+        "managed-node-group.tf",
         [
             "terraform-aws-modules/eks/aws//modules/eks-managed-node-group",
             "terraform-aws-modules/terraform-aws-eks//modules/eks-managed-node-group"
