@@ -149,12 +149,21 @@ fn check_addons<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findi
                 || (name == "aws-ebs-csi-driver" && !taint.get("effect").is("NoExecute").is_no())
         };
         let taint = |kind: &Nodes<'a>| Placement(values).repelled_by(kind.taints()).find(|taint| !is_tolerated(taint));
-        let Some(first) = nodes.first().and_then(taint).filter(|_| nodes.iter().all(|kind| taint(kind).is_some())) else {
+        let Some(first) = nodes.first().and_then(taint).filter(|_| nodes.iter().all(|kind| taint(kind).is_some()))
+        else {
             continue;
         };
-        let message = format!("every node has a taint that {pods} does not tolerate, so the cluster has no {loss} unless other nodes exist");
-        let help = format!("leave one group untainted, taint it with `CriticalAddonsOnly`, or give the `{name}` add-on `tolerations`");
+        let message = format!(
+            "every node has a taint that {pods} does not tolerate, so the cluster has no {loss} unless other nodes exist"
+        );
+        let help = format!(
+            "leave one group untainted, taint it with `CriticalAddonsOnly`, or give the `{name}` add-on `tolerations`"
+        );
         let discriminator = if name == "coredns" { "" } else { name };
-        findings.warning(first.get("key").place(), message).discriminator(discriminator).object(cluster.label()).help(help);
+        findings
+            .warning(first.get("key").place(), message)
+            .discriminator(discriminator)
+            .object(cluster.label())
+            .help(help);
     }
 }

@@ -57,13 +57,13 @@ pub(super) fn check_aws_auth(program: &Program, findings: &mut Findings) {
     // With no provider at all it is a module, whose caller has them.
     let is_whole = program.unread.is_empty() && program.providers.iter().any(|provider| provider.kind == "aws");
     for (_, writer) in program.of_kind("kubernetes_config_map_v1_data").filter(|_| is_whole) {
-        let is_of_module = writer.name.starts_with("module.") && writer.values.at("metadata.name").str().as_deref() == Some("aws-auth");
+        let is_of_module = writer.name.starts_with("module.")
+            && writer.values.at("metadata.name").str().as_deref() == Some("aws-auth");
         if is_of_module && writer.provider.is_none() && !writer.possible {
             let message = "the module writes aws-auth and no `kubernetes` provider is configured, so it dials localhost unless the environment names a cluster";
-            findings
-                .under("provider-not-configured")
-                .warning(writer.head.clone(), message)
-                .help("add a `provider \"kubernetes\"` with the module's `cluster_endpoint`, its certificate and a token");
+            findings.under("provider-not-configured").warning(writer.head.clone(), message).help(
+                "add a `provider \"kubernetes\"` with the module's `cluster_endpoint`, its certificate and a token",
+            );
         }
     }
 }

@@ -1,6 +1,10 @@
 //! The AWS side of a cluster, whichever tool defines it.
 
+mod charts;
 mod every_tool;
+mod nodes;
+mod roles;
+mod webhooks;
 
 use crate::tree::tree;
 
@@ -22,3 +26,40 @@ fn changes(rule: &str, sound: &str, rows: &[(&str, &str, &[&str])]) {
 const ERROR: &[&str] = &["error"];
 const WARNING: &[&str] = &["warning"];
 const QUIET: &[&str] = &[];
+
+/// A sound cluster from the two usual modules. `# vpc`, `# cluster`, `# group` and `# more` mark where things can be added.
+const MODULES: &str = r#"-- main.tf --
+provider "aws" { region = "eu-west-2" }
+module "vpc" {
+  source             = "terraform-aws-modules/vpc/aws"
+  version            = "~> 6.0"
+  azs                = ["eu-west-2a", "eu-west-2b"]
+  private_subnets    = ["10.0.0.0/20", "10.0.16.0/20"]
+  public_subnets     = ["10.0.32.0/24", "10.0.33.0/24"]
+  enable_nat_gateway = true
+  # vpc
+}
+module "eks" {
+  source     = "terraform-aws-modules/eks/aws"
+  version    = "21.19.0"
+  name       = "shop"
+  subnet_ids = module.vpc.private_subnets
+  addons     = { vpc-cni = { before_compute = true } }
+
+  enable_cluster_creator_admin_permissions = true
+  # cluster
+  eks_managed_node_groups = {
+    general = {
+      # group
+    }
+  }
+}
+# more"#;
+
+/// A `helm_release` of a remote chart, with further arguments.
+fn release(chart: &str, more: &str) -> String {
+    format!(
+        "resource \"helm_release\" \"{chart}\" {{\nname = \"{chart}\"\nnamespace = \"kube-system\"\n\
+        repository = \"https://charts.example.com\"\nchart = \"{chart}\"\n{more}\n}}\n"
+    )
+}

@@ -1,0 +1,81 @@
+//! Webhooks that the control plane cannot reach, or calls too early.
+
+use super::{MODULES, QUIET, WARNING, changes, release};
+use crate::tree::tree;
+
+const RULE: &str = "webhook-port-closed";
+
+#[test]
+fn a_rule_opens_the_port_however_it_is_written() {
+    let rule = r#"resource "aws_security_group_rule" "istiod" {
+  type                     = "ingress"
+  security_group_id        = module.eks.node_security_group_id
+  source_security_group_id = module.eks.cluster_security_group_id
+  protocol                 = "tcp"
+  from_port                = 15000
+  to_port                  = 15020
+}"#;
+    let sound = MODULES.replace("# more", &format!("{}{rule}", release("istiod", "")));
+    let source = "source_security_group_id = module.eks.cluster_security_group_id";
+    changes(
+        RULE,
+        &sound,
+        &[
+            (rule, "", WARNING),
+            ("15020", "15012", WARNING),
+            ("\"tcp\"", "\"udp\"", WARNING),
+            ("\"ingress\"", "\"egress\"", WARNING),
+            (source, "self = true", WARNING),
+            (source, "cidr_blocks = [module.vpc.vpc_cidr_block]", QUIET),
+            (source, "source_security_group_id = module.eks.cluster_primary_security_group_id", QUIET),
+            ("module.eks.node_security_group_id", "var.unset", QUIET),
+            (
+                rule,
+                &format!("-- other/main.tf --\n{}{}", release("velero", ""), rule.replace("module.eks", "var")),
+                QUIET,
+            ),
+        ],
+    );
+}
+
+#[test]
+fn nodes_in_the_group_of_eks_or_in_an_unknown_one_are_open() {
+    let closed = MODULES.replace("# more", &release("istiod", ""));
+    for setting in [
+        "use_custom_launch_template = false",
+        "attach_cluster_primary_security_group = true",
+        "vpc_security_group_ids = var.unset",
+    ] {
+        changes(RULE, &closed.replace("# group", setting), &[(setting, "", WARNING)]);
+    }
+}
+
+#[test]
+fn the_version_of_the_module_decides_which_ports_are_open() {
+    let sound = MODULES.replace("{ vpc-cni", "{ metrics-server = {}, vpc-cni");
+    changes(RULE, &sound, &[("21.19.0", "21.6.1", WARNING), ("21.19.0", "21.7.0", QUIET)]);
+}
+
+#[test]
+fn a_clash_is_mended_with_a_port_that_is_open() {
+    let help = |settings: &str| {
+        let chart = release("cert-manager", "values = [\"webhook: {hostNetwork: true}\"]");
+        let tree = tree(&MODULES.replace("# more", &chart).replace("# cluster", settings));
+        tree.check(&[]).only("webhook-port-clash")["help"].as_str().unwrap().to_owned()
+    };
+    let closed = "node_security_group_enable_recommended_rules = false";
+    let own = r#"node_security_group_additional_rules = {
+  a = { type = "ingress", protocol = "tcp", from_port = 7443, to_port = 7443, source_cluster_security_group = true }
+}"#;
+    assert!(help("").ends_with("the nodes admit the control plane on 9443"));
+    assert!(help(closed).ends_with("let the control plane reach 9443"));
+    assert!(help(&format!("{closed}\n{own}")).ends_with("the nodes admit the control plane on 7443"));
+}
+
+#[test]
+fn the_load_balancer_controller_wants_one_tagged_group() {
+    let primary = "attach_cluster_primary_security_group = true";
+    let untag = "node_security_group_tags = { \"kubernetes.io/cluster/shop\" = null }";
+    let sound = MODULES.replace("# more", &release("aws-load-balancer-controller", "")).replace("# group", primary);
+    changes("security-group-ambiguous", &sound.replace("# cluster", untag), &[(untag, "", WARNING)]);
+}
