@@ -14,6 +14,9 @@ inputs:
   diff:
     description: Whether the job's summary also shows what the change since `base` does to each cluster
     default: "false"
+  fetch:
+    description: Whether the remote charts and modules that the tree names are fetched, and kept in the cache between runs
+    default: "true"
   baseline:
     description: A baseline file
   sarif-file:
@@ -48,15 +51,27 @@ runs:
       with:
         path: ${{ runner.temp }}/ekslint
         key: ${{ steps.cache.outputs.cache-primary-key }}
+    - id: sources
+      if: inputs.fetch == 'true'
+      uses: actions/cache/restore@v5
+      with:
+        path: ${{ runner.temp }}/ekslint-sources
+        key: ekslint-sources-
+        restore-keys: ekslint-sources-
     - name: Show the change
       if: inputs.diff == 'true' && inputs.base != ''
       shell: bash
       env:
         PATHS: ${{ inputs.paths }}
         BASE: ${{ inputs.base }}
+        FETCH: ${{ inputs.fetch }}
+        EKSLINT_CACHE: ${{ runner.temp }}/ekslint-sources
       run: |
         mapfile -t paths < <(grep . <<< "$PATHS")
         # Findings, which give status 1, are for the next step to fail on.
+        if [ "${FETCH:-}" = true ]; then
+          "$RUNNER_TEMP/ekslint/bin/ekslint" fetch "--base=$BASE" -- "${paths[@]}" || [ $? -eq 1 ]
+        fi
         "$RUNNER_TEMP/ekslint/bin/ekslint" diff --format=markdown "--base=$BASE" -- "${paths[@]}" >> "$GITHUB_STEP_SUMMARY" || [ $? -eq 1 ]
     - name: Check
       shell: bash
@@ -64,6 +79,8 @@ runs:
         PATHS: ${{ inputs.paths }}
         FAIL_ON: ${{ inputs.fail-on }}
         BASE: ${{ inputs.base }}
+        FETCH: ${{ inputs.fetch }}
+        EKSLINT_CACHE: ${{ runner.temp }}/ekslint-sources
         BASELINE: ${{ inputs.baseline }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         ARGS: ${{ inputs.args }}
@@ -71,9 +88,23 @@ runs:
         words=(check --format=github "--fail-on=$FAIL_ON")
         if [ -n "${GITHUB_STEP_SUMMARY:-}" ]; then words+=("--output=markdown=$GITHUB_STEP_SUMMARY"); fi
         if [ -n "$BASE" ]; then words+=("--base=$BASE"); fi
+        if [ "${FETCH:-}" = true ]; then words+=(--fetch); fi
         if [ -n "$BASELINE" ]; then words+=("--baseline=$BASELINE"); fi
         if [ -n "$SARIF_FILE" ]; then words+=("--output=sarif=$SARIF_FILE"); fi
         while IFS= read -r line; do
           if [ -n "$line" ]; then words+=("$line"); fi
         done <<< "$ARGS"$'\n--\n'"$PATHS"
         "$RUNNER_TEMP/ekslint/bin/ekslint" "${words[@]}"
+    - id: fetched
+      name: Identify what is fetched
+      if: ${{ !cancelled() && inputs.fetch == 'true' }}
+      shell: bash
+      run: |
+        cd "$RUNNER_TEMP/ekslint-sources" 2>/dev/null || exit 0
+        sum=$(find records -type f | sort | xargs grep -H '' | git hash-object --stdin)
+        echo "key=ekslint-sources-$sum" >> "$GITHUB_OUTPUT"
+    - if: ${{ !cancelled() && steps.fetched.outputs.key && steps.fetched.outputs.key != steps.sources.outputs.cache-matched-key }}
+      uses: actions/cache/save@v5
+      with:
+        path: ${{ runner.temp }}/ekslint-sources
+        key: ${{ steps.fetched.outputs.key }}

@@ -29,6 +29,8 @@ pub(crate) struct Draft {
     pub(super) help: Option<String>,
     pub(super) discriminator: String,
     pub(super) discriminator_at_entrance: Option<String>,
+    /// The definition that it is judged against.
+    pub(super) against: Option<Place>,
     shared_cause: Option<String>,
     pub(super) repair: Option<Repair>,
 }
@@ -69,6 +71,7 @@ impl Findings {
             help: None,
             discriminator: String::new(),
             discriminator_at_entrance: None,
+            against: None,
             shared_cause: None,
             repair: None,
         };

@@ -64,7 +64,8 @@ impl Draft {
     fn bring_home<'a>(&mut self, provider: &impl Fn(&Path) -> Option<&'a Provider>) -> bool {
         let places = self.places();
         let spans = places.iter().filter_map(|(place, label)| Some((place.span()?, *label)));
-        let providers: Vec<_> = spans.clone().filter_map(|(span, _)| provider(span.path())).collect();
+        let paths = spans.clone().map(|(span, _)| span.path()).chain(self.against.iter().filter_map(Place::path));
+        let providers: Vec<_> = paths.filter_map(provider).collect();
         let (Some(first), Some((primary, _))) = (providers.first(), spans.clone().next()) else { return true };
         let primary = primary.clone();
         let is_assumed = places.iter().any(|(place, _)| place.is_assumed());

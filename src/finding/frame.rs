@@ -13,6 +13,8 @@ pub(crate) enum Frame<'a> {
     Given(&'a dyn Fn() -> (String, Vec<Place>)),
     /// The condition under which the errors hold, if there is one. They are then warnings that end with it.
     Unless(&'a dyn Fn() -> Option<&'static str>),
+    /// The definition that they are judged against. If a remote chart brings it, they name that chart's version.
+    Against(&'a dyn Fn() -> Option<Place>),
     /// Where an error settles the matter, a warning at the same place adds nothing.
     GravestOnly,
 }
@@ -48,6 +50,12 @@ impl Findings {
                 for draft in made.iter_mut().filter(|draft| is_error(draft)) {
                     draft.severity = Severity::Warning;
                     draft.message.push_str(condition);
+                }
+            }
+            Frame::Against(definition) => {
+                let definition = definition();
+                for draft in made {
+                    draft.against.clone_from(&definition);
                 }
             }
             Frame::GravestOnly => {

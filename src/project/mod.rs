@@ -34,7 +34,6 @@ pub(crate) use config::{CONFIG_NAME, StatedCluster, StatedRelease};
 pub(crate) use entry::{Entry, Unreadable};
 pub(crate) use git::Git;
 pub(crate) use marks::Mark;
-#[allow(unused_imports)]
 pub(crate) use resolver::{Likeness, Located, Need, Provenance, Supply, Unavailable};
 pub(crate) use revision::Revision;
 pub(crate) use root::{Extent, Reach};

@@ -2,8 +2,6 @@
 //!
 //! This is the only place that decides what is remote.
 
-#![allow(dead_code)]
-
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 

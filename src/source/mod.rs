@@ -2,8 +2,6 @@
 //!
 //! `Project::resolve` says where the files of a [`Reference`] are.
 
-#![allow(dead_code, unused_imports)]
-
 mod address;
 pub(crate) mod archive;
 mod cache;

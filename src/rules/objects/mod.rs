@@ -109,7 +109,9 @@ pub(super) fn walk<'a>(scope: &Scope<'a>, findings: &mut Findings) {
         };
         partial::judge(scope, object, findings, |findings| {
             if !others.iter().any(is_taken) {
-                findings.framed(Frame::GravestOnly, |findings| check(first, findings));
+                findings.framed(Frame::Against(&|| first.definition.map(Object::place)), |findings| {
+                    findings.framed(Frame::GravestOnly, |findings| check(first, findings));
+                });
             }
             about(object, findings, |findings| {
                 identity::check(scope, object, findings);

@@ -56,6 +56,8 @@ const CUSTOM: Reader = Reader { zero_values: Zero::Judged, ..Reader::API_SERVER 
 pub(in crate::rules) struct Schema<'a> {
     pub(in crate::rules) expected: &'a Type,
     pub(in crate::rules) reading: Reading<'static>,
+    /// The CRD that it comes from.
+    pub(in crate::rules) definition: Option<&'a Object>,
 }
 
 pub(in crate::rules) struct Schemas<'s, 'a> {
@@ -87,7 +89,11 @@ impl<'s, 'a> Schemas<'s, 'a> {
     }
 
     pub(in crate::rules) fn unknown() -> Schema<'static> {
-        Schema { expected: &Type::Any, reading: Reading { reader: &CUSTOM, version: None, is_exact: false } }
+        Schema {
+            expected: &Type::Any,
+            reading: Reading { reader: &CUSTOM, version: None, is_exact: false },
+            definition: None,
+        }
     }
 
     /// Several only if the project has several CRDs that might be in force.
@@ -96,7 +102,7 @@ impl<'s, 'a> Schemas<'s, 'a> {
             let version = self.scope.version();
             let is_exact = version.is_some_and(|version| Api::known_versions().contains(&version));
             let reading = Reading { reader: &Reader::API_SERVER, version, is_exact };
-            self.built_in = BUILT_IN.get(api.title).map(|expected| Schema { expected, reading });
+            self.built_in = BUILT_IN.get(api.title).map(|expected| Schema { expected, reading, definition: None });
             return self.built_in.as_slice();
         }
         self.found.entry((object.api_version(), object.kind())).or_insert_with(|| of_custom(self.scope, object))
@@ -106,12 +112,12 @@ impl<'s, 'a> Schemas<'s, 'a> {
 fn of_custom<'a>(scope: &Scope<'a>, object: &'a Object) -> Vec<Schema<'a>> {
     let version = scope.version();
     let name = object.api_version().rsplit('/').next().unwrap_or_default();
-    let typed = |(home, definition): (&'a Applied, &'a Object)| {
-        home.derived(definition, Versions::of)?.0.iter().find(|(own, _)| own == name).map(|(_, expected)| expected)
-    };
     let reading = |is_exact| Reading { reader: &CUSTOM, version, is_exact };
-    let defined = scope.definitions(object).into_iter().filter_map(typed);
-    let defined: Vec<_> = defined.map(|expected| Schema { expected, reading: reading(true) }).collect();
+    let typed = |(home, definition): (&'a Applied, &'a Object)| {
+        let (_, expected) = home.derived(definition, Versions::of)?.0.iter().find(|(own, _)| own == name)?;
+        Some(Schema { expected, reading: reading(true), definition: Some(definition) })
+    };
+    let defined: Vec<_> = scope.definitions(object).into_iter().filter_map(typed).collect();
     if !defined.is_empty() {
         return defined;
     }
@@ -119,7 +125,7 @@ fn of_custom<'a>(scope: &Scope<'a>, object: &'a Object) -> Vec<Schema<'a>> {
     let has_group = |text: &str| text.lines().take(1).flat_map(str::split_whitespace).any(|own| own == object.group());
     let title = format!("{}/{}", object.api_version(), object.kind());
     let listed = RESOURCES.iter().filter(|(text, _)| has_group(text)).find_map(|(_, table)| table.get(&title));
-    listed.map(|expected| Schema { expected, reading: reading(false) }).into_iter().collect()
+    listed.map(|expected| Schema { expected, reading: reading(false), definition: None }).into_iter().collect()
 }
 
 #[test]

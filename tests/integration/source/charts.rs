@@ -133,9 +133,13 @@ resource "helm_release" "packed" {{
 }
 
 #[test]
-fn a_charts_dependency_is_fetched() {
-    let server = repository();
+fn dependencies_and_schemas_are_followed_until_nothing_new_is_named() {
+    let server = Server::start();
     let url = &server.url;
+    let schema = format!(r#"{{"$ref": "{url}/values.json"}}"#);
+    offer(&server, &[("1.0.0", &web_with("1.0.0", &[("values.schema.json", &schema)]))]);
+    server.serve("/values.json", Reply::ok(r#"{"properties": {"replicas": {"$ref": "count.json"}}}"#));
+    server.serve("/count.json", Reply::ok(r#"{"type": "integer", "maximum": 3}"#));
     let tree = tree(&format!(
         "-- shop/Chart.yaml --
 apiVersion: v2
@@ -145,13 +149,14 @@ dependencies:
   - {{name: web, version: ^1.0.0, repository: '{url}'}}
 -- shop/values.yaml --
 web:
-  replicas: many
+  replicas: 7
 "
     ));
     let user = User::new();
     user.fetch(&tree);
+    assert_eq!(server.paths(), ["/index.yaml", "/files/web-1.0.0.tgz", "/values.json", "/count.json"]);
     assert!(user.faults(&tree).iter().any(|fault| fault.ends_with("shop/values.yaml:2")));
-    assert_eq!(user.faults(tree.edit("shop/values.yaml", "many", "3")), NONE);
+    assert_eq!(user.faults(tree.edit("shop/values.yaml", "7", "3")), NONE);
 }
 
 #[test]

@@ -62,6 +62,7 @@ spec:
     tree.write("pages/home.yaml", page);
     assert_eq!(user.faults(&tree), ["error pages/home.yaml:5"]);
     assert_eq!(faults(&user.check(&tree, &["pages/home.yaml"])), ["error pages/home.yaml:5"]);
+    assert!(message(&user.check(&tree, &[])).ends_with("(judged with chart web 1.0.0)"));
     assert_eq!(User::new().faults(&tree), NONE);
 }
 

@@ -153,3 +153,19 @@ fn a_wrong_entry_is_a_wrong_call() {
     let run = tree.write(".ekslint.yaml", "sources:\n  https://a.example: ''\n").run(&["check"]);
     assert!(run.status == 2 && run.stderr.contains(".ekslint.yaml:2:3"), "{}", run.stderr);
 }
+
+#[test]
+fn a_chart_beside_its_kustomization_is_rendered_and_patched() {
+    let tree = tree(
+        "-- kustomization.yaml --
+helmCharts:
+  - {name: web, repo: 'https://charts.example.com', version: 1.0.0, releaseName: web, valuesInline: {replicas: many}}
+",
+    );
+    write_web(&tree, "charts/web-1.0.0/web", "1.0.0");
+    let report = tree.check(&[]);
+    assert_eq!(faults(&report), ["error kustomization.yaml:2"]);
+    assert_eq!(report.unchecked(), NONE);
+    tree.write("kustomization.yaml", tree.read("kustomization.yaml") + "replicas: [{name: web, count: 2}]\n");
+    assert_eq!(faults(&tree.check(&[])), NONE);
+}

@@ -56,7 +56,7 @@ fn no_other_command_opens_a_connection() {
 
     User::new().run(&tree, &["fetch"]);
     let asked = server.paths().join(" ");
-    for path in ["/index.yaml", "/v2/", "/all.yaml", "/team/repo.git", "/.well-known/terraform.json"] {
+    for path in ["/index.yaml", "/v2/", "/all.yaml", "/team/repo.git", "/values.json", "/.well-known/terraform.json"] {
         assert!(asked.contains(path), "{path} is not among {asked}");
     }
 }
