@@ -11,11 +11,17 @@ const DEFAULT_ADDONS: [&str; 3] = ["coredns", "kube-proxy", "vpc-cni"];
 /// A cluster that runs this version or a later one has no nodes of Amazon Linux 2 that EKS picked the image for.
 const FIRST_WITHOUT_AL2: Version = Version(33);
 
-pub(super) fn subjects(cluster: &Cluster, from: Option<Version>, to: Version) -> Vec<Subject> {
+/// `is_listed_elsewhere` says whether another definition of the same cluster has an add-on.
+pub(super) fn subjects(
+    cluster: &Cluster,
+    from: Option<Version>,
+    to: Version,
+    is_listed_elsewhere: impl Fn(&str) -> bool,
+) -> Vec<Subject> {
     match cluster.anywhere() {
         Some(anywhere) if anywhere.cluster.is_none() => Vec::new(),
         Some(anywhere) => of_anywhere(anywhere, from, to),
-        None => of_eks(cluster, from, to),
+        None => of_eks(cluster, from, to, is_listed_elsewhere),
     }
 }
 
@@ -28,17 +34,27 @@ fn beyond_tables(name: impl Into<String>, place: Place, to: Version) -> Subject 
     Subject::unknown(name, place, format!("ekslint's tables do not have Kubernetes {to}"))
 }
 
-fn of_eks(cluster: &Cluster, from: Option<Version>, to: Version) -> Vec<Subject> {
+fn of_eks(
+    cluster: &Cluster,
+    from: Option<Version>,
+    to: Version,
+    is_listed_elsewhere: impl Fn(&str) -> bool,
+) -> Vec<Subject> {
     let is_listed = Support::on_eks().iter().any(|support| support.version == to);
     let head = || cluster.place.clone();
     let place = cluster.version.as_ref().map_or_else(head, |version| version.place.clone());
-    let mut subjects = vec![match from {
+    let groups = cluster.node_groups.iter().map(|group| node_group(group, cluster, from, to, is_listed));
+    let mut subjects: Vec<_> = groups.chain(cluster.addons.iter().map(|own| addon(own, to))).collect();
+    // Resources that add to a cluster which is made elsewhere answer only for themselves.
+    if !cluster.is_made_here && cluster.eksctl().is_none() {
+        return subjects;
+    }
+
+    subjects.push(match from {
         None => version_unknown(place),
         Some(_) if is_listed => Subject::ready(CONTROL_PLANE, place, format!("EKS offers {to}")),
         Some(_) => beyond_tables(CONTROL_PLANE, place, to),
-    }];
-
-    subjects.extend(cluster.node_groups.iter().map(|group| node_group(group, cluster, from, to, is_listed)));
+    });
     if cluster.in_auto_mode().is_yes() {
         let place = cluster.auto_mode.as_ref().map_or_else(head, |mode| mode.place.clone());
         subjects.push(Subject::ready("Auto Mode", place, "EKS replaces its nodes and its controllers by itself"));
@@ -50,11 +66,10 @@ fn of_eks(cluster: &Cluster, from: Option<Version>, to: Version) -> Vec<Subject>
     if cluster.has_unknown_addons {
         unread.push(Subject::unknown("other add-ons", head(), "the cluster may have add-ons that could not be read"));
     }
-
-    subjects.extend(cluster.addons.iter().map(|own| addon(own, to)));
     let has_defaults = cluster.default_addons.as_ref().is_none_or(|comes| comes.value);
     if has_defaults && !cluster.in_auto_mode().is_yes() {
-        let unlisted = DEFAULT_ADDONS.into_iter().filter(|name| cluster.addon(name).is_none());
+        let unlisted =
+            DEFAULT_ADDONS.into_iter().filter(|name| cluster.addon(name).is_none() && !is_listed_elsewhere(name));
         unread.extend(unlisted.map(|name| unpinned(name, head(), to)));
     }
     // These have no line of their own, so no finding is about them.

@@ -245,6 +245,8 @@ pub(super) fn readable(text: &str, about: &Place) -> String {
 pub(super) fn tidied(mut items: Vec<Item>) -> Vec<Item> {
     items.sort();
     items.dedup();
+    // The APIs are many, and would hide the rest.
+    items.sort_by_key(|item| (item.verdict, item.subject.starts_with("API ")));
     let mut apis = HashSet::new();
     items.retain(|item| {
         let is_first = !item.subject.starts_with("API ") || apis.insert(item.subject.clone());

@@ -213,6 +213,10 @@ impl<'a> Run<'a> {
 
     fn add_definitions(&mut self, world: &'a World<'a>) {
         let all = &world.sites.definitions;
+        let mut addons = HashSet::new();
+        for defined in all.iter().filter(|defined| defined.name.is_some()) {
+            addons.extend(defined.cluster.addons.iter().map(|addon| (defined.name, addon.name.value.as_str())));
+        }
         for (defined, judged) in all.iter().zip(raised::judge(all, self.to, self.options)) {
             let key = Key::of_definition(defined.name, defined.cluster);
             let is_selected = self.options.cluster.is_none() || self.options.cluster.as_deref() == defined.name;
@@ -221,7 +225,8 @@ impl<'a> Run<'a> {
                 continue;
             }
             let from = raised::version(defined);
-            let subjects = defined::subjects(defined.cluster, from, self.to);
+            let subjects =
+                defined::subjects(defined.cluster, from, self.to, |name| addons.contains(&(defined.name, name)));
             let found_today = HashSet::<_>::from_iter(items::identities(judged.today));
             let judgement = Judgement { subjects: &subjects, findings: &judged.upgraded };
             let mut items = self.writer.items(judgement, |identity| found_today.contains(identity));
@@ -266,7 +271,7 @@ impl<'a> Run<'a> {
 
     fn finish(mut self) -> Vec<ClusterReadiness> {
         let clusters = std::mem::take(&mut self.clusters).into_iter();
-        let clusters = clusters.filter(|(key, cluster)| *key != Key::Unbound || !cluster.items.is_empty());
+        let clusters = clusters.filter(|(key, cluster)| matches!(key, Key::Named(_)) || !cluster.items.is_empty());
         clusters.map(|(key, cluster)| self.report(key, cluster)).collect()
     }
 
@@ -282,7 +287,7 @@ impl<'a> Run<'a> {
             let subject = Subject::new(CONTROL_PLANE, place.unwrap_or_default(), Verdict::Blocked, message);
             items = vec![self.writer.plain_item(&subject)];
         } else if !items.iter().any(|item| item.subject == CONTROL_PLANE) {
-            let message = "the tree does not define the cluster, so neither it nor its nodes and add-ons are judged";
+            let message = "the tree does not define the cluster, so it may have nodes and add-ons that are not judged";
             items.push(self.writer.plain_item(&Subject::unknown(CONTROL_PLANE, Place::default(), message)));
         }
         let (name, file) = match key {

@@ -13,6 +13,7 @@ const NOT_IN_FILES: &str =
     "Files do not show free addresses, quotas, the cluster's health, or the APIs that running programs call.";
 /// Of the items that share a message and block nothing, so many are named.
 const MOST_NAMED: usize = 10;
+const FULL_LINE: usize = 100;
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 60_000;
 
@@ -46,7 +47,7 @@ fn groups(cluster: &ClusterReadiness, verdict: Verdict) -> Vec<Group<'_>> {
 }
 
 impl Group<'_> {
-    /// A line for each subject. What is ready needs no place, so it takes one line in all.
+    /// A line for each subject. What is ready needs no place, so several share a line.
     fn subjects(&self) -> Vec<String> {
         let is_ready = self.first.verdict == Verdict::Ready;
         let line = |item: &&Item| match &item.at {
@@ -55,9 +56,20 @@ impl Group<'_> {
         };
         let mut lines: Vec<_> = self.named.iter().map(line).collect();
         lines.dedup();
-        lines.extend((self.more > 0).then(|| format!("and {} more", self.more)));
-        if is_ready { vec![lines.join(", ")] } else { lines }
+        lines.extend((self.more > 0).then(|| format!("and {} more, which `--format json` lists", self.more)));
+        if is_ready { filled(lines) } else { lines }
     }
+}
+
+fn filled(names: Vec<String>) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for name in names {
+        match lines.last_mut().filter(|line| line.len() + name.len() < FULL_LINE) {
+            Some(line) => *line += &format!(", {name}"),
+            None => lines.push(name),
+        }
+    }
+    lines
 }
 
 fn title(cluster: &ClusterReadiness) -> String {

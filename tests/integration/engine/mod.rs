@@ -4,5 +4,7 @@ mod coverage;
 mod diff;
 mod doubts;
 mod properties;
+mod readiness;
 mod render;
 mod runaway;
+mod versions;

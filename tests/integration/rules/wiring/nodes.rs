@@ -109,7 +109,7 @@ fn karpenters_references_labels_and_releases() {
         #class => tags: {kubernetes.io/cluster/shop: owned, team: a} => error
         team: batch => node.kubernetes.io/team: batch => -
         team: batch => node-role.kubernetes.io/batch: a => warning
-        team: batch => node-role.kubernetes.io/batch: a && #facts => installed: {karpenter: '1.8'} => error
+        team: batch => node-role.kubernetes.io/batch: a && #facts => installed: {karpenter: '1.8'} => warning error
         team: batch => node-role.kubernetes.io/batch: a && #facts => installed: {karpenter: '1.9'} => -
         example.com/api:1 => public.ecr.aws/karpenter/controller:1.6.0 => warning
         example.com/api:1 => public.ecr.aws/karpenter/controller:1.9.0 => -",
