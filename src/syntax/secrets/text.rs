@@ -277,6 +277,9 @@ impl<'t> Scan<'t> {
 
     /// `https://user:PASSWORD@host`, `https://TOKEN@host`, `user:PASSWORD@host:5432`, and a hook of Slack's.
     fn addresses(&mut self) {
+        if !self.text.contains('@') && !self.text.contains("slack") {
+            return;
+        }
         let ends = |c: char| c.is_whitespace() || QUOTES.contains(&c) || c == ',';
         let mut start = 0;
         for part in self.text.split_inclusive(ends) {
