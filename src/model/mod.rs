@@ -16,7 +16,7 @@ pub(crate) use cluster::*;
 pub(crate) use kubernetes::*;
 pub(crate) use order::*;
 pub(crate) use references::*;
-pub(crate) use release::{Release, Server, Spelling};
+pub(crate) use release::{Manner, Release, Server, Spelling};
 pub(crate) use scope::*;
 
 /// The rows of a table under `rules/data/`: one a line, split at blanks. `#` starts a comment line.

@@ -98,6 +98,8 @@ resource "helm_release" "addon" {
   namespace        = given(each.value.own.namespace, each.value.row.namespace, replace(each.key, "_", "-"))
   create_namespace = local.is_forerunner || given(each.value.own.create_namespace, each.value.row.creates, given(each.value.row.namespace, "") != "kube-system")
   skip_crds        = given(each.value.own.skip_crds)
+  wait             = given(each.value.own.wait, local.is_forerunner)
+  atomic           = given(each.value.own.atomic)
   values           = given(each.value.own.values)
   set              = local.sets[each.key]
   set_sensitive    = given(each.value.own.set_sensitive)
@@ -120,6 +122,8 @@ resource "helm_release" "cert_manager" {
   namespace        = given(each.value.own.namespace, "cert-manager")
   create_namespace = local.is_forerunner || given(each.value.own.create_namespace, true)
   skip_crds        = given(each.value.own.skip_crds)
+  wait             = given(each.value.own.wait, local.is_forerunner)
+  atomic           = given(each.value.own.atomic)
   values           = given(each.value.own.values)
   set              = local.sets[each.key]
   set_sensitive    = given(each.value.own.set_sensitive)
@@ -140,6 +144,8 @@ resource "helm_release" "further" {
   namespace        = given(each.value.namespace)
   create_namespace = given(each.value.create_namespace)
   skip_crds        = given(each.value.skip_crds)
+  wait             = given(each.value.wait, false)
+  atomic           = given(each.value.atomic)
   values           = given(each.value.values)
   set              = given(each.value.set)
   set_sensitive    = given(each.value.set_sensitive)

@@ -7,7 +7,7 @@ use path_clean::PathClean;
 use super::source::{Gathered, Source, locate};
 use crate::frontend::helm;
 use crate::frontend::walk::{Walk, sources_of};
-use crate::model::{Release, Spelling};
+use crate::model::{Manner, Release, Spelling};
 use crate::project::{Located, Provenance};
 use crate::source::Reference;
 use crate::syntax::{Node, Value};
@@ -51,6 +51,7 @@ fn release(walk: &mut Walk<'_>, source: Source<'_>, located: Option<&Located>) -
         namespace: given("namespace", application.at("spec.destination.namespace")).to_value(),
         values: Value::null(fields.place()),
         is_stored: false,
+        manner: Manner { takes_whole_address: true, ..Manner::default() },
         skips_crds: options.get("skipCrds").bool() == Some(true),
         skips_schema: options.get("skipSchemaValidation").bool_or(false) != Some(false),
         spelling: Spelling::new("add `{yaml}` to the source's Helm values"),

@@ -8,7 +8,7 @@ use crate::finding::{Cause, Findings};
 use crate::frontend::infrastructure::{
     Chart, Described, Kind, Objects, Origin, PLAIN_USER_DATA, Part, Payload, Resource, Target, Term, patched_images,
 };
-use crate::model::{Delivery, Handling, Release, Spelling};
+use crate::model::{Delivery, Handling, Manner, Release, Spelling};
 use crate::source::Reference;
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
@@ -131,6 +131,10 @@ fn chart(get: &dyn Fn(&str) -> Term, findings: &mut Findings) -> Payload {
         layers: Vec::new(),
         skips_crds: get("SkipCrds").switch().value.is_yes(),
         is_stored: true,
+        manner: Manner {
+            returns_early: (get("Wait").switch().value | get("Atomic").switch().value).is_no(),
+            ..Manner::default()
+        },
         switch: Place::default(),
         reference: reference.filter(|_| asset.is_null()),
     }))

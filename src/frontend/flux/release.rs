@@ -10,7 +10,7 @@ use crate::frontend::helm::{self, CHART_FILE, Install};
 use crate::frontend::kustomize::Kustomization;
 use crate::frontend::paths;
 use crate::frontend::walk::{Known, Parent, Task, Walk};
-use crate::model::{Applied, Applier, Delivery, Release, Retry, Slot, Spelling, StepId, Unread};
+use crate::model::{Applied, Applier, Delivery, Manner, Release, Retry, Slot, Spelling, StepId, Unread};
 use crate::project::{Located, Provenance};
 use crate::source::{Reference, SemVer};
 use crate::syntax::{Fact, Node, Value};
@@ -188,6 +188,7 @@ fn describe(known: &Known, object: Node<'_>, chart: Node<'_>, slot: Slot) -> Rel
         repository: source.as_ref().map_or(chart.get("url"), |source| source.node().at("spec.url")).to_value(),
         namespace: namespace.to_value(),
         is_stored,
+        manner: Manner { adopts: true, ..Manner::default() },
         stored_apart: (!is_stored && storage.written() != own_namespace.written()).then(|| storage.to_value()),
         skips_crds: spec.at("install.crds").is("Skip").is_yes() || spec.at("install.skipCRDs").bool() == Some(true),
         skips_schema: ["install", "upgrade"]

@@ -1,6 +1,6 @@
 //! What deployments add to clusters that they do not create, and which those clusters' definitions therefore lack.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Part;
 use crate::model::{Cluster, Ports};
@@ -11,6 +11,8 @@ pub(in crate::frontend) struct Additions {
     nodes: HashSet<Option<String>>,
     addons: HashSet<Option<String>>,
     identities: HashSet<Option<String>>,
+    /// Those that their add-ons make, by the name of the cluster.
+    pub(super) namespaces: HashMap<Option<String>, Vec<String>>,
     /// What they open in security groups that they do not make.
     pub(super) ports: Vec<Ports>,
 }
@@ -34,6 +36,8 @@ impl Additions {
             let is_among = |names: &HashSet<_>| {
                 names.contains(&None) || names.contains(&name) || (name.is_none() && !names.is_empty())
             };
+            let made = [self.namespaces.get(&name), self.namespaces.get(&None).filter(|_| name.is_some())];
+            cluster.namespaces.extend(made.into_iter().flatten().flatten().cloned());
             cluster.ports_opened_elsewhere.extend_from_slice(&self.ports);
             cluster.has_unknown_nodes |= is_among(&self.nodes);
             cluster.has_unknown_addons |= is_among(&self.addons);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
-use super::{Advice, Chart, Deployment, Objects, Payload, Resource};
+use super::{Advice, Chart, Deployment, Objects, Payload, Resource, eks};
 use crate::finding::{Cause, Findings};
 use crate::frontend::{Context, Survey, helm};
 use crate::model::{
@@ -55,6 +55,7 @@ impl Pending {
         let resources = &deployment.resources;
         let mut pending = Self::default();
         pending.applied.trusts.clone_from(trusts);
+        pending.applied.given_namespaces.extend(resources.iter().filter_map(eks::namespace_made_by).map(str::to_owned));
         let order = &mut pending.applied.order;
         let mut steps: BTreeMap<usize, StepId> = BTreeMap::new();
         let resolvers = members.iter().filter_map(|&at| resources[at].resolved_by);
@@ -165,6 +166,7 @@ impl Pending {
             layers: chart.layers.clone(),
             spelling: chart.spelling.clone(),
             is_stored: chart.is_stored,
+            manner: chart.manner,
             skips_crds: chart.skips_crds,
             possible: resource.possible,
             ..Release::new(resource.instance.as_ref().unwrap_or(&resource.name).clone(), head, step.at(0))

@@ -87,6 +87,13 @@ impl Deployment {
     }
 
     fn note_additions(&self, clusters: &Clusters, additions: &mut Additions) {
+        for parts in &clusters.all[clusters.created..] {
+            additions
+                .namespaces
+                .entry(parts.name().map(str::to_owned))
+                .or_default()
+                .extend_from_slice(&parts.namespaces);
+        }
         for resource in &self.resources {
             let outside = clusters.find(&resource.target).filter(|&at| at >= clusters.created);
             match (&resource.payload, outside) {

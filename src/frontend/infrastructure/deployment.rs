@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Described, Kind, Precedence};
 use crate::finding::{Cause, Findings};
-use crate::model::{Applier, LooseImage, ModuleCall, Region, Spelling, Tags};
+use crate::model::{Applier, LooseImage, Manner, ModuleCall, Region, Spelling, Tags};
 use crate::source::Reference;
 use crate::syntax::{Fact, Node, Place, Truth, Value};
 
@@ -144,6 +144,7 @@ pub(in crate::frontend) struct Chart {
     pub(in crate::frontend) creates_namespace: Fact<Truth>,
     pub(in crate::frontend) skips_crds: bool,
     pub(in crate::frontend) is_stored: bool,
+    pub(in crate::frontend) manner: Manner,
     /// What switches it on, where it is one of many that its resource could install.
     pub(in crate::frontend) switch: Place,
     pub(in crate::frontend) reference: Option<Reference>,

@@ -6,7 +6,7 @@ use super::catalogue::{Catalogue, Entry};
 use super::roles::Roles;
 use super::security_groups::SecurityGroups;
 use super::vpc::Vpcs;
-use super::{Kind, Part, Precedence, Properties, node_groups};
+use super::{Kind, Part, Payload, Precedence, Properties, Resource, node_groups};
 use crate::finding::{Cause, Findings};
 use crate::model::{
     AccessEntry, AccessPolicy, AccountRole, Addon, AutoModeParts, Cluster, ClusterNetwork, EndpointAccess,
@@ -151,10 +151,7 @@ pub(super) fn add(
     let (resource, head, possible) = (entry.properties, entry.resource.head.clone(), entry.resource.possible);
     let used = role_of(part, resource).filter(|_| !possible).and_then(|(arn, taker)| around.roles.used(arn, taker));
     cluster.identities.role_uses.extend(used);
-    if part == Part::Addon {
-        let made = ADDON_NAMESPACES.iter().filter(|(name, _)| resource.at("addonName").0.str() == Some(name));
-        cluster.namespaces.extend(made.map(|(_, namespace)| (*namespace).to_owned()));
-    }
+    cluster.namespaces.extend(namespace_made_by(entry.resource).map(str::to_owned));
     cluster.arns.extend(arns(resource).into_iter().filter(|_| !possible));
     if part == Part::NodeGroup {
         cluster.identities.node_roles.push(node_role(resource));
@@ -176,6 +173,12 @@ pub(super) fn add(
         }
         Part::PodIdentityAssociation => cluster.identities.accounts.extend(association(resource, head, possible)),
     }
+}
+
+pub(super) fn namespace_made_by(resource: &Resource) -> Option<&'static str> {
+    let Payload::Aws(Kind::Part(Part::Addon), addon) = &resource.payload else { return None };
+    let name = addon.properties().at("addonName").0.str()?;
+    ADDON_NAMESPACES.into_iter().find(|(addon, _)| *addon == name).map(|(_, namespace)| namespace)
 }
 
 /// The role that a part names, and who takes it.

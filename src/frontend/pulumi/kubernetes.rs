@@ -8,7 +8,7 @@ use crate::finding::{Cause, Findings};
 use crate::frontend::helm;
 use crate::frontend::infrastructure::{Chart, Deployment, Objects, Payload, Term, patched_images};
 use crate::frontend::{Survey, kustomize, manifest};
-use crate::model::{Facts, Handling, Release, Spelling};
+use crate::model::{Facts, Handling, Manner, Release, Spelling};
 use crate::syntax::{Dialect, HOLE, Node, Place, Value};
 
 pub(super) const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
@@ -105,6 +105,11 @@ fn chart(
         creates_namespace: get("createNamespace").switch(),
         skips_crds: get("skipCrds").switch().value.is_yes(),
         is_stored: record.kind == RELEASE,
+        manner: Manner {
+            returns_early: get("skipAwait").switch().value.is_yes(),
+            adopts: !get("takeOwnership").switch().value.is_no(),
+            ..Manner::default()
+        },
         switch: Place::default(),
         reference,
     }

@@ -1,6 +1,7 @@
 //! A Helm chart as something installs it, and what is known of it where its templates are not at hand.
 
 mod constraint;
+mod hook;
 mod server;
 mod table;
 mod values;
@@ -44,12 +45,24 @@ pub(crate) struct Release {
     pub(crate) skips_crds: bool,
     /// Helm is told not to judge the values by the chart's schema.
     pub(crate) skips_schema: bool,
+    pub(crate) manner: Manner,
     /// It only possibly exists: it may be a creator, and is never a culprit.
     pub(crate) possible: bool,
     /// Its objects are among those of its scope, so nothing about it need be taken from a table.
     pub(crate) rendered: bool,
     /// It is rendered, and some of what its templates give is not known.
     pub(crate) has_unread_parts: bool,
+}
+
+/// What the installing tool is known to do otherwise than `helm install --wait`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Manner {
+    /// What waits for the release starts before its pods are ready.
+    pub(crate) returns_early: bool,
+    /// It may take over an object that exists and is no release's.
+    pub(crate) adopts: bool,
+    /// It takes a repository that starts with `oci://` for the whole address of the chart.
+    pub(crate) takes_whole_address: bool,
 }
 
 /// How a user of the installing tool gives the release a value, in words that a help can quote.
@@ -94,6 +107,7 @@ impl Release {
             is_stored: true,
             stored_apart: None,
             skips_crds: false,
+            manner: Manner::default(),
             skips_schema: false,
             possible: false,
             rendered: false,

@@ -5,6 +5,7 @@ mod pod_identity_unavailable;
 mod role_annotation_invalid;
 mod role_trust_mismatch;
 mod service_account_missing;
+mod service_account_taken;
 
 use super::{Check, Rule};
 
@@ -14,4 +15,5 @@ pub(super) const RULES: &[Rule] = &[
     rule!("role-annotation-invalid", Check::Scope(role_annotation_invalid::check)),
     rule!("role-trust-mismatch", Check::Scope(role_trust_mismatch::check)),
     rule!("service-account-missing", Check::Scope(service_account_missing::check)),
+    rule!("service-account-taken", Check::Scope(service_account_taken::check)),
 ];

@@ -8,7 +8,7 @@ use crate::frontend::helm;
 use crate::frontend::infrastructure::{self, Chart, Payload};
 use crate::frontend::terraform::language::{Keys, Val};
 use crate::frontend::terraform::program::{Program, Resource};
-use crate::model::{Release, Spelling};
+use crate::model::{Manner, Release, Spelling};
 use crate::project::Project;
 use crate::syntax::{Fact, Place, Value};
 
@@ -63,6 +63,12 @@ pub(super) fn fill(
         creates_namespace: Fact::new(creates.truth(), creates.trail()),
         skips_crds: arguments.get("skip_crds").truth().is_yes(),
         is_stored: true,
+        manner: Manner {
+            returns_early: !arguments.get("wait").is_null()
+                && (arguments.get("wait").truth() | arguments.get("atomic").truth()).is_no(),
+            adopts: !arguments.get("take_ownership").truth().is_no(),
+            ..Manner::default()
+        },
         switch: switch.map(Val::trail).unwrap_or_default(),
         reference,
     }));

@@ -79,3 +79,27 @@ fn the_load_balancer_controller_wants_one_tagged_group() {
     let sound = MODULES.replace("# more", &release("aws-load-balancer-controller", "")).replace("# group", primary);
     changes("security-group-ambiguous", &sound.replace("# cluster", untag), &[(untag, "", WARNING)]);
 }
+
+#[test]
+fn what_a_webhook_judges_needs_an_order_and_a_wait() {
+    let order = "depends_on = [helm_release.aws-load-balancer-controller]";
+    let sound = format!(
+        "-- main.tf --\n{}{}",
+        release("aws-load-balancer-controller", "# own"),
+        release("metrics-server", order)
+    );
+    let rule = "webhook-before-ready";
+    changes(
+        rule,
+        &sound,
+        &[(order, "", WARNING), ("# own", "wait = false", WARNING), ("# own", "wait = var.unset", QUIET)],
+    );
+    let harmless = [
+        "version = \"1.4.8\"",
+        "values = [\"enableServiceMutatorWebhook: false\"]",
+        "values = [\"serviceMutatorWebhookConfig: {failurePolicy: Ignore}\"]",
+    ];
+    for setting in harmless {
+        changes(rule, &sound.replace(order, "").replace("# own", setting), &[]);
+    }
+}
