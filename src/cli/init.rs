@@ -7,6 +7,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use super::input::Sources;
 use crate::frontend::{GuessedRun, Survey};
 use crate::model::Cluster;
 use crate::project::{CONFIG_NAME, Mark, Project};
@@ -19,11 +20,14 @@ pub(super) struct Args {
     /// The folder to write it in
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    #[command(flatten)]
+    sources: Sources,
 }
 
 #[allow(clippy::disallowed_methods, reason = "it must not overwrite what is on disk")]
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
-    let options = Options::new(["."]).in_dir(&args.folder);
+    let mut options = Options::new(["."]).in_dir(&args.folder);
+    args.sources.add_to(&mut options)?;
     let (folder, path) = (options.working_dir()?, path_clean::clean(args.folder.join(CONFIG_NAME)));
     let exists = || Error::at(&path, "it exists already, and `init` never overwrites");
     if path.symlink_metadata().is_ok() {

@@ -23,9 +23,8 @@ pub(super) struct Input {
     /// Judge for this cluster only
     #[arg(long, value_name = "NAME")]
     cluster: Option<String>,
-    /// Take what is at addresses that start with PREFIX from PLACE, a folder or another address; repeatable
-    #[arg(long, value_name = "PREFIX=PLACE")]
-    source: Vec<String>,
+    #[command(flatten)]
+    sources: Sources,
     /// Standard input stands in for this file
     #[arg(long, value_name = "PATH")]
     stdin_filename: Option<PathBuf>,
@@ -41,6 +40,22 @@ pub(super) struct Input {
     /// A namespace that is made outside the tree; repeatable, and together they are all of them
     #[arg(long, value_name = "NAME", value_delimiter = ',', help_heading = FACTS)]
     existing_namespace: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub(super) struct Sources {
+    /// Take what is at addresses that start with PREFIX from PLACE, a folder or another address; repeatable
+    #[arg(long, value_name = "PREFIX=PLACE")]
+    source: Vec<String>,
+}
+
+impl Sources {
+    pub(super) fn add_to(&self, options: &mut Options) -> Result<(), Error> {
+        let working_dir = Options::default().working_dir()?;
+        let sources = self.source.iter().map(|text| Substitute::from_flag(text, &working_dir));
+        options.sources = sources.collect::<Result<_, _>>().map_err(Error::new)?;
+        Ok(())
+    }
 }
 
 const FACTS: &str = "Facts for this run";
@@ -61,9 +76,7 @@ impl Input {
                 .map_err(|cause| Error::new(format!("standard input: {cause}")))?;
             options.stdin = Some((bytes, self.stdin_filename));
         }
-        let working_dir = options.working_dir()?;
-        let sources = self.source.iter().map(|text| Substitute::from_flag(text, &working_dir));
-        options.sources = sources.collect::<Result<_, _>>().map_err(Error::new)?;
+        self.sources.add_to(&mut options)?;
         let namespaces = Some(self.existing_namespace).filter(|names| !names.is_empty());
         options.facts = Facts {
             region: self.region.map(|region| Fact::new(region, Place::flag("--region"))),

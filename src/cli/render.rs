@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
+use super::input::Sources;
 use crate::engine::{self, Rendered};
 use crate::finding::Severity;
 use crate::frontend::ChartOptions;
@@ -24,6 +25,8 @@ pub(super) struct Args {
     /// The Kubernetes version to render charts for
     #[arg(long, value_name = "1.N")]
     kubernetes_version: Option<Version>,
+    #[command(flatten)]
+    sources: Sources,
     /// A values file; repeatable, and the last wins
     #[arg(long, short = 'f', value_name = "FILE", conflicts_with = "cluster", help_heading = CHART)]
     values: Vec<PathBuf>,
@@ -48,6 +51,7 @@ fn read_values(path: &Path) -> Result<Arc<File>, Error> {
 
 pub(super) fn run(args: &Args) -> Result<ExitCode, Error> {
     let mut options = Options::new(&args.folders);
+    args.sources.add_to(&mut options)?;
     options.cluster.clone_from(&args.cluster);
     options.facts.version =
         args.kubernetes_version.map(|version| Fact::new(version, Place::flag("--kubernetes-version")));

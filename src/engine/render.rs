@@ -52,6 +52,7 @@ fn render_charts(options: &Options, chart: &ChartOptions) -> Result<Option<Rende
                 None => return Err(Error::at(path, "it is no chart, so it takes no values, release or namespace")),
             }
         }
+        rendered.findings.bring_home(|path| project.provider(path));
     }
     Ok(Some(rendered))
 }
@@ -60,6 +61,7 @@ fn render_from(options: &Options, disk: impl FnOnce(Disk) -> Disk) -> Result<Ren
     let mut rendered = Rendered::default();
     for project in super::open(options, |whole| Arc::new(disk(whole)))? {
         add_project(&project, options, &mut rendered)?;
+        rendered.findings.bring_home(|path| project.provider(path));
     }
     Ok(rendered)
 }

@@ -169,3 +169,15 @@ helmCharts:
     tree.write("kustomization.yaml", tree.read("kustomization.yaml") + "replicas: [{name: web, count: 2}]\n");
     assert_eq!(faults(&tree.check(&[])), NONE);
 }
+
+#[test]
+fn render_and_plan_take_sources_and_name_only_the_trees_files() {
+    let outside =
+        tree(&format!("-- kustomization.yaml --\nresources: [db.yaml, gone.yaml]\n-- db.yaml --\n{BAD_SERVICE}"));
+    let tree = tree("-- kustomization.yaml --\nresources:\n  - github.com/example/platform?ref=v1\n");
+    let source = format!("github.com/example/platform={}", outside.root().display());
+    let run = tree.run(&["render", ".", "--source", &source]);
+    assert!(run.stdout.contains("name: db"), "{}", run.stdout);
+    assert!(run.stderr.starts_with("kustomization.yaml:2:5: error[path-not-found]"), "{}", run.stderr);
+    assert!(tree.run(&["plan", "--source", &source]).stdout.contains("Service/db"));
+}
