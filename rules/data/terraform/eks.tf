@@ -94,6 +94,8 @@ resource "aws_eks_node_group" "this" {
   # The real name gets a unique suffix by default, so the key is what tells groups apart.
   ekslint = { key = each.key }
 
+  lifecycle { ignore_changes = [scaling_config[0].desired_size] }
+
   scaling_config {
     min_size     = given(each.value.min_size, each.value.min_capacity, var.version >= 18000000 ? 1 : null)
     max_size     = given(each.value.max_size, each.value.max_capacity, var.version >= 18000000 ? 3 : null)

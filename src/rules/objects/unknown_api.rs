@@ -63,6 +63,7 @@ fn not_served<'a>(scope: &Scope<'a>, object: &Object, found: &[(&Applied, &'a Ob
     findings
         .report(Severity::error_if(is_proven), object.node().get("apiVersion").place(), message)
         .related(definition.spec().get("versions").key_place(), "its versions")
+        .caused_by(format!("{}/{}", object.api_version(), object.kind()))
         .help(format!("write a version that it serves: `{}`", names.join("`, `")));
 }
 
