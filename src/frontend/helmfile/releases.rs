@@ -9,7 +9,7 @@ use super::run::Loader;
 use super::state::{Lists, State, merge};
 use super::templates::Data;
 use super::values;
-use crate::finding::Findings;
+use crate::finding::{Findings, Frame};
 use crate::frontend::{helm, paths};
 use crate::model::{Release, Spelling, StepId};
 use crate::source::Reference;
@@ -172,13 +172,16 @@ impl Builder<'_, '_> {
             ["Name", "Namespace", "Chart", "ChartVersion"].map(|key| self.name(key));
         let label = format!("release {}", name.node().written().unwrap_or_default());
         let mut release = Release::new(label, self.fields.get("name").place(), StepId::default().at(0));
-        // helmfile opens no file of a release that it does not install, but other environments may share the files.
-        let before = is_installed.is_no().then(|| std::mem::take(&mut self.loader.run.findings));
+        let mut findings = std::mem::take(&mut self.loader.run.findings);
         self.add_values(&mut release);
         release.reference = self.reference(chart.node(), version.node(), &release);
-        if let Some(before) = before {
-            self.loader.run.findings = before;
+        let own = std::mem::take(&mut self.loader.run.findings);
+        // helmfile opens no file of a release that it does not install, but other environments may share the files.
+        if !is_installed.is_no() {
+            let condition = || (!is_installed.is_yes()).then_some(", if the release is installed");
+            findings.framed(Frame::Unless(&condition), |findings| findings.append(own));
         }
+        self.loader.run.findings = findings;
         if is_installed.is_no() || self.fields.get("dependencies").is_set() {
             helm::may_read_release(&release, &mut self.loader.run.findings);
         }

@@ -147,13 +147,13 @@ impl Loader<'_> {
         }
         let Ok(file) = project.parse(&entry) else { return state.open(Place::default()) };
         if is_old_template(&file) && Part::all(project, &entry).iter().all(Part::is_template) {
-            // Which version runs it is not known, so nothing that goes wrong proves anything.
+            // Which version runs it is not known, so no failure to render it proves anything.
             let before = std::mem::take(&mut self.run.findings);
             let mut rendered = state.clone();
             self.add_template(&mut rendered, &entry, may_have_bases);
             let own = std::mem::replace(&mut self.run.findings, before);
             if !rendered.is_open {
-                self.run.findings.append(own);
+                self.run.findings.without("build-fails", |findings| findings.append(own));
                 return *state = rendered;
             }
         }

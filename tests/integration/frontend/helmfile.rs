@@ -161,12 +161,23 @@ fn where_any_name_is_taken_each_file_of_values_is_an_environment() {
 fn a_key_that_an_environment_lacks_is_a_warning_and_the_rest_is_judged() {
     let tree = with_values(
         "{dev: {values: [{tag: a}]}, prod: {}}",
-        &format!("\nimage: {OREGON}:{{{{ .Values.tag | default 1 }}}}"),
+        &format!("\ntag: {{{{ .Values.tag | default 1 }}}}\nimage: {OREGON}"),
     );
     let report = tree.check(&[]);
     assert_eq!(report.of("build-fails"), ["warning values.yaml.gotmpl:2"]);
     assert_eq!(report.only("build-fails")["clusters"], json!(["prod"]));
     assert_eq!(report.only("image-region-mismatch")["clusters"], json!(["dev", "prod"]));
+}
+
+#[test]
+fn a_fault_of_a_release_that_may_not_be_installed_is_a_warning() {
+    let found = |installed: &str| {
+        let release = format!("{{name: a, chart: far/a, installed: {installed}, values: [absent.yaml]}}");
+        tree(&format!("-- helmfile.yaml.gotmpl --\nreleases: [{release}]")).found("path-not-found")
+    };
+    assert_eq!(found("true"), ["error helmfile.yaml.gotmpl:1"]);
+    assert_eq!(found("{{ env \"ON\" }}"), ["warning helmfile.yaml.gotmpl:1"]);
+    assert_eq!(found("false"), NONE);
 }
 
 #[test]

@@ -80,6 +80,16 @@ impl Trace {
         lists.collect::<Option<Vec<_>>>().filter(|lists| !lists.is_empty())
     }
 
+    /// All that it holds, and that its dicts hold, but for the dots of charts.
+    pub(super) fn without_dots(&self) -> Self {
+        let inner = |thing: &Thing| match thing {
+            Thing::Dot(_) => Self::default(),
+            Thing::Dict(entries) => Self::union(entries.values()).without_dots(),
+            other => other.clone().into(),
+        };
+        Self::union(&self.things().map(inner).collect::<Vec<_>>())
+    }
+
     pub(super) fn is_empty_dict(&self) -> bool {
         matches!(self.only(), Some(Thing::Dict(entries)) if entries.is_empty())
     }

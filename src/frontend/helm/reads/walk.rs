@@ -95,9 +95,8 @@ impl Walk {
             if self.strings.has_piece_with_values {
                 self.read_whole(&dot);
             }
-            let scopes = dot.things().filter(|thing| !matches!(thing, Thing::Dot(_)));
-            for scope in scopes.filter(|_| self.strings.has_piece_with_block).collect::<Vec<_>>() {
-                self.read_whole(&scope.clone().into());
+            if self.strings.has_piece_with_block {
+                self.read_whole(&dot.without_dots());
             }
         }
     }

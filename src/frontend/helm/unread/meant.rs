@@ -66,9 +66,9 @@ fn elsewhere(reads: &Reads, keys: &[&str], value: Node<'_>) -> Option<String> {
             return Some(own.join("."));
         }
         let fits_below = to_leaf.get(keys.len()).is_none_or(|inner| takes_key(reads, path, inner));
-        if own.last() == Some(name) && fits_below {
-            let shared = own.iter().filter(|key| keys.contains(key)).count();
-            namesakes.push(((own.len() + keys.len()).saturating_sub(2 * shared), own.join(".")));
+        let is_within = |short: &[&str], long: &[&str]| short.iter().all(|key| long.contains(key));
+        if own.last() == Some(name) && fits_below && (is_within(&own, keys) || is_within(keys, &own)) {
+            namesakes.push((own.len().abs_diff(keys.len()), own.join(".")));
         }
         pending.extend(read_keys(reads, path).map(|(key, inner)| (inner, [&own[..], &[key]].concat())));
     }

@@ -53,6 +53,10 @@ const SAMPLES: &[(&str, &str)] = &[
          {{ range split \".\" (include \"key\" (list \"a.b\")) }}{{ $at = index $at . }}{{ end }}{{ $at.c }}",
         "a:\n  b:\n    c: 1\n    d: 1 # unread",
     ),
+    (
+        "{{ tpl (cat \"{{ with .scope }}\" .Values.a \"{{ end }}\") (dict \"scope\" .Values.b \"context\" $) }}",
+        "a: \"{{ .c }}\"\nb: {c: 1}\nd: 1 # unread",
+    ),
     ("{{ len .Values.a }}{{ if .Values.b }}on{{ end }}", "a: {x: 1}\nb: {x: 1}"),
     ("{{ toJson .Values | sha256sum }}", "a: 1"),
     ("{{ .Values.b.c }}", "a: &shared\n  c: 1\nb: *shared\nglobal: {a: 1}\ntags: {a: true}\nempty: {}"),
@@ -110,7 +114,7 @@ fn the_help_names_the_key_that_was_meant() {
     let slips = [
         ("installCRDS: true", "`installCRDs`"),
         ("replicaCount: 2", "`replicas`"),
-        ("importer: {limits: {memory: 1Gi}}", "`limits.importer.memory`"),
+        ("importer: {limits: {memory: 1Gi}}", "`limits.importer`"),
         ("port: 80", "`service.port`"),
         ("service.port: 80", "a dot in a key"),
         ("service:\n  annotations:\n  a/b: c", "under `annotations`"),
