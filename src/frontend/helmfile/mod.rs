@@ -34,7 +34,6 @@ struct Evaluated<'p> {
 }
 
 impl Evaluated<'_> {
-    /// The files that it has as bases or under `helmfiles`.
     fn parts(&self) -> impl Iterator<Item = &Path> {
         self.runs.iter().flat_map(|run| &run.parts).map(|path| path.as_path())
     }

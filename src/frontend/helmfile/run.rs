@@ -21,9 +21,9 @@ pub(in crate::frontend) struct Run {
     pub(super) environment: Option<String>,
     /// In the order in which they are applied.
     pub(super) helmfiles: Vec<Helmfile>,
-    /// The files that it loads as a base or as a helmfile.
+    /// The files that it takes in, as a helmfile, a base, values or text. None of them is a root, whatever it holds.
     pub(super) parts: BTreeSet<PathBuf>,
-    /// Those, and the files of values.
+    /// The helmfiles, bases and values that it opens, even a helmfile that it then passes over.
     pub(super) files: BTreeSet<PathBuf>,
     /// What templates read or look for, and files that are named and not there.
     pub(super) looked_at: BTreeSet<PathBuf>,
@@ -54,6 +54,7 @@ impl Run {
         let mut loader = Loader::new(project, environment);
         crate::error::working_on(&entry.path, || loader.apply(&entry.path, None, &[]));
         let mut run = loader.run;
+        run.parts.extend(run.looked_at.iter().cloned());
         run.parts.remove(&entry.path);
         // What a template reads of a file is not followed, so all of it counts as used.
         let read = run.looked_at.iter().filter_map(|path| project.entry(path).ok()).filter(|entry| entry.is_data());

@@ -16,6 +16,7 @@ impl Loader<'_> {
         let project = self.project;
         let entry = project.entry(path).ok()?;
         self.run.files.insert(path.to_owned());
+        self.run.parts.insert(path.to_owned());
         if !manifest::is_readable(project, &entry, &mut self.run.findings) || entry.extension() == "hcl" {
             return None;
         }

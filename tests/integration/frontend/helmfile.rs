@@ -232,6 +232,8 @@ fn a_helmfile_is_known_by_its_text_whatever_its_name() {
     let found = |text: &str| tree(&format!("-- north.yaml --\n{text}")).found("path-not-found");
     assert_eq!(found("releases: [{name: a, chart: far/a, values: [b.yaml]}]"), ["error north.yaml:1"]);
     assert_eq!(found("releases: [{name: a, chart: far/a, values: [b.yaml], owner: c}]"), NONE);
+    let as_state = "-- helmfile.yaml --\nenvironments: {a: {values: [north.yaml]}}";
+    assert_eq!(found(&format!("releases: [{{name: a, chart: far/a, values: [b.yaml]}}]\n{as_state}")), NONE);
     assert_eq!(found("project: a\nreleases: [{name: a, chart: far/a, values: [b.yaml]}]"), NONE);
 }
 
