@@ -6,7 +6,7 @@
 # show that an object is in use, and serve the editor.
 #
 # from   `GROUP/KIND|KIND`; or the `pod`, each `container` or each mounted `volume` of any workload; or the `values` of
-#        a chart that is not rendered
+#        a chart that is not rendered, and likewise the `spec` of an operator's custom resource
 # field  the way to the name. Lists on the way are entered, `a|b` is either key, and `**` is any depth
 # to     the kinds that it may name, the default first
 # key    the field, beside the name, that names a key of that object

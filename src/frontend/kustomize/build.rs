@@ -30,6 +30,8 @@ pub(in crate::frontend) struct Build {
     pub(in crate::frontend) takes_any_folder: bool,
     pub(super) sort_options: Option<Value>,
     pub(super) is_patched: bool,
+    /// It lists a file with no objects, such as one that `flux bootstrap` is yet to fill.
+    pub(super) has_empty_file: bool,
     /// A schema of the user's own says how the lists of custom resources merge.
     pub(super) has_own_schema: bool,
     pub(super) findings: Findings,
@@ -76,6 +78,7 @@ impl Build {
         self.unread.extend(base.unread.first().cloned());
         self.findings.append_distinct(&base.findings);
         self.is_patched |= base.is_patched;
+        self.has_empty_file |= base.has_empty_file;
         self.has_own_schema |= base.has_own_schema;
         self.is_cut |= base.is_cut;
     }

@@ -213,6 +213,7 @@ impl<'a> Layer<'a> {
 fn add_file(project: &Project, file: &Entry, build: &mut Build) {
     let manifests = manifest::read(project, file, Dialect::Kustomize, &mut build.findings);
     build.unread.extend(manifests.is_incomplete.then(Place::default));
+    build.has_empty_file |= manifests.objects.is_empty();
     for key in project.parse(file).iter().flat_map(|file| file.number_keys()) {
         let written = key.written().unwrap_or_default();
         let repair = Repair::safe("Quote it").replace(&key.place(), written, format!("\"{written}\""));

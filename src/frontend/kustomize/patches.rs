@@ -125,7 +125,7 @@ impl Build {
         let is_unknown = target.entries().any(|(_, value)| value.is_unknown());
         // A label narrows it to the objects that ask for the patch, and there may be none yet.
         let is_by_mark = ["labelSelector", "annotationSelector"].iter().any(|key| target.get(key).is_set());
-        if selects_any || is_unknown || is_by_mark || self.is_open() {
+        if selects_any || is_unknown || is_by_mark || self.is_open() || self.has_empty_file {
             return self.findings.under(UNMATCHED).dismiss(&written.place());
         }
         let kind = Pattern::new(text(target, "kind"));
@@ -147,7 +147,13 @@ impl Build {
         let repair =
             meant.and_then(|meant| Repair::risky(format!("Write `{meant}`")).replace(&written.place(), name, meant));
         let label = [text(target, "kind"), name].join("/");
-        let message = format!("no build has {}, so the patch does nothing", label.trim_start_matches('/'));
+        let label = label.trim_start_matches('/');
+        let message = match other {
+            Some(other) if other.id.name == name => {
+                format!("the rest of the `target` does not fit {label}, so the patch does nothing")
+            }
+            _ => format!("no build has {label}, so the patch does nothing"),
+        };
         let place = other.map(|other| other.node().at("metadata.name").place()).unwrap_or_default();
         self.findings
             .under(UNMATCHED)

@@ -2,6 +2,7 @@
 //! outside the tree.
 
 mod addresses;
+mod demand;
 mod field;
 mod lexicon;
 mod products;
@@ -24,6 +25,7 @@ pub(crate) use slips::{Evidence, Slip};
 use super::scope::inventory::MOST_ALTERNATIVES;
 use super::{Applied, Mention, Patterns, Scope};
 use crate::syntax::Place;
+use demand::Demand;
 use lexicon::Lexicon;
 use products::{Entry, Shelf, Shelves};
 use selections::Labels;
@@ -35,6 +37,8 @@ pub(in crate::model) struct Catalogue {
     shelves: OnceLock<Shelves>,
     usage: OnceLock<Usage>,
     labels: OnceLock<Labels>,
+    /// Only a single scope's is asked for.
+    demand: OnceLock<Demand>,
 }
 
 #[derive(Clone, Copy)]
@@ -105,10 +109,14 @@ impl<'a> Names<'a> {
         Self { scope, views: [own, site, beyond], only_unused: RefCell::default() }
     }
 
-    /// The references that a rule judges, or with `None` any rule, of those that must lead somewhere.
-    pub(crate) fn required(&self, rule: Option<&str>) -> impl Iterator<Item = Reference<'a>> + use<'a> {
-        let all = reference::of(self.scope.applied, rule).into_iter();
-        all.filter(|reference| reference.referrer.is_certain() && !reference.is_optional())
+    /// The references that a rule judges, of those that must lead somewhere.
+    pub(crate) fn required(&self, rule: &str) -> impl Iterator<Item = Reference<'a>> + use<'a> {
+        reference::of(self.scope.applied, |group, _| group.is_of(rule)).into_iter().filter(Reference::is_required)
+    }
+
+    /// The references that must lead somewhere, and can take keys from what they name.
+    pub(crate) fn taking_keys(&self) -> impl Iterator<Item = Reference<'a>> + use<'a> {
+        reference::of(self.scope.applied, |_, row| row.key.is_some()).into_iter().filter(Reference::is_required)
     }
 
     /// The hosts in the scope's texts that are, or may be, those of Services.
@@ -193,7 +201,7 @@ impl<'a> Names<'a> {
     pub(crate) fn definitions(&self, is_at: impl Fn(&Place) -> bool) -> Vec<Place> {
         let applied = self.scope.applied;
         let mut places = Vec::new();
-        for reference in reference::of(applied, None).into_iter().chain(addresses::of(applied)) {
+        for reference in reference::of(applied, |_, _| true).into_iter().chain(addresses::of(applied)) {
             // Finding the place of an address takes a pass over its text.
             if is_at(&reference.written.place()) && is_at(&reference.place()) {
                 let products = self.products(&reference).into_iter().chain(self.unlisted(&reference));

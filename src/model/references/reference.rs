@@ -99,8 +99,14 @@ impl<'a> Reference<'a> {
         self.namespace.map_or_else(|| self.name.to_owned(), |namespace| format!("{namespace}/{}", self.name))
     }
 
-    pub(super) fn is_optional(&self) -> bool {
-        matches!(self.form, Form::Field(_, holder) if holder.get("optional").bool_or(false) != Some(false))
+    /// Whether it is known for a reference only by the look of its key, so that it may as well name what is to be made.
+    pub(super) fn is_guessed(&self) -> bool {
+        matches!(self.form, Form::Field(row, _) if matches!(row.from, Holder::Values))
+    }
+
+    pub(super) fn is_required(&self) -> bool {
+        let is_optional = |holder: Node<'_>| holder.get("optional").bool_or(false) != Some(false);
+        self.referrer.is_certain() && !matches!(self.form, Form::Field(_, holder) if is_optional(holder))
     }
 
     /// The keys that it takes from the object, each with where it is written, unless it is a default.
@@ -133,9 +139,10 @@ impl<'a> Reference<'a> {
 
 type Line = (&'static Group, &'static Row);
 
-/// The references of a scope that one rule judges, or with `None` all of them.
-pub(super) fn of<'a>(applied: &'a Applied, rule: Option<&str>) -> Vec<Reference<'a>> {
-    let lines: Vec<Line> = rows_of(&REFERENCES.references, rule).collect();
+/// The references of a scope, by the rows of the table that `takes` picks.
+pub(super) fn of<'a>(applied: &'a Applied, takes: impl Fn(&Group, &Row) -> bool) -> Vec<Reference<'a>> {
+    let lines: Vec<Line> = rows_of(&REFERENCES.references).filter(|(group, row)| takes(group, row)).collect();
+    let of_values: Vec<Line> = lines.iter().filter(|(_, row)| matches!(row.from, Holder::Values)).copied().collect();
     let by_kind = ByKind::new(lines.iter().map(|&line| (&line.1.from, line)));
     let of_pods = lines.iter().filter(|(_, row)| matches!(row.from, Holder::Pod | Holder::Container | Holder::Volume));
     let of_pods: Vec<Line> = of_pods.copied().collect();
@@ -147,6 +154,9 @@ pub(super) fn of<'a>(applied: &'a Applied, rule: Option<&str>) -> Vec<Reference<
     for object in &applied.objects {
         let referrer = Referrer::Object(object);
         by_kind.of(object).for_each(|line| add(referrer, line, object.node()));
+        if !of_values.is_empty() && object.may_make_more() {
+            of_values.iter().for_each(|&line| add(referrer, line, object.spec()));
+        }
         let Some(workload) = Workload::of(object).filter(|_| !of_pods.is_empty()) else { continue };
         let containers: Vec<_> = workload.containers().collect();
         let volumes = mounted_volumes(workload, &containers);
@@ -159,9 +169,7 @@ pub(super) fn of<'a>(applied: &'a Applied, rule: Option<&str>) -> Vec<Reference<
         }
     }
     for release in applied.releases.iter().filter(|release| !release.rendered) {
-        for &line in lines.iter().filter(|(_, row)| matches!(row.from, Holder::Values)) {
-            add(Referrer::Values(release), line, release.values.node());
-        }
+        of_values.iter().for_each(|&line| add(Referrer::Values(release), line, release.values.node()));
     }
     found
 }

@@ -92,7 +92,8 @@ impl Selection<'_> {
 impl<'a> Names<'a> {
     /// The selectors that this rule judges.
     pub(crate) fn selections(&self, rule: &str) -> Vec<Selection<'a>> {
-        let rows = ByKind::new(rows_of(&REFERENCES.selectors, Some(rule)).map(|line| (&line.1.from, line)));
+        let rows = rows_of(&REFERENCES.selectors).filter(|(group, _)| group.is_of(rule));
+        let rows = ByKind::new(rows.map(|line| (&line.1.from, line)));
         let mut found = Vec::new();
         for owner in self.scope.applied.objects() {
             for (group, row) in rows.of(owner) {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::demand::Demand;
 use super::lexicon::{Nearness, nearness};
 use super::products::{Entry, Product};
 use super::tables::{MAKERS, REFERENCES};
@@ -22,6 +23,8 @@ pub(crate) struct Slip {
 pub(crate) enum Evidence {
     /// An object has nearly that name.
     NearName { meant: String, is_only_one: bool },
+    /// More references spell it in this other way.
+    UsualSpelling { meant: String },
     /// It is the only object of its kind that nothing uses.
     OnlyUnused { meant: String },
     /// The name is that of a maker of this kind, whose product has another.
@@ -73,17 +76,24 @@ impl<'a> Names<'a> {
         self.hashed(reference)
             .or_else(|| self.near_name(reference, Nearness::Close))
             .or_else(|| self.pod_of_set(reference))
+            .or_else(|| self.usual_spelling(reference))
     }
 
     fn weak_evidence(&self, reference: &Reference<'a>) -> Option<Slip> {
-        let is_unread = matches!(reference.referrer, Referrer::Values(_)) && reference.host().is_none();
-        if is_unread || self.may_be_made_unseen(reference) {
+        if reference.is_guessed() {
             return None;
         }
         self.renamed(reference)
             .or_else(|| self.in_other_namespace(reference))
             .or_else(|| self.near_name(reference, Nearness::Alike))
             .or_else(|| self.only_unused(reference))
+            .filter(|_| !self.may_be_made_unseen(reference))
+    }
+
+    fn usual_spelling(&self, reference: &Reference<'a>) -> Option<Slip> {
+        let demand = self.views[0].catalogue.demand.get_or_init(|| Demand::of(self.scope.applied));
+        let usual = demand.usual_spelling(reference)?;
+        Some(Slip { evidence: Evidence::UsualSpelling { meant: usual.value }, other_end: usual.place })
     }
 
     /// The scopes that are known to go to this one's cluster.

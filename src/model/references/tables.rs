@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::field::{Condition, Field};
-use crate::model::Object;
+use crate::model::{GitOpsKind, Object, Workload};
 
 /// What a row is about.
 #[derive(Debug, Deserialize)]
@@ -48,7 +48,7 @@ pub(super) struct References {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Group {
-    pub(super) rule: Option<String>,
+    rule: Option<String>,
     #[serde(default)]
     pub(super) outcome: String,
     pub(super) rows: Vec<Row>,
@@ -134,13 +134,14 @@ impl<T: Copy> ByKind<T> {
     }
 }
 
-/// The rows of one rule, or with `None` of all, each with its group.
-pub(super) fn rows_of(
-    groups: &'static [Group],
-    rule: Option<&str>,
-) -> impl Iterator<Item = (&'static Group, &'static Row)> {
-    let groups = groups.iter().filter(move |group| rule.is_none() || group.rule.as_deref() == rule);
-    groups.flat_map(|group| group.rows.iter().map(move |row| (group, row)))
+impl Group {
+    pub(super) fn is_of(&self, rule: &str) -> bool {
+        self.rule.as_deref() == Some(rule)
+    }
+}
+
+pub(super) fn rows_of(groups: &'static [Group]) -> impl Iterator<Item = (&'static Group, &'static Row)> {
+    groups.iter().flat_map(|group| group.rows.iter().map(move |row| (group, row)))
 }
 
 pub(super) fn makers_of(object: &Object) -> impl Iterator<Item = &'static Maker> {
@@ -151,9 +152,8 @@ pub(super) fn makers_of(object: &Object) -> impl Iterator<Item = &'static Maker>
 
 /// The kind, if some reference can name it.
 pub(super) fn target_kind(kind: &str) -> Option<&'static str> {
-    static KINDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
-        rows_of(&REFERENCES.references, None).flat_map(|(_, row)| &row.to).map(String::as_str).collect()
-    });
+    static KINDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| rows_of(&REFERENCES.references).flat_map(|(_, row)| &row.to).map(String::as_str).collect());
     KINDS.get(kind).copied()
 }
 
@@ -164,5 +164,13 @@ impl Object {
         !group.contains('.')
             || MAKERS.passive.iter().any(|end| group.ends_with(end))
             || self.kind().ends_with("Monitor")
+    }
+
+    /// Whether it is a custom resource whose controller may make objects that the table of makers does not list.
+    pub(super) fn may_make_more(&self) -> bool {
+        // What Flux and Argo CD apply is among the scope's objects, releases and unread things.
+        let is_followed = || self.group().ends_with("toolkit.fluxcd.io") || GitOpsKind::of(self.node()).is_some();
+        let is_plain = matches!(self.kind(), "AppProject" | "SealedSecret" | "PrometheusRule");
+        !self.is_passive() && !is_plain && !is_followed() && Workload::of(self).is_none()
     }
 }

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash, RandomState};
 
 use super::reference::{self, Referrer};
 use super::{addresses, products::Product};
-use crate::model::{Applied, GitOpsKind, Object, Release};
+use crate::model::{Applied, Release};
 use crate::syntax::{Fact, Node, Shape};
 
 /// Kubernetes takes no longer name.
@@ -50,7 +50,7 @@ impl Usage {
     }
 
     fn add(&mut self, applied: &Applied) {
-        let mut references = reference::of(applied, None);
+        let mut references = reference::of(applied, |_, _| true);
         // The address of its text tells a reference from other text of the same spelling.
         let known: HashSet<_> = references.iter().map(|reference| reference.name.as_ptr()).collect();
         references.extend(addresses::of(applied));
@@ -62,7 +62,7 @@ impl Usage {
             if namespace.is_some() {
                 self.note(namespace, Note::Occupied);
             }
-            if may_make_more(object) {
+            if object.may_make_more() {
                 let namespace = object.namespace().filter(|_| !names_namespaces(object.spec()));
                 self.note(namespace, Note::Stem(object.name().unwrap_or_default()));
                 self.add_texts(namespace, object.spec(), &known);
@@ -158,14 +158,6 @@ impl Usage {
 /// `a`, `a-b` and `a-b-c`, for the last of them.
 fn beginnings(name: &str) -> impl Iterator<Item = &str> {
     name.match_indices(['-', '.']).map(|(at, _)| &name[..at]).take(MOST_WORDS).chain([name])
-}
-
-/// Whether it is a custom resource whose controller may make objects that the table of makers does not list.
-fn may_make_more(object: &Object) -> bool {
-    // What Flux and Argo CD apply is among the scope's objects, releases and unread things.
-    let is_followed = object.group().ends_with("toolkit.fluxcd.io") || GitOpsKind::of(object.node()).is_some();
-    let is_plain = matches!(object.kind(), "AppProject" | "SealedSecret" | "PrometheusRule");
-    !object.is_passive() && !is_followed && !is_plain
 }
 
 /// Whether a key at any depth is about namespaces, so that what is made of it may be in another one.

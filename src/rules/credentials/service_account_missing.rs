@@ -6,7 +6,7 @@ use crate::rules::references::slips;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
-    for reference in names.required(Some("service-account-missing")).filter(|own| !names.is_supplied(own)) {
+    for reference in names.required("service-account-missing").filter(|own| !names.is_supplied(own)) {
         if let Some(slip) = names.slip(&reference) {
             slips::report(&reference, slip, findings);
             continue;

@@ -17,7 +17,7 @@ const SELECTORS: [(&str, &str, Tagged); 2] = [
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
-    for reference in names.required(Some("karpenter-selector-mismatch")).filter(|own| !names.is_supplied(own)) {
+    for reference in names.required("karpenter-selector-mismatch").filter(|own| !names.is_supplied(own)) {
         match names.slip(&reference) {
             Some(slip) => slips::report(&reference, slip, findings),
             None => check_class_name(scope, &reference, findings),

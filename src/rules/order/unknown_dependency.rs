@@ -8,7 +8,7 @@ use crate::rules::references::slips;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
-    let references: Vec<_> = names.required(Some("unknown-dependency")).collect();
+    let references: Vec<_> = names.required("unknown-dependency").collect();
     // Another root may supply it, and nothing waits in a root that is parked.
     let settled = references.iter().filter(|own| names.is_supplied(own) || !names.is_live(own.referrer));
     let settled: HashSet<_> = settled.map(Reference::target).collect();

@@ -6,7 +6,7 @@ use crate::model::{Names, Scope};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
-    for reference in names.required(None).filter(|reference| names.is_live(reference.referrer)) {
+    for reference in names.taking_keys().filter(|reference| names.is_live(reference.referrer)) {
         for (key, written) in reference.keys() {
             let Some(missing) = names.missing_key(&reference, key) else { continue };
             let place = written.map_or_else(|| reference.place(), |written| written.place());

@@ -7,7 +7,7 @@ use crate::syntax::Place;
 /// Judges the rows of the table of references that name this rule.
 pub(in crate::rules) fn check(rule: &str, scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
-    for reference in names.required(Some(rule)) {
+    for reference in names.required(rule) {
         if let Some(slip) = names.slip(&reference) {
             report(&reference, slip, findings);
         }
@@ -16,7 +16,7 @@ pub(in crate::rules) fn check(rule: &str, scope: &Scope<'_>, findings: &mut Find
 
 /// How a finding puts one kind of evidence.
 struct Words {
-    /// It follows "… is not in the tree, and".
+    /// It follows "nothing makes …, and".
     evidence: String,
     other_end: &'static str,
     advice: String,
@@ -48,6 +48,12 @@ fn words(reference: &Reference<'_>, evidence: &Evidence) -> Words {
             other_end: "nearly the same name",
             advice: format!("write `{meant}`"),
             repair: rename(meant).filter(|_| *is_only_one),
+        },
+        Evidence::UsualSpelling { meant } => Words {
+            evidence: format!("other references spell it `{meant}`"),
+            other_end: "the usual spelling",
+            advice: format!("write `{meant}`"),
+            repair: rename(meant),
         },
         Evidence::OnlyUnused { meant } => Words {
             evidence: format!("nothing uses `{meant}`"),

@@ -62,6 +62,12 @@ fn only_a_target_with_a_plain_name_must_select_something() {
 }
 
 #[test]
+fn an_empty_file_may_yet_be_filled_with_the_target() {
+    let tree = tree(&format!("-- kustomization.yaml --\n{}resources: [gotk-sync.yaml]", patch("name: flux-system")));
+    assert_eq!(tree.write("gotk-sync.yaml", "").found(UNMATCHED), NONE);
+}
+
+#[test]
 fn the_patch_of_a_component_needs_its_object_in_one_build() {
     let overlay = "resources: [all.yaml]\ncomponents: [../part]";
     let tree = tree(&format!(

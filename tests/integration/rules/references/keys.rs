@@ -14,9 +14,10 @@ fn external(spec: &str) -> String {
 #[test]
 fn each_maker_has_its_keys() {
     let fetched = "data: [{secretKey: token, remoteRef: {key: a}}]";
+    let sealed = "spec: {encryptedData: {token: x}, template: {metadata: {annotations: {sealedsecrets.bitnami.com/managed: a}}}}";
     let makers = [
         (secret("db"), "token"),
-        (object("bitnami.com/v1alpha1", "SealedSecret", "db", "spec: {encryptedData: {token: x}}"), "token"),
+        (object("bitnami.com/v1alpha1", "SealedSecret", "db", sealed), "token"),
         (object("cert-manager.io/v1", "Certificate", "web", "spec: {secretName: db}"), "tls.key"),
         (external(fetched), "token"),
         (external(&format!("{fetched}, target: {{template: {{mergePolicy: Merge, data: {{url: x}}}}}}")), "token"),

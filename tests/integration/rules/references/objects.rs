@@ -172,3 +172,19 @@ fn the_rules_for_accounts_and_classes_see_a_typo_beside_an_unread_chart() {
         assert_eq!(manifests(&[referrer, made, release("wiki", "")]).found(rule), FIRST, "{rule}");
     }
 }
+
+#[test]
+fn a_name_that_several_references_agree_on_need_not_be_in_the_tree() {
+    let users = ["a", "b"].map(|name| pod_with(name, "envFrom: [{secretRef: {name: by-hand}}]", ""));
+    assert_eq!(manifests(&[reading("by-hadn"), users[0].clone(), users[1].clone()]).found(RULE), FIRST);
+    assert_eq!(manifests(&[reading("by-hadn"), users[0].clone()]).found(RULE), NONE);
+}
+
+#[test]
+fn the_usual_fields_of_any_operator_refer_too() {
+    let spec = "spec: {admin: {secretKeyRef: {name: db-logn, key: token}}}";
+    assert_eq!(
+        manifests(&[object("db.example.com/v1", "Database", "main", spec), secret("db-login")]).found(RULE),
+        FIRST
+    );
+}
