@@ -25,7 +25,7 @@ fn beside(chart: &str, own: &str) -> Tree {
 
 #[test]
 fn an_unread_chart_may_make_pods_only_where_its_release_points() {
-    let own = format!("{SERVICE}---\n{}", pods("apii", "api"));
+    let own = format!("{SERVICE}---\n{}", pods("web", "api"));
     let found = |chart: String| beside(&chart, &own).found("service-without-pods");
     assert_eq!(found(release("other", "tools", "")), ["warning own.yaml:4"]);
     assert_eq!(found(release("other", "default", "")), NONE);
