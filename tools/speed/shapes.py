@@ -231,6 +231,21 @@ def terraform_chain(size: int) -> Files:
     yield "main.tf", "".join(blocks)
 
 
+def terragrunt_units(size: int) -> Files:
+    """Units of one module that share an included file. Each takes a value from the one before it."""
+    provider = 'provider "aws" { region = "eu-west-1" }'
+    settings = f'  path = "provider.tf"\n  if_exists = "overwrite"\n  contents = {json.dumps(provider)}\n'
+    yield "live/root.hcl", f'generate "provider" {{\n{settings}}}\ninputs = {{ release = "1.35" }}\n'
+    cluster = 'resource "aws_eks_cluster" "this" {\n  name = var.name\n  version = var.release\n}\n'
+    variables = "".join(f'variable "{name}" {{ type = string }}\n' for name in ("name", "release", "earlier"))
+    yield "cluster/main.tf", f'{variables}{cluster}output "name" {{ value = aws_eks_cluster.this.name }}\n'
+    head = 'include { path = find_in_parent_folders("root.hcl") }\nterraform { source = "../../cluster" }\n'
+    for n in range(size):
+        dependency = f'dependency "earlier" {{ config_path = "../u{n - 1}" }}\n' if n else ""
+        earlier = "dependency.earlier.outputs.name" if n else '""'
+        yield f"live/u{n}/terragrunt.hcl", f'{head}{dependency}inputs = {{ name = "c{n}", earlier = {earlier} }}\n'
+
+
 def cloudformation_chain(size: int) -> Files:
     resources = {}
     for n in range(size):
@@ -248,7 +263,7 @@ SHAPES: dict[str, Callable[[int], Files]] = {
     shape.__name__.replace("_", "-"): shape
     for shape in (
         *(fleet, namespace, file, faults, folders, accounts, references, definitions, patches, overlays),
-        *(flux_chain, argo_applications, terraform_chain, cloudformation_chain),
+        *(flux_chain, argo_applications, terraform_chain, terragrunt_units, cloudformation_chain),
     )
 }
 

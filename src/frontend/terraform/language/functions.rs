@@ -5,6 +5,7 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobSet};
 
 use super::convert::cast;
+use super::val::derived_from;
 use super::{Data, Failure, Outcome, Scope, Text, Type, Val, collections, encoding, signatures, strings};
 use crate::syntax::Place;
 use crate::syntax::hcl::Expr;
@@ -38,6 +39,7 @@ impl Scope<'_> {
                 return Ok(Data::Unknown.at(place));
             }
         }
+        let place = &derived_from(&arguments, place);
         if let Some(outcome) = self.names.function(name, &arguments, place) {
             return outcome;
         }

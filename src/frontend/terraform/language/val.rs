@@ -87,6 +87,15 @@ fn is_short(number: f64) -> bool {
         || number.to_string().bytes().filter(u8::is_ascii_digit).count() <= 15
 }
 
+/// The place of what is computed from some values at `place`. It is no more certain than they are.
+pub(super) fn derived_from(values: &[Val], place: &Place) -> Place {
+    let is_assumed = |value: &Val| match &value.data {
+        Data::Text(text) => value.place.is_assumed() || text.filled_from().any(Place::is_assumed),
+        _ => value.place.is_assumed(),
+    };
+    if values.iter().any(is_assumed) { place.clone().assumed() } else { place.clone() }
+}
+
 impl Data {
     pub(crate) fn at(self, place: &Place) -> Val {
         Val { data: self, place: place.clone(), used: None, origin: None, given_type: None }

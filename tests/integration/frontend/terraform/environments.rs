@@ -128,6 +128,6 @@ range = "172.20.0.0/28""#,
     let entry =
         r#"{name: "prod", roots: ["infra"], terraform: {var-files: ["../envs/prod.tfvars"], workspace: "prod"}}"#;
     assert!(written.contains(entry), "{written}");
-    tree.write(".ekslint.yaml", written.replace("\n# ", "\n"));
+    tree.write(".ekslint.yaml", written.replace("\n# clusters", "\nclusters").replace("\n#   - {name", "\n  - {name"));
     assert_eq!(tree.found("unusable-cidr"), ["error envs/prod.tfvars:1"]);
 }
