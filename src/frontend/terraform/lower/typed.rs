@@ -134,6 +134,13 @@ fn block(parent: &str, value: &Val, head: &Place) -> Value {
             "octal" if let Some(mode) = inner.str().and_then(|digits| i64::from_str_radix(&digits, 8).ok()) => {
                 Value::int(mode, inner.trail_to(head))
             }
+            // Provider 1 took a container's `limits` and `requests` as blocks.
+            "strings"
+                if let [only] = inner.items()
+                    && only.keys() == Some(Keys::Block) =>
+            {
+                only.map_parts(&as_text).to_value(head)
+            }
             _ if role == "strings" || is_plain_selector || (role == "text" && !is_block) => {
                 inner.map_parts(&as_text).to_value(head)
             }

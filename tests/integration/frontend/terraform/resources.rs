@@ -264,6 +264,7 @@ fn a_typed_resource_gets_the_checks_of_its_yaml() {
     ] {
         assert_eq!(faults(tree(WORKER).edit("main.tf", old, new)), [expected], "{new}");
     }
+    assert_eq!(faults(tree(WORKER).edit("main.tf", "limits   = {", "limits {")), NONE, "as provider 1 has it");
     let report = tree(WORKER).edit("main.tf", "image_pull_policy", "image_pul_policy").check(&[]);
     assert_eq!(report.only("unknown-field")["help"], "write `image_pull_policy`");
     assert_eq!(faults(tree(WORKER).edit("main.tf", "image_pull_policy", "of_a_newer_provider")), NONE);
