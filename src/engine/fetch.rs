@@ -39,8 +39,11 @@ pub(crate) fn needs(options: &Options) -> Result<Vec<Need>, Error> {
     Ok(needs)
 }
 
-/// Each thing that the tree names, however indirectly, and what came of fetching it.
-pub(crate) fn fetch(options: &Options, cache: &Cache) -> Result<Vec<(Need, Result<Fetched, Failure>)>, Error> {
+/// Something that was needed, and what came of fetching it.
+pub(crate) type Attempt = (Need, Result<Fetched, Failure>);
+
+/// Fetches all that the tree names, however indirectly.
+pub(crate) fn fetch(options: &Options, cache: &Cache) -> Result<Vec<Attempt>, Error> {
     let fetcher = Fetcher::new(cache.clone());
     let threads = rayon::ThreadPoolBuilder::new().num_threads(DOWNLOADS_AT_ONCE).build();
     let threads = threads.map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
