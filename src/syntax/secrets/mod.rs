@@ -57,6 +57,16 @@ impl Screened<'_> {
 }
 
 impl Span {
+    /// Each line of what a front end has concealed inside it. A file that is concealed as a whole, such as a plan,
+    /// says nothing of any one value.
+    fn concealed_lines(&self) -> impl Iterator<Item = &str> {
+        let own = self.range();
+        let ranges = self.file.source.concealed_within(own.clone()).into_iter();
+        let inside = ranges.filter(move |range| own.start <= range.start && range.end <= own.end);
+        let lines = inside.filter_map(|range| self.file.text().get(range)).flat_map(str::lines);
+        lines.map(unquoted).filter(|line| line.contains(char::is_alphanumeric))
+    }
+
     /// The text of each secret of its file that it overlaps, as far as it does so.
     fn secrets(&self) -> impl Iterator<Item = &str> {
         const MARGIN: usize = 200;

@@ -153,6 +153,13 @@ pub(super) fn is_about(key: &str) -> bool {
     key.starts_with("x-kubernetes-") || words(key).last().is_some_and(|word| ABOUT.contains(&word.as_str()))
 }
 
+/// Whether charts commonly turn a map of this name into a Secret: `secrets`, `secretEnv`, `extraEnvSecrets`.
+pub(super) fn is_map_of_secrets(key: &str) -> bool {
+    const WORDS: [&str; 10] =
+        ["data", "env", "environment", "envs", "extra", "secret", "secrets", "values", "variables", "vars"];
+    key.contains("ecret") && key != "secret" && words(key).iter().all(|word| WORDS.contains(&word.as_str()))
+}
+
 /// Whether a key beside a `name` gives that name its value.
 pub(super) fn is_value_key(key: &str) -> bool {
     let is_any = |keys: &[&str]| keys.iter().any(|known| key.eq_ignore_ascii_case(known));

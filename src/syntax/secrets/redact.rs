@@ -10,7 +10,7 @@ use super::{masked, text, unquoted};
 use crate::syntax::{File, Span};
 
 /// A shorter secret is taken out only where it stands in quotes, since it may be a word of the message's own.
-const SHORTEST_BARE: usize = 6;
+pub(super) const SHORTEST_BARE: usize = 6;
 /// A shorter quote may be part of a secret by chance.
 const SHORTEST_PART: usize = 4;
 /// A place such as a whole Secret has many secrets, and a message quotes few. The file's [`Search`] has the rest.

@@ -1,8 +1,13 @@
 //! Which parts of a value are secret, by where they stand in it. The value may be parsed or built.
 
-use super::names::{Named, is_about, is_slip, is_value_key, looks_like_name};
+use std::ops::Range;
+
+use aho_corasick::AhoCorasick;
+
+use super::names::{Named, is_about, is_map_of_secrets, is_slip, is_value_key, looks_like_name};
+use super::redact::SHORTEST_BARE;
 use super::{MASK, masked, redact, text};
-use crate::syntax::{Node, Shape};
+use crate::syntax::{Node, Shape, Span};
 
 /// What is known of a value from the keys above it and beside it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,7 +44,7 @@ impl Screen {
     pub(super) const OPEN: Self = Self(Setting::Open);
 
     pub(super) fn over(self, document: Node<'_>) -> Screened<'_> {
-        Screened { node: document, setting: self.0 }
+        Screened { node: document, setting: self.0, is_input: false }
     }
 }
 
@@ -48,16 +53,18 @@ impl Screen {
 pub(crate) struct Screened<'a> {
     pub(crate) node: Node<'a>,
     setting: Setting,
+    /// It is among the values that an object hands to a chart, or the variables that Flux fills in.
+    is_input: bool,
 }
 
 impl<'a> Screened<'a> {
     pub(crate) fn of(object: Node<'a>) -> Self {
-        Self { node: object, setting: Setting::Open }
+        Self { node: object, setting: Setting::Open, is_input: false }
     }
 
     /// A patch that is known to be for a Secret, though it may not say so.
     pub(crate) fn of_secret(patch: Node<'a>) -> Self {
-        Self { node: patch, setting: Setting::Secret }
+        Self { node: patch, setting: Setting::Secret, is_input: false }
     }
 
     /// Whether it is a scalar that is secret as a whole. One that is not may still hold a secret, as an address does.
@@ -80,7 +87,7 @@ impl<'a> Screened<'a> {
             let word = node.written().unwrap_or_default();
             let given = flag.take().filter(|_| self.setting == Setting::Open && !word.starts_with('-'));
             *flag = Some(word).filter(|word| word.starts_with("--") && !word.contains(['=', ' '])).and_then(Named::of);
-            Some(Self { node, setting: given.map_or(self.setting, Setting::Named) })
+            Some(Self { node, setting: given.map_or(self.setting, Setting::Named), ..self })
         })
     }
 
@@ -99,7 +106,8 @@ impl<'a> Screened<'a> {
             let is_data = is_guarded && (is_bare || name.contains(['=', '@', ' ']));
             let has_lost_blank = map.named.is_some() && name.starts_with("value:");
             let of_key = if is_data || has_lost_blank { Setting::Data } else { Setting::Open };
-            (Self { node: key, setting: of_key }, Self { node: value, setting })
+            let is_input = self.is_input || matches!(name, "values" | "valuesObject" | "parameters" | "substitute");
+            (Self { node: key, setting: of_key, is_input: false }, Self { node: value, setting, is_input })
         })
     }
 
@@ -139,8 +147,28 @@ impl<'a> Screened<'a> {
             Shape::Null | Shape::Absent | Shape::Unknown => self.node.to_json(),
             _ if self.is_secret() || self.is_copy_of_secret() => MASK.into(),
             Shape::Text(text) => self.shown(text).into(),
+            _ if self.node.scalar().is_some_and(|text| !self.concealed_parts(&text).is_empty()) => MASK.into(),
             _ => self.node.to_json(),
         }
+    }
+
+    /// The parts of its text that a build has put into a Secret, as a chart does with a value of any name.
+    fn concealed_parts(self, text: &str) -> Vec<Range<usize>> {
+        // A chart also puts its name, a host or a port into a Secret, and the other objects that it makes show those.
+        let may_be_values = self.is_input || text.contains('\n');
+        let place = self.node.place();
+        let links = place.links();
+        let spans = place.span().into_iter().chain(links.iter().filter_map(|(link, _)| link.span()));
+        let secrets = spans.flat_map(Span::concealed_lines);
+        let secrets =
+            secrets.filter(|secret| may_be_values || (secret.len() >= SHORTEST_BARE && !looks_like_name(secret)));
+        let secrets: Vec<_> = secrets.collect();
+        let Some(Ok(search)) = (!secrets.is_empty()).then(|| AhoCorasick::new(secrets)) else { return Vec::new() };
+        let is_whole = |part: &Range<usize>| {
+            !text[..part.start].ends_with(char::is_alphanumeric) && !text[part.end..].starts_with(char::is_alphanumeric)
+        };
+        let parts = search.find_overlapping_iter(text).map(|found| found.range());
+        parts.filter(|part| part.len() >= SHORTEST_BARE || is_whole(part)).collect()
     }
 
     /// Whether it is written where its file shows it to be secret, as a value that is copied out of a Secret is.
@@ -150,10 +178,13 @@ impl<'a> Screened<'a> {
     }
 
     fn shown(self, text: &str) -> String {
-        if self.holds_secret().is_some() && self.node.embedded().is_some_and(|file| !file.secrets().is_empty()) {
+        // The key `stringData` names a Secret's field, and holds none.
+        let may_hold_secret = self.holds_secret().is_some() && !is_string_data(text);
+        if may_hold_secret && self.node.embedded().is_some_and(|file| !file.secrets().is_empty()) {
             return MASK.to_owned();
         }
-        let shown = masked(text, text::find(text).into_iter().map(|found| found.range));
+        let shown =
+            masked(text, text::find(text).into_iter().map(|found| found.range).chain(self.concealed_parts(text)));
         // A variable that is filled in from a Secret hangs on the place as a link.
         let place = self.node.place();
         let links = place.links();
@@ -173,7 +204,7 @@ struct Map<'a> {
 }
 
 impl<'a> Map<'a> {
-    fn of(Screened { node, setting }: Screened<'a>) -> Self {
+    fn of(Screened { node, setting, .. }: Screened<'a>) -> Self {
         let path = node.get("path").written().filter(|path| path.starts_with('/'));
         let is_patch = path.is_some() && node.get("op").is_set();
         let is_for_data = path.is_some_and(|path| {
@@ -214,6 +245,7 @@ impl<'a> Map<'a> {
             (Setting::Labels, _) if is_nested() || key.ends_with("/last-applied-configuration") => Setting::Data,
             (Setting::Labels, _) if self.has_stray_data => Setting::Data,
             (Setting::Named(_), _) if !is_about(key) && (!is_nested() || is_value_key(key)) => self.setting,
+            (Setting::Named(_), "data") if value.literal_shape() == Shape::Map => Setting::Data,
             (_, "openAPIV3Schema") => Setting::Schema,
             (_, "patch") if self.node.at("target.kind").written() == Some("Secret") => Setting::Secret,
             // An ExternalSecret names the key that it fills.
@@ -230,9 +262,13 @@ impl<'a> Map<'a> {
 }
 
 fn by_name(key: &str, value: Node<'_>) -> Setting {
+    let is_map = |node: Node<'_>| node.literal_shape() == Shape::Map;
+    if is_map(value) && (is_map_of_secrets(key) || (key == "secret" && is_map(value.get("data")))) {
+        return Setting::Named(Named::SecretOrName);
+    }
     match Named::of(key) {
         // `secret: {secretName: …}` and its like hold settings, whose own keys speak for them.
-        Some(Named::SecretOrName) if value.literal_shape() == Shape::Map => Setting::Open,
+        Some(Named::SecretOrName) if is_map(value) => Setting::Open,
         Some(named) => Setting::Named(named),
         None if key == "key" && value.written().is_some_and(looks_random) => Setting::Data,
         None => Setting::Open,

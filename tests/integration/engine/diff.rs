@@ -199,3 +199,86 @@ fn a_revision_that_is_not_there_is_a_wrong_call() {
     let run = fleet().run(&["diff", "--base", "nowhere"]);
     assert!(run.status == 2 && run.stderr.contains("git knows no revision `nowhere`"), "{}", run.stderr);
 }
+
+#[test]
+fn a_value_that_a_chart_puts_into_a_secret_is_not_shown_where_it_is_given() {
+    let chart = "-- chart/Chart.yaml --\n{apiVersion: v2, name: app, version: 1.0.0}\n-- chart/templates/a.yaml --
+apiVersion: v1
+kind: Secret
+metadata: {name: a}
+stringData: {connection: {{ .Values.connection | quote }}}
+data: {pin: {{ .Values.pin | toString | b64enc }}}
+";
+    let ways = [
+        "valuesObject: {connection: plover-old, pin: 7341, tier: gold}",
+        "values: |\n        connection: plover-old\n        pin: 7341\n        tier: gold",
+        "parameters: [{name: connection, value: plover-old}, {name: pin, value: '7341'}, {name: tier, value: gold}]",
+    ];
+    for way in ways {
+        let tree = tree(&format!(
+            "{chart}-- argo/app.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {{name: a, namespace: argocd}}
+spec:
+  project: default
+  destination: {{server: 'https://kubernetes.default.svc', namespace: default}}
+  source:
+    repoURL: https://git.example.com/platform
+    path: chart
+    helm:
+      {way}"
+        ));
+        tree.commit().git(&["remote", "add", "origin", "https://git.example.com/platform"]);
+        tree.edit("argo/app.yaml", "plover-old", "plover-new").edit("argo/app.yaml", "7341", "7342");
+        tree.edit("argo/app.yaml", "gold", "silver");
+        for command in [&["diff", "--base", "HEAD", "--format", "json"][..], &["render", "argo"]] {
+            let said = tree.run(command).stdout;
+            assert!(said.contains("silver") && said.contains("stringData"), "{said}");
+            assert!(!said.contains("plover") && !said.contains("734"), "{said}");
+        }
+    }
+}
+
+#[test]
+fn what_flux_fills_into_a_secret_and_a_charts_maps_of_secrets_are_not_shown() {
+    let tree = tree(
+        "-- flux/all.yaml --
+apiVersion: source.toolkit.fluxcd.io/v1
+kind: GitRepository
+metadata: {name: own, namespace: default}
+spec: {interval: 1m, url: 'https://git.example.com/platform'}
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
+metadata: {name: apps, namespace: default}
+spec:
+  interval: 1m
+  path: ./apps
+  prune: true
+  sourceRef: {kind: GitRepository, name: own}
+  postBuild: {substitute: {connection: plover-a}}
+---
+apiVersion: helm.toolkit.fluxcd.io/v2
+kind: HelmRelease
+metadata: {name: shop, namespace: default}
+spec:
+  interval: 1m
+  chart: {spec: {chart: shop, sourceRef: {kind: HelmRepository, name: charts}}}
+  values:
+    secrets: {stripe: Plover1b, name: shop-keys}
+    extraSecretEnv: {DSN: Plover1c}
+    secret: {data: {dsn: plover-d}}
+-- apps/secret.yaml --
+apiVersion: v1
+kind: Secret
+metadata: {name: a, namespace: default}
+stringData: {a: 'host=${connection}'}",
+    );
+    tree.commit().git(&["remote", "add", "origin", "https://git.example.com/platform"]);
+    tree.write("flux/all.yaml", tree.read("flux/all.yaml").replace("lover", "lovers").replace("-keys", "-vault"));
+    for command in [&["diff", "--base", "HEAD"][..], &["render", "flux"]] {
+        let said = tree.run(command).stdout;
+        assert!(said.contains("shop-vault") && !said.contains("lover"), "{said}");
+    }
+}
