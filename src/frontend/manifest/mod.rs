@@ -128,6 +128,9 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
         && (document.get("items").is_set() || kind.is("List").is_yes())
     {
         manifests.is_incomplete |= document.get("items").is_open();
+        if !document.get("items").is_set() {
+            report_lost_items(document, findings);
+        }
         // The items of a typed list, such as a PodList, may leave their kind out.
         let items = document.get("items").items().filter(|item| kind.is("List").is_yes() || is_object(*item));
         items.for_each(|item| collect(item, dialect, manifests, findings));
@@ -144,6 +147,16 @@ fn collect(document: Node<'_>, dialect: Dialect, manifests: &mut Manifests, find
         manifests.objects.extend((!recognise::is_local(document)).then(|| document.to_value().with(&["sops"], None)));
     } else if dialect != Dialect::AnywhereCli && !recognise::is_local(document) {
         report_stray(document, dialect, findings);
+    }
+}
+
+/// A `List` whose objects stand under another key than `items`.
+fn report_lost_items(list: Node<'_>, findings: &mut Findings) {
+    if let Some((key, _)) = list.entries().find(|(_, value)| value.items().any(is_object)) {
+        findings
+            .under("syntax")
+            .warning(key.place(), "this `List` has no `items`, so the objects under this key are never applied")
+            .help("write `items`");
     }
 }
 

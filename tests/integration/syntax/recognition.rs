@@ -140,3 +140,12 @@ fn a_file_of_too_many_values_is_unchecked() {
     let text = format!(r#"{{"apiVersion": "v1", "kind": "List", "items": [{}1]}}"#, "1,".repeat(5_000_000));
     assert_eq!(tree("").write("a.json", text).check(&[]).unchecked(), ["a.json:1 more than 5000000 keys and values"]);
 }
+
+#[test]
+fn a_list_whose_items_are_under_another_key_is_reported() {
+    let list =
+        "-- a.yaml --\napiVersion: v1\nkind: List\nitem: [{apiVersion: v1, kind: Namespace, metadata: {name: a}}]";
+    assert_eq!(tree(list).found("syntax"), ["warning a.yaml:3"]);
+    assert_eq!(tree(&list.replace("item", "items")).found("syntax"), NONE);
+    assert_eq!(tree("-- a.yaml --\napiVersion: v1\nkind: List").found("syntax"), NONE);
+}
