@@ -70,6 +70,9 @@ pub(super) fn apply(context: Context<'_>, folder: &std::path::Path, findings: &m
     let (mut applied, step) = Applied::of_one_step(&name, &KUSTOMIZE, "kustomize build");
     let objects = Kustomization::open(context, folder, &STRICT).build().finish(&mut applied, step, findings);
     applied.objects.extend((0..).zip(objects).filter_map(|(rank, value)| Object::new(value, step.at(rank))));
+    if context.kustomize.ownership().is_partial {
+        applied.objects.iter_mut().for_each(|object| object.handling.may_have_unseen_overlay = true);
+    }
     applied
 }
 

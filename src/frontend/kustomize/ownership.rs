@@ -48,8 +48,11 @@ struct Listed {
     ways: usize,
 }
 
-/// By folder.
-pub(in crate::frontend) struct Ownership(BTreeMap<PathBuf, Listed>);
+pub(in crate::frontend) struct Ownership {
+    by_folder: BTreeMap<PathBuf, Listed>,
+    /// A sparse checkout leaves out a kustomization, which may build on any that is here.
+    pub(super) is_partial: bool,
+}
 
 impl Ownership {
     pub(super) fn new(project: &Project) -> Self {
@@ -74,43 +77,46 @@ impl Ownership {
             }
         }
         count_ways(&mut all);
-        Self(all)
+        let is_partial = project.absent.keys().any(|path| NAMES.iter().any(|name| path.ends_with(name)));
+        Self { by_folder: all, is_partial }
     }
 
     /// Whether the ways from a folder to its bases are far more than any tree of this size needs.
     pub(super) fn multiplies(&self, folder: &Path) -> bool {
-        self.0.get(folder).is_some_and(|listed| listed.ways > MAX_WAYS + 100 * self.0.len())
+        self.by_folder.get(folder).is_some_and(|listed| listed.ways > MAX_WAYS + 100 * self.by_folder.len())
     }
 
     pub(super) fn owned(&self) -> impl Iterator<Item = &PathBuf> {
-        self.0.values().flat_map(|listed| &listed.files)
+        self.by_folder.values().flat_map(|listed| &listed.files)
     }
 
     /// Whether a file that no kustomization lists is plainly kept for one: it is commented out, or is called a patch.
     pub(super) fn is_spare(&self, file: &Path) -> bool {
         file.ancestors().skip(1).any(|folder| {
-            self.0.get(folder).is_some_and(|listed| {
+            self.by_folder.get(folder).is_some_and(|listed| {
                 Name::is_patch(file, folder) || listed.commented.iter().any(|named| named == file)
             })
         })
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.by_folder.is_empty()
     }
 
     /// Each with whether it is built for its own sake. Of a cycle that nothing leads into, one is.
     pub(super) fn kustomizations(&self) -> impl Iterator<Item = (&Path, bool)> {
-        let referred: BTreeSet<_> = self.0.values().flat_map(|listed| &listed.folders).collect();
-        let mut tops: BTreeSet<_> = self.0.keys().filter(|folder| !referred.contains(folder)).collect();
+        let referred: BTreeSet<_> = self.by_folder.values().flat_map(|listed| &listed.folders).collect();
+        let mut tops: BTreeSet<_> = self.by_folder.keys().filter(|folder| !referred.contains(folder)).collect();
         let mut reached = self.closure(tops.iter().map(|folder| folder.as_path()), BTreeSet::new());
-        for folder in self.0.keys() {
+        for folder in self.by_folder.keys() {
             if !reached.contains(folder.as_path()) {
                 reached = self.closure([folder.as_path()], reached);
                 tops.insert(folder);
             }
         }
-        self.0.iter().map(move |(folder, listed)| (folder.as_path(), tops.contains(folder) && !listed.is_component))
+        self.by_folder
+            .iter()
+            .map(move |(folder, listed)| (folder.as_path(), tops.contains(folder) && !listed.is_component))
     }
 
     fn closure<'a>(
@@ -121,7 +127,9 @@ impl Ownership {
         let mut pending: Vec<_> = starts.into_iter().collect();
         while let Some(folder) = pending.pop() {
             if reached.insert(folder) {
-                pending.extend(self.0.get(folder).into_iter().flat_map(|listed| &listed.folders).map(PathBuf::as_path));
+                pending.extend(
+                    self.by_folder.get(folder).into_iter().flat_map(|listed| &listed.folders).map(PathBuf::as_path),
+                );
             }
         }
         reached
@@ -130,7 +138,10 @@ impl Ownership {
     /// Every file that building the folder reads.
     pub(in crate::frontend) fn inputs(&self, folder: &Path) -> Vec<PathBuf> {
         let folders = self.closure([folder], BTreeSet::new()).into_iter();
-        folders.filter_map(|folder| self.0.get(folder)).flat_map(|listed| listed.files.iter().cloned()).collect()
+        folders
+            .filter_map(|folder| self.by_folder.get(folder))
+            .flat_map(|listed| listed.files.iter().cloned())
+            .collect()
     }
 }
 

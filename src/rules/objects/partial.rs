@@ -13,6 +13,11 @@ pub(super) fn judge(scope: &Scope<'_>, object: &Object, findings: &mut Findings,
             "an object that lacks a required field, and that Flux is not seen to apply: it may be a patch",
             "list it in a kustomization that Flux builds, or remove it",
         )
+    } else if object.handling.may_have_unseen_overlay {
+        (
+            "an object that lacks a required field, which an overlay outside the sparse checkout may add",
+            "add the overlay's folder with `git sparse-checkout add`",
+        )
     } else if !object.handling.must_be_new && changes_another(scope, object) {
         (
             "an object that lacks a required field, which the cluster's copy may have",

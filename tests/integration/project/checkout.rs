@@ -129,3 +129,18 @@ fn a_project_below_a_folder_of_test_data_is_none() {
     let tree = tree(&format!("-- fixtures/own/a.yaml --\n{}", late()));
     tree.command(&["check"]).current_dir(tree.path("fixtures/own")).assert().code(1);
 }
+
+#[test]
+fn a_base_may_be_completed_by_an_overlay_that_is_not_checked_out() {
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  containers:\n    - name: a\n";
+    let tree = tree(&format!(
+        "-- base/kustomization.yaml --\nresources: [a.yaml]\n-- base/a.yaml --\n{pod}-- docs/a.md --\n\
+         -- prod/kustomization.yaml --\nresources: [../base]\npatches: [{{path: p.yaml}}]\n-- prod/p.yaml --\n{pod}      image: a"
+    ));
+    tree.commit().git(&["sparse-checkout", "set", "--cone", "base"]);
+    let report = tree.check(&[]);
+    assert_eq!(report.of("missing-field"), NONE);
+    assert!(report.unchecked().iter().any(|skip| skip.starts_with("base/a.yaml") && skip.contains("overlay")));
+    tree.git(&["rm", "-qr", "--sparse", "prod"]).commit();
+    assert_eq!(tree.found("missing-field"), ["error base/a.yaml:6"]);
+}
