@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::quoted;
-use crate::frontend::Root;
+use crate::frontend::{Name, Root};
 use crate::report::relative;
 
 /// What one item of `clusters` is to hold.
@@ -33,17 +33,12 @@ pub(super) fn by_environment(roots: &[Root<'_>], folder: &Path) -> BTreeMap<Stri
         if let Some(environment) = root.cluster.clone().filter(|_| root.is_alternative) {
             found.entry(environment).or_default().roots.insert(shown(&root.anchor));
         }
-        if let Some((file, environment)) = root.sample().and_then(|file| Some((file, environment_of(file)?))) {
+        if let Some((file, environment)) =
+            root.sample().and_then(|file| Some((file, Name::environment_of_values(file)?)))
+        {
             let release = format!("{{chart: {}, values: [{}]}}", shown(&root.folder), shown(file));
             found.entry(environment).or_default().releases.insert(release);
         }
     }
     found
-}
-
-/// `prod` of `values-prod.yaml`, `prod.values.yaml` or `values/prod.yaml`. The files in `ci` are tests.
-fn environment_of(file: &Path) -> Option<String> {
-    let stem = file.file_stem()?.to_str()?;
-    let name = stem.trim_start_matches("values").trim_end_matches("values").trim_matches(['-', '.', '_']);
-    (!name.is_empty() && !file.parent()?.ends_with("ci")).then(|| name.to_owned())
 }

@@ -11,7 +11,7 @@ use super::render::{Certainty, Job};
 use super::roots::{ChartRoot, begin};
 use super::{add_rendered, failures, values};
 use crate::finding::{Findings, Severity};
-use crate::frontend::{Context, Recipe, Root, Survey, manifest};
+use crate::frontend::{Context, Name, Recipe, Root, Survey, manifest};
 use crate::model::Applied;
 use crate::model::names::DNS_LABEL;
 use crate::project::{Entry, Project};
@@ -40,18 +40,10 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
 /// `values-prod.yaml` and the like beside `values.yaml`, and the YAML files in `ci` and `values`.
 fn own_values<'p>(project: &'p Project, chart: &'p Path) -> impl Iterator<Item = &'p Entry> {
     project.below(chart).iter().map(|entry| &**entry).filter(move |entry| {
-        let is_beside = entry.folder() == chart && entry.name() != VALUES_FILE && is_named_for_chart(entry);
-        let is_in_folder = entry.folder().parent() == Some(chart)
-            && (entry.folder().ends_with("ci") || entry.folder().ends_with("values"))
-            && matches!(entry.extension(), "yaml" | "yml");
         // A file in `ci` is often a link to one beside the chart.
-        is_beside || (is_in_folder && project.real_path(&entry.path).parent() != Some(chart))
+        let is_link = || entry.folder() != chart && project.real_path(&entry.path).parent() == Some(chart);
+        Name::is_values_of(&entry.path, chart) && entry.path != chart.join(VALUES_FILE) && !is_link()
     })
-}
-
-/// A name such as `tempo-values-prod.yaml` is for another chart.
-fn is_named_for_chart(entry: &Entry) -> bool {
-    values::is_named_as_values(entry) && (entry.name().starts_with("values") || entry.name().contains("values.y"))
 }
 
 pub(super) fn judge(context: Context<'_>, folder: &Path, values: Option<&Entry>, findings: &mut Findings) -> Applied {

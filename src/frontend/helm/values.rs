@@ -8,7 +8,7 @@ use path_clean::PathClean;
 use rayon::prelude::*;
 
 use crate::finding::{Findings, Severity};
-use crate::frontend::{Survey, manifest, paths};
+use crate::frontend::{Name, Survey, manifest, paths};
 use crate::model::Release;
 use crate::project::{Entry, Mark, Project};
 use crate::syntax::{Dialect, FaultKind, File, HOLE, Node, Place, Shape, Value};
@@ -108,12 +108,6 @@ pub(super) fn report_faults(file: &Arc<File>, severity: Severity, findings: &mut
     }
 }
 
-/// `values.yaml`, `values-prod.yaml`, `prod.values.yaml` and the like.
-pub(super) fn is_named_as_values(entry: &Entry) -> bool {
-    let stem = entry.name().strip_suffix(".yaml").or_else(|| entry.name().strip_suffix(".yml"));
-    stem.is_some_and(|stem| stem.split(['.', '-', '_']).any(|word| word == "values"))
-}
-
 /// Checks the text of the values files that nothing is known to read.
 pub(in crate::frontend) fn survey_unread(survey: &mut Survey<'_>) {
     let project = survey.project;
@@ -125,7 +119,7 @@ pub(in crate::frontend) fn survey_unread(survey: &mut Survey<'_>) {
         !is_default && !is_in_templates && !entry.has(Mark::ApiVersion) && !read.contains(entry.path.as_path())
     };
     let is_asked_for = |entry: &&Arc<Entry>| project.extent.named.iter().any(|named| entry.path.starts_with(named));
-    let files = project.entries().par_iter().filter(|entry| is_named_as_values(entry));
+    let files = project.entries().par_iter().filter(|entry| Name::is_values(entry.name()));
     let found: Vec<_> =
         files.filter(is_unread).filter(is_asked_for).filter_map(|entry| faults_of_unread(project, entry)).collect();
     found.into_iter().for_each(|findings| survey.findings.append(findings));

@@ -137,6 +137,30 @@ impl<'a> Name<'a> {
             .any(|part| ["examples", "fixtures", "testdata", "tests"].iter().any(|name| part == *name))
     }
 
+    /// `values.yaml`, `values-prod.yaml`, `prod.values.yaml` and the like.
+    pub(in crate::frontend) fn is_values(file_name: &str) -> bool {
+        let stem = file_name.strip_suffix(".yaml").or_else(|| file_name.strip_suffix(".yml"));
+        stem.is_some_and(|stem| stem.split(['.', '-', '_']).any(|word| word == "values"))
+    }
+
+    /// A file of values for the chart in `chart`: one beside it, or any YAML file in its folders `ci` and `values`.
+    /// A name such as `tempo-values-prod.yaml` is for another chart.
+    pub(in crate::frontend) fn is_values_of(file: &Path, chart: &Path) -> bool {
+        let name = file.file_name().unwrap_or_default().to_string_lossy();
+        match file.parent().and_then(|folder| folder.strip_prefix(chart).ok()?.to_str()) {
+            Some("") => Self::is_values(&name) && (name.starts_with("values") || name.contains("values.y")),
+            Some("ci" | "values") => name.ends_with(".yaml") || name.ends_with(".yml"),
+            _ => false,
+        }
+    }
+
+    /// `prod` of `values-prod.yaml`, `prod.values.yaml` or `values/prod.yaml`. The files in `ci` are tests.
+    pub(crate) fn environment_of_values(file: &Path) -> Option<String> {
+        let stem = file.file_stem()?.to_str()?;
+        let name = stem.trim_start_matches("values").trim_end_matches("values").trim_matches(['-', '.', '_']);
+        (!name.is_empty() && !file.parent()?.ends_with("ci")).then(|| name.to_owned())
+    }
+
     /// A file that is called a patch, or is in a folder of them, below the kustomization in `folder`.
     pub(in crate::frontend) fn is_patch(file: &Path, folder: &Path) -> bool {
         let name = file.strip_prefix(folder).unwrap_or(Path::new("")).to_string_lossy().to_lowercase();
