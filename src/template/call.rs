@@ -231,7 +231,7 @@ impl Evaluator<'_> {
         let is_number = matches!(param, Param::Int | Param::Float);
         *is_spoiled |= !is_known && (is_number || !function.takes_unknowns);
         match (param, &value.data) {
-            (Param::Any | Param::Whole, Data::NoValue) => Ok(Value::default().from_origin(value.origin)),
+            (Param::Any | Param::Whole, Data::NoValue) => Ok(Value::default().with_origin(value.origin)),
             (Param::String, Data::Unknown) => Ok(value.printed()),
             (Param::Dict, Data::Unknown) => Ok(Map::unknown().into()),
             (Param::Dict, Data::NoValue) => Ok(Map::default().into()),

@@ -38,7 +38,7 @@ impl Reading {
             Shape::List => Value::list(node.items().map(|item| self.value_with(item, origin_of)).collect()),
             Shape::Map => self.map(node, origin_of).into(),
         };
-        value.from_origin(origin_of(node))
+        value.with_origin(origin_of(node))
     }
 
     fn string(self, node: Node<'_>, written: &str) -> Value {

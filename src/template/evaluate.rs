@@ -352,7 +352,7 @@ impl<'a> Evaluator<'a> {
             Data::Map(map) if map.go_type().kind == "map" => {
                 self.spend(map.len())?;
                 let turn =
-                    |(key, entry): (Arc<str>, Entry)| (Value::from(&*key).from_origin(entry.key_origin), entry.value);
+                    |(key, entry): (Arc<str>, Entry)| (Value::from(&*key).with_origin(entry.key_origin), entry.value);
                 Ok(map.entries().into_iter().map(turn).collect())
             }
             Data::Int(count) | Data::Int64(count) => {

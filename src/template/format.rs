@@ -163,7 +163,7 @@ fn directive(output: &mut Text, how: &Directive<'_>, value: &Value) {
             output.push_str("map[");
             for (index, (key, entry)) in map.borrow().iter().enumerate() {
                 output.pad(usize::from(index > 0));
-                directive(output, how, &Value::from(&**key).from_origin(entry.key_origin.clone()));
+                directive(output, how, &Value::from(&**key).with_origin(entry.key_origin.clone()));
                 output.push_str(":");
                 nested(output, how, &entry.value);
             }

@@ -74,7 +74,7 @@ impl Value {
     }
 
     #[must_use]
-    pub(crate) fn from_origin(self, origin: Origin) -> Self {
+    pub(crate) fn with_origin(self, origin: Origin) -> Self {
         Self { origin, ..self }
     }
 
@@ -221,7 +221,7 @@ impl Value {
             }
             _ => return self.clone(),
         };
-        copy.from_origin(self.origin.clone())
+        copy.with_origin(self.origin.clone())
     }
 
     /// Go's `reflect.DeepEqual`, for which `1` is not `1.0`.

@@ -23,7 +23,7 @@ const READING: Reading = Reading {
 const OWN_FUNCTIONS: &[Function] = &[
     Function::new("normalize", &[Param::String], |_, arguments| {
         let name = &arguments[0];
-        Ok(template::Value::from(normalize(name.str())).from_origin(name.whole_origin().computed()))
+        Ok(template::Value::from(normalize(name.str())).with_origin(name.whole_origin().computed()))
     }),
     Function::unknowable("slugify", &[]).and_more(Param::Any),
 ];

@@ -42,7 +42,7 @@ static FILES: Type = Type {
         Function::new("AsSecrets", &[], |evaluator, a| {
             evaluator.spend_on_walk(&a[0])?;
             let encode =
-                |file: &Value| Value::from(BASE64_STANDARD.encode(file.bytes())).from_origin(file.origin.computed());
+                |file: &Value| Value::from(BASE64_STANDARD.encode(file.bytes())).with_origin(file.origin.computed());
             Ok(by_base_name(&a[0].map(), encode))
         }),
     ],
@@ -102,7 +102,7 @@ pub(super) fn files(chart: &Chart) -> Value {
 pub(super) fn release(release: &Release) -> Value {
     let reading = Reading { rank: Rank::Release, has_placeholders: true, ..Reading::default() };
     let text = |node: Node<'_>| match node.scalar() {
-        Some(text) if !text.is_empty() => Value::from(&*text).from_origin(Origin::of_node(node, Rank::Release)),
+        Some(text) if !text.is_empty() => Value::from(&*text).with_origin(Origin::of_node(node, Rank::Release)),
         _ if node.is_unknown() => reading.value(node),
         _ => Value::unknown(),
     };
@@ -142,7 +142,7 @@ pub(super) fn chart(part: &Part, chart: &Chart, is_top: bool) -> Value {
     // Helm takes a number for the text that it prints as, so `appVersion: 1.10` is `1.1`.
     let text = |node: Node<'_>| match node.literal_shape() {
         Shape::Absent | Shape::Null => "".into(),
-        Shape::Int(number) => Value::from(number.to_string()).from_origin(Origin::of_node(node, reading.rank)),
+        Shape::Int(number) => Value::from(number.to_string()).with_origin(Origin::of_node(node, reading.rank)),
         _ => reading.value(node).printed(),
     };
     let texts = |node: Node<'_>, fields: Fields| {

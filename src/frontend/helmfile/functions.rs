@@ -119,7 +119,7 @@ impl Files<'_> {
             _ => {
                 let source = self.project.entry(&path).and_then(|entry| self.project.source(&entry));
                 let Ok(file) = source.map(File::unparsed) else { return Ok(Value::unknown()) };
-                Ok(Value::from(file.text()).from_origin(Origin::of_file(&file, Rank::Template)))
+                Ok(Value::from(file.text()).with_origin(Origin::of_file(&file, Rank::Template)))
             }
         }
     }

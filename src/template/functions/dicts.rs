@@ -67,7 +67,7 @@ fn unset(evaluator: &mut Evaluator<'_>, arguments: &[Value]) -> Outcome {
 /// Go gives them in an order that chance decides, so any order is one that Helm may give.
 fn keys(dicts: &[Value]) -> Value {
     let key = |(key, entry): (std::sync::Arc<str>, Entry)| {
-        if key.contains(HOLE) { Value::unknown() } else { Value::from(&*key).from_origin(entry.key_origin) }
+        if key.contains(HOLE) { Value::unknown() } else { Value::from(&*key).with_origin(entry.key_origin) }
     };
     Value::list_of(Type::STRINGS, dicts.iter().flat_map(|dict| dict.map().entries()).map(key).collect())
 }

@@ -45,7 +45,7 @@ impl Writer {
             Data::Unknown | Data::Text(_) => self.string(&value.printed()),
             Data::List(list) => self.collection(value, ["[", "]"], list.items.iter(), Self::value),
             Data::Map(map) => self.collection(value, ["{", "}"], map.entries().into_iter(), |writer, (key, entry)| {
-                writer.string(&Value::from(&*key).from_origin(entry.key_origin));
+                writer.string(&Value::from(&*key).with_origin(entry.key_origin));
                 writer.text.push_str(if writer.style == Style::Pretty { ": " } else { ":" });
                 writer.value(&entry.value);
             }),
@@ -128,5 +128,5 @@ fn from_json(json: serde_json::Value, string: &Value) -> Value {
             .fold(Map::default(), |map, (key, value)| map.with(&key, from_json(value, string)))
             .into(),
     };
-    value.from_origin(string.origin.computed())
+    value.with_origin(string.origin.computed())
 }

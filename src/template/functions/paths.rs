@@ -60,7 +60,7 @@ fn parse_url(address: &Value) -> Outcome {
         ("fragment", &decoded(fragment)),
         ("userinfo", user),
     ];
-    let part = |text: &str| Value::from(text).from_origin(address.whole_origin().computed());
+    let part = |text: &str| Value::from(text).with_origin(address.whole_origin().computed());
     Ok(parts.into_iter().fold(Map::default(), |map, (key, text)| map.with(key, part(text))).into())
 }
 

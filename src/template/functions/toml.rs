@@ -97,5 +97,5 @@ fn convert(toml: &toml_edit::Value, string: &Value) -> Value {
             entries.iter().fold(Map::default(), |map, (key, value)| map.with(key, convert(value, string))).into()
         }
     };
-    value.from_origin(string.origin.computed())
+    value.with_origin(string.origin.computed())
 }

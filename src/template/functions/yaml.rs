@@ -87,7 +87,7 @@ impl Writer {
             if index > 0 {
                 self.new_line(indent);
             }
-            let key = Value::from(&*key).from_origin(entry.key_origin);
+            let key = Value::from(&*key).with_origin(entry.key_origin);
             let value = &entry.value;
             if key.str().len() > LONGEST_SIMPLE_KEY || key.str().contains('\n') {
                 self.text.push_str("? ");
