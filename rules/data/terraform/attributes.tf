@@ -43,6 +43,11 @@ resource "aws_iam_role" "derived" {
   arn  = "arn:${computed.partition}:iam::${computed.account}:role${self.path}${self.name}"
 }
 
+# An id that is known not to be empty stays in its list when `compact` is called.
+resource "aws_security_group" "derived" {
+  id = "sg-${computed.id}"
+}
+
 resource "aws_iam_instance_profile" "derived" {
   arn = "arn:${computed.partition}:iam::${computed.account}:instance-profile/${computed.name}"
 }

@@ -21,6 +21,7 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
             // The parser here gives up on deep nesting, which Terraform's takes.
             return decoded(value).filter(|read| read.size().depth < MAX_VALUE_DEPTH).map(|_| Err(Failure::Invalid));
         }
+        "base64encode" if value.str().is_some_and(|text| text.is_empty()) => Data::text(""),
         "base64encode" if matches!(value.data, Data::Text(_)) => Data::Text(Text::base64(value)),
         "yamldecode" | "jsondecode" => return only(decode(value, of_plain_scalar)?).map(Ok),
         "provider::kubernetes::manifest_decode" => return decoded(value).map(Ok),

@@ -51,6 +51,34 @@ fn nodes_in_the_group_of_eks_or_in_an_unknown_one_are_open() {
 }
 
 #[test]
+fn plain_resources_are_followed_through_the_functions_that_modules_call() {
+    let plain = r#"-- main.tf --
+resource "aws_security_group" "plane" {}
+resource "aws_security_group" "nodes" {
+  ingress {
+    protocol        = "-1"
+    security_groups = [aws_security_group.plane.id]
+  }
+}
+resource "aws_eks_cluster" "main" {
+  vpc_config { security_group_ids = [aws_security_group.plane.id] }
+}
+resource "aws_launch_template" "web" {
+  vpc_security_group_ids = compact([aws_security_group.nodes.id, ""])
+  user_data              = base64encode("")
+  # template
+}
+resource "aws_eks_node_group" "web" {
+  cluster_name = aws_eks_cluster.main.name
+  launch_template { id = aws_launch_template.web.id }
+}
+"#;
+    let sound = plain.to_owned() + &release("istiod", "");
+    changes(RULE, &sound, &[("[aws_security_group.plane.id]", "[aws_security_group.nodes.id]", WARNING)]);
+    changes("node-bootstrap-missing", &sound, &[("# template", "image_id = \"ami-1\"", WARNING)]);
+}
+
+#[test]
 fn the_version_of_the_module_decides_which_ports_are_open() {
     let sound = MODULES.replace("{ vpc-cni", "{ metrics-server = {}, vpc-cni");
     changes(RULE, &sound, &[("21.19.0", "21.6.1", WARNING), ("21.19.0", "21.7.0", QUIET)]);
