@@ -68,6 +68,8 @@ pub(super) fn call(name: &str, arguments: &[Val], place: &Place) -> Option<Outco
         ("abs", [number]) => Data::Number(number.number()?.abs()),
         ("setproduct", [_, _, ..]) => product(arguments, place)?,
         ("compact", [list]) => Data::list(spread(list).into_iter().filter_map(compacted).collect()),
+        // One item is distinct, whatever it turns out to be.
+        ("distinct", [list]) if let Some([only]) = whole(list) => Data::list(vec![only.clone()]),
         ("distinct", [list]) => {
             let mut seen = HashSet::new();
             let texts = whole(list)?.iter().map(|item| Some((item.str()?, item))).collect::<Option<Vec<_>>>()?;
