@@ -90,7 +90,13 @@ impl Reader<'_> {
         let line = file.source.line(file.source.position(fault.range.start).line);
         let above = file.text()[..line.start].trim_end().len().checked_sub(1);
         let action = above.map(|last| self.output.action_at(bytes.start + last));
-        match action.flatten().filter(|action| action.span().is_some_and(|span| span.text().contains("indent"))) {
+        let indents = |action: &Place| {
+            action.span().is_some_and(|span| {
+                let source = &span.file.source;
+                source.text[source.line(source.position(span.range().start).line)].contains("indent")
+            })
+        };
+        match action.flatten().filter(indents) {
             Some(action) => finding
                 .related(action, "this writes the line above")
                 .help("make the number after `indent` or `nindent` that of the blanks before its neighbours"),
