@@ -78,7 +78,6 @@ impl<'r> Installer<'r> {
     fn add(&mut self, context: Context<'_>, helmfile: &'r Helmfile, findings: &mut Findings) -> Vec<StepId> {
         let mut steps = Vec::new();
         let mut by_name = BTreeMap::new();
-        let mut seen = HashMap::new();
         for Listed { release, is_installed, kube_context, creates_namespace, .. } in &helmfile.releases {
             let name = full_name(release);
             let step = self.add_step(
@@ -88,18 +87,8 @@ impl<'r> Installer<'r> {
                 &release.place,
             );
             steps.push(step);
-            by_name.insert(name.clone(), step);
+            by_name.insert(name, step);
             if !is_installed {
-                continue;
-            }
-            if has_known_name(release)
-                && !release.possible
-                && let Some(first) = seen.insert((kube_context, name), &release.place)
-            {
-                let message =
-                    format!("{} is listed twice, so helmfile stops unless a selector picks one", release.label);
-                let finding = findings.under("build-fails").warning(release.place.clone(), message);
-                finding.related(first.clone(), "listed here first").help("rename one, or remove it");
                 continue;
             }
             let install = Install::new(Release { slot: step.at(0), ..release.clone() });

@@ -32,7 +32,8 @@ fn the_rest_of_an_object_is_judged_beside_unknown_lines() {
         "  priority: {{ int .Values.on }}",
     ];
     for lines in unknown_lines {
-        let report = installed(&format!("{}{lines}\n", pod(OREGON)), "\"on\": ${ON}\nmore: ${MORE}").check(&[]);
+        let report = installed(&format!("{}{lines}\n", pod(OREGON)), "\"on\": ${ON}\nmore: ${MORE}")
+            .check(&["--ignore=unread-value"]);
         assert_eq!(report.only("image-region-mismatch")["line"], 7, "{lines}");
         assert_eq!((report.findings().len(), report.unchecked().len()), (1, 0), "{lines}: {:#}", report.0);
     }
@@ -54,7 +55,8 @@ fn an_unknown_passes_through_yaml_and_back() {
 #[test]
 fn documents_stay_apart_around_unknown_ones() {
     let more = "{{- range .Values.more }}\n---\n{{ toYaml . }}\n---\n{{- end }}\n";
-    let report = installed(&format!("{}{more}{}", account("default"), pod(OREGON)), "more: ${MORE}").check(&[]);
+    let report = installed(&format!("{}{more}{}", account("default"), pod(OREGON)), "more: ${MORE}")
+        .check(&["--ignore=unread-value"]);
     assert_eq!((report.of("image-region-mismatch").len(), report.findings().len()), (1, 1), "{:#}", report.0);
     assert!(report.unchecked()[0].contains("values that are not known"));
 }
