@@ -95,9 +95,8 @@ pub(super) fn report_faults(file: &Arc<File>, severity: Severity, findings: &mut
             .help("write each as `key: value`, with a blank after the colon");
     }
     // A template that writes common values, and then one release's own, means the last to win.
-    let is_slip = |first: &Node<'_>| first.place().links().is_empty();
-    for (first, second) in
-        file.repeated_keys().filter(|(first, _)| is_slip(first)).filter(|(_, key)| !key.is_merge() && !key.is_unknown())
+    let is_slip = |keys: &(Node<'_>, Node<'_>)| keys.0.place().links().is_empty() && keys.1.place().links().is_empty();
+    for (first, second) in file.repeated_keys().filter(is_slip).filter(|(_, key)| !key.is_merge() && !key.is_unknown())
     {
         let key = second.written().unwrap_or_default();
         findings
