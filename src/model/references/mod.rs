@@ -80,13 +80,15 @@ impl<'a> View<'a> {
     }
 }
 
+type KindAndNamespace<'a> = (&'a str, Option<&'a str>);
+
 /// The questions that one scope asks about names.
 pub(crate) struct Names<'a> {
     scope: &'a Scope<'a>,
     /// The scope itself, its site, and what lies beyond that.
     views: [View<'a>; 3],
     /// By kind and namespace, the only object that nothing uses.
-    only_unused: RefCell<HashMap<(&'a str, Option<&'a str>), Option<&'a Product>>>,
+    only_unused: RefCell<HashMap<KindAndNamespace<'a>, Option<&'a Product>>>,
 }
 
 /// A reference takes a key that its object lacks.
