@@ -9,6 +9,8 @@ use crate::model::rows;
 use crate::source::{Range, SemVer};
 
 type Version = [u64; 3];
+/// A name, and a run of releases that have it.
+type Listed = (&'static str, RangeInclusive<Version>);
 
 /// A list of names in the table.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +37,7 @@ struct Rows {
     /// The oldest first.
     releases: Vec<Version>,
     /// By the kind of row and its path.
-    names: HashMap<(&'static str, &'static str), Vec<(&'static str, RangeInclusive<Version>)>>,
+    names: HashMap<(&'static str, &'static str), Vec<Listed>>,
     /// The paths that have rows, and those that lead to them.
     paths: HashSet<&'static str>,
 }
@@ -132,7 +134,7 @@ impl Interface {
         (!self.is_unpinned).then_some(self.chosen[0])
     }
 
-    fn rows(&self, list: Names<'_>) -> impl Iterator<Item = (&'static str, RangeInclusive<Version>)> {
+    fn rows(&self, list: Names<'_>) -> impl Iterator<Item = Listed> {
         let key = match list {
             Names::Keys(path) => ("input", self.rows.paths.get(path).copied().unwrap_or_default()),
             Names::Required => ("required", ""),

@@ -55,8 +55,10 @@ impl StateAddress {
 const DEFAULT_FILE: &str = "terraform.tfstate";
 
 /// The folder of each root and unit, by the name of its state.
+type Keepers = HashMap<(String, String), Vec<(StateAddress, PathBuf)>>;
+
 #[derive(Default)]
-pub(super) struct States(OnceLock<HashMap<(String, String), Vec<(StateAddress, PathBuf)>>>);
+pub(super) struct States(OnceLock<Keepers>);
 
 impl<'m> Layout<'m> {
     /// The run whose state is at `address`, if the files settle which that is. `reader` is the run that asks.
@@ -90,7 +92,7 @@ impl<'m> Layout<'m> {
         }
     }
 
-    fn all_states(&self) -> HashMap<(String, String), Vec<(StateAddress, PathBuf)>> {
+    fn all_states(&self) -> Keepers {
         let roots = self.modules.folders().filter(|folder| self.modules.mentions(folder, &["backend", "cloud"]));
         let of_roots = roots.filter(|folder| self.units.at(folder).is_none()).filter_map(|folder| {
             let (_, module) = self.modules.own(folder)?;

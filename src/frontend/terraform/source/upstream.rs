@@ -96,7 +96,7 @@ impl Host for Dependencies<'_, '_> {
 
     fn member(&mut self, of: &Val, name: &str, must_be_there: Option<&Place>) -> Outcome {
         if let (Data::Module(instance), Some(place)) = (&of.data, must_be_there)
-            && self.evaluator.setup(*instance).root().module.outputs.get(name).is_none()
+            && !self.evaluator.setup(*instance).root().module.outputs.contains_key(name)
             && let Some(stop) = self.evaluator.missing_output(*instance, name, place)
         {
             return Err(self.stop(stop));

@@ -64,13 +64,13 @@ fn expressions_have_the_values_that_terraform_gives_them() {
 #[test]
 #[ignore = "needs terraform"]
 fn terraform_agrees_with_those_values() {
-    for (expression, expected) in KNOWN.iter().copied() {
+    for (expression, expected) in KNOWN {
         let tree = tree(&format!("-- main.tf --\nlocals {{\n  value = {expression}\n}}"));
         let mut console = assert_cmd::Command::new("terraform");
         console.current_dir(tree.root()).env("CHECKPOINT_DISABLE", "1").arg("console").write_stdin("local.value");
         let printed = String::from_utf8(console.output().unwrap().stdout).unwrap();
-        let value: String = serde_json::from_str(&printed.trim().lines().last().unwrap()).unwrap();
-        assert_eq!(value, expected, "{expression}");
+        let value: String = serde_json::from_str(printed.trim().lines().last().unwrap()).unwrap();
+        assert_eq!(value, *expected, "{expression}");
     }
 }
 
