@@ -109,7 +109,10 @@ pub(super) fn build(project: &Project, files: &[&Entry], findings: &mut Findings
         if is_in_folder && let Some(previous) = previous.replace(step) {
             order.add_edge(previous, step, Place::default());
         }
+        let first = applied.objects.len();
         add_in_sequence(&mut applied, manifests, step);
+        let is_patch = Name::is_patch(&entry.path, entry.folder());
+        applied.objects[first..].iter_mut().for_each(|object| object.handling.may_be_part = is_patch);
     }
     applied
 }

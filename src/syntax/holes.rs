@@ -12,6 +12,8 @@ const PAIRS: [(&str, &str); 8] =
     [("${", "}"), ("$(", ")"), ("{{", "}}"), ("{%", "%}"), ("%{", "}"), ("#{", "}"), ("<%", "%>"), ("((", "))")];
 /// Marks around a name in capitals, as `sed` and deployment tools use them.
 const FENCES: [&str; 4] = ["__", "%%", "@@", "%"];
+/// How a whole value begins that SOPS or 1Password's `op inject` replaces. For vals it is `ref+STORE://`.
+const STAND_INS: [&str; 2] = ["ENC[", "op://"];
 /// A word in capitals that holds this says what it is.
 const PLACEHOLDER: &str = "PLACEHOLDER";
 /// Bounds the search for a closing mark, so that many unclosed ones take linear time.
@@ -29,7 +31,7 @@ static MARKS: [bool; 256] = {
 
 /// The first hole of `text`. `words` are further placeholders.
 pub(super) fn first(text: &str, words: &[String]) -> Option<Range<usize>> {
-    if text.starts_with("ENC[") {
+    if STAND_INS.iter().any(|start| text.starts_with(start)) || (text.starts_with("ref+") && text.contains("://")) {
         return Some(0..text.len());
     }
     let marked = first_marked(text, words);

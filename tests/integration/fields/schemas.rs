@@ -118,6 +118,8 @@ fn services_and_configuration_are_too() {
             ("theme: dark", "the/me: dark", "error invalid-value"),
             (", tls.key: ZXhhbXBsZQ==", "", "error missing-field"),
             ("{password: ZXhhbXBsZQ==}", "{password: \"ENC[AES256_GCM,data:x]\"}\nsops: {version: 3.9.0}", ""),
+            ("{password: ZXhhbXBsZQ==}", "{password: op://shop/database/password}", ""),
+            ("{password: ZXhhbXBsZQ==}", "{password: ref+vault://shop/database}", ""),
         ],
     );
 }
