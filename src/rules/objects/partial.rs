@@ -10,8 +10,8 @@ const GIVEN: [(&str, &str); 3] = [("DaemonSet", "aws-node"), ("DaemonSet", "kube
 pub(super) fn judge(scope: &Scope<'_>, object: &Object, findings: &mut Findings, check: impl FnOnce(&mut Findings)) {
     let (reason, remedy) = if object.handling.may_be_part {
         (
-            "an object that lacks a required field, and that Flux is not seen to apply: it may be a patch",
-            "list it in a kustomization that Flux builds, or remove it",
+            "an object that lacks a required field, and that nothing is seen to apply: it may be a patch",
+            "list it in the kustomization that applies it, or remove it",
         )
     } else if object.handling.may_have_unseen_overlay {
         (
