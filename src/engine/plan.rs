@@ -72,6 +72,11 @@ pub(crate) fn plan(options: &Options) -> Result<Vec<ClusterPlan>, Error> {
     }
 }
 
+/// For a place in a remote source, the user's line that brings it in.
+fn own_line<'a>(project: &'a Project, place: &'a Place) -> &'a Place {
+    place.path().and_then(|path| project.provider(path)).map_or(place, |provider| &provider.entrance)
+}
+
 fn origin(place: &Place, base: &Path) -> Option<String> {
     let in_file = place
         .span()
@@ -152,14 +157,14 @@ fn root(folder: &Path, scope: &Scope<'_>, project: &Project, base: &Path) -> Roo
                 unit: unit.name.clone(),
                 name: step.name.clone(),
                 tool: unit.applier.name,
-                from: origin(&unit.place, base),
+                from: origin(own_line(project, &unit.place), base),
                 after: Vec::new(),
                 applies: Vec::new(),
             }
         })
         .collect();
     order.edges().iter().for_each(|edge| steps[edge.to.index()].after.push(edge.from.index()));
-    contents(applied, base).into_iter().for_each(|(step, label)| steps[step].applies.push(label));
+    contents(applied, project, base).into_iter().for_each(|(step, label)| steps[step].applies.push(label));
     let ranks = order.ranks();
     steps.sort_by_key(|step| (ranks[step.id], step.id));
     // A plan marks only what `check` reports, under the same configuration and ignore comments.
@@ -174,7 +179,7 @@ fn root(folder: &Path, scope: &Scope<'_>, project: &Project, base: &Path) -> Roo
 }
 
 /// What each step applies, in its order.
-fn contents(applied: &Applied, base: &Path) -> Vec<(usize, String)> {
+fn contents(applied: &Applied, project: &Project, base: &Path) -> Vec<(usize, String)> {
     let objects = applied
         .objects
         .iter()
@@ -188,7 +193,8 @@ fn contents(applied: &Applied, base: &Path) -> Vec<(usize, String)> {
         .iter()
         .map(|creator| (creator.slot, format!("Namespace/{} (made by the tool)", creator.name)));
     let unread = applied.unread.iter().map(|unread| {
-        let from = origin(&unread.place, base).map_or_else(String::new, |origin| format!(", from {origin}"));
+        let from = origin(own_line(project, &unread.place), base)
+            .map_or_else(String::new, |origin| format!(", from {origin}"));
         (unread.step.at(u32::MAX), format!("(something that is not read{from})"))
     });
     let mut all: Vec<_> = objects.chain(releases).chain(namespaces).chain(unread).collect();

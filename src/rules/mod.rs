@@ -6,6 +6,7 @@ macro_rules! rule {
         $crate::rules::Rule {
             name: $name,
             check: $check,
+            module: module_path!(),
             text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/", $name, ".md")),
         }
     };
@@ -103,10 +104,16 @@ pub(crate) const POLICY: &str = "policy/";
 pub(crate) struct Rule {
     pub(crate) name: &'static str,
     pub(crate) check: Check,
+    module: &'static str,
     text: &'static str,
 }
 
 impl Rule {
+    /// The folder of `rules` that lists it.
+    pub(crate) fn subject(&self) -> &'static str {
+        self.module.split("::").nth(2).unwrap_or("reading")
+    }
+
     pub(crate) fn page(&self) -> page::Page {
         page::Page::parse(self.text)
     }

@@ -1,6 +1,6 @@
 //! A rule's page: a header in YAML, then Markdown.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::finding::Severity;
 
@@ -16,7 +16,7 @@ pub(crate) struct Page {
     body: &'static str,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Need {
     Region,

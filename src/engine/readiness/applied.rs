@@ -2,8 +2,8 @@
 
 use super::subject::Subject;
 use crate::model::{
-    Api, Controller, ControllerApi, ControllerVersion, Install, Installed, KarpenterFloor, NodeClass, Object, Release,
-    ReplicaCounts, Scope, Selector, Version, anywhere,
+    Api, Controller, ControllerApi, ControllerVersion, Install, Installed, KarpenterFloor, NodeClass, Object, Pools,
+    Release, ReplicaCounts, Scope, Selector, Version, anywhere,
 };
 use crate::report::readiness::Verdict;
 use crate::syntax::{HOLE, Place};
@@ -18,7 +18,7 @@ pub(super) fn subjects(scope: &Scope<'_>, to: Version) -> Vec<Subject> {
     subjects.extend(Installed::all(scope).filter_map(|installed| controller(&installed, to)));
     let others = scope.facts.installed.iter().filter(|(name, _)| Controller::named(name).is_none());
     subjects.extend(others.map(|(name, version)| untabled(name, version.place.clone(), to)));
-    subjects.extend(scope.node_classes().map(|class| node_class(class, to)));
+    subjects.extend(Pools::of(scope).node_classes().map(|class| node_class(class, to)));
 
     let counts = ReplicaCounts::new(scope);
     subjects.extend(applied.all_of_kind("policy", "PodDisruptionBudget").map(|own| budget(scope, own, &counts)));

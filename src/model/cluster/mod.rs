@@ -36,7 +36,7 @@ pub(crate) use node_labels::{ARCHITECTURE, COMPUTE_TYPE, Nodes, SYSTEM, ZONE, cu
 pub(crate) use operation::{CredentialSource, Operation, Session, Wait};
 pub(crate) use patterns::Patterns;
 pub(crate) use role::{ExclusiveAttachment, Policy, Role, RoleTaker, RoleUse, Trust};
-pub(crate) use scheduling::{Placement, Requirement};
+pub(crate) use scheduling::{Capacity, Placement, Requirement};
 pub(crate) use security_group::{Ports, SecurityGroup};
 pub(crate) use subnet::{Subnet, Subnets, WayOut};
 pub(crate) use support::{Support, today};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use crate::model::{Cluster, Controller, NodePool, Nodes, Scope, Sought, Workload};
+use crate::model::{Cluster, Controller, Installs, NodePool, Nodes, Scope, Sought, Workload};
 use crate::syntax::{Node, Place, Shape, Truth, Value};
 
 const BUILT_IN_POOLS: [&str; 2] = ["general-purpose", "system"];
@@ -211,31 +211,46 @@ impl Cluster {
     }
 }
 
-impl<'a> Scope<'a> {
+/// What a scope's pods can run on.
+#[derive(Clone, Copy)]
+pub(crate) struct Capacity<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Capacity<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
     /// Every kind of EC2 node that any of the definitions gives the cluster. `None` unless the tree shows them all.
-    pub(crate) fn ec2_nodes(&self) -> Option<impl Iterator<Item = Nodes<'a>> + use<'a>> {
-        if !self.cluster_is(|cluster| cluster.shows_nodes().into()).is_yes()
-            || !self.has_whole_cluster()
-            || self.inventory.doubts(Sought::Anywhere)
+    pub(crate) fn ec2_nodes(self) -> Option<impl Iterator<Item = Nodes<'a>> + use<'a>> {
+        if !self.scope.cluster_is(|cluster| cluster.shows_nodes().into()).is_yes()
+            || !self.scope.has_whole_cluster()
+            || self.scope.inventory.doubts(Sought::Anywhere)
         {
             return None;
         }
-        let mut pools =
-            self.inventory.of_kind("karpenter.sh", "NodePool").map(|(_, pool)| Nodes::Pool(NodePool(pool))).peekable();
-        let is_auto = self.clusters.iter().any(|cluster| cluster.in_auto_mode().is_yes());
-        let has_karpenter = !self.installs(Controller::Karpenter).is_empty()
-            || self.clusters.iter().any(|cluster| cluster.has_discovery_tag());
-        let clusters = self.clusters;
+        let mut pools = self
+            .scope
+            .inventory
+            .of_kind("karpenter.sh", "NodePool")
+            .map(|(_, pool)| Nodes::Pool(NodePool(pool)))
+            .peekable();
+        let is_auto = self.scope.clusters.iter().any(|cluster| cluster.in_auto_mode().is_yes());
+        let has_karpenter = !Installs::of(self.scope).installs(Controller::Karpenter).is_empty()
+            || self.scope.clusters.iter().any(|cluster| cluster.has_discovery_tag());
+        let clusters = self.scope.clusters;
         let is_on = move |name: &&str| clusters.iter().any(|cluster| cluster.may_have_built_in_pool(name));
         let mut built_in = BUILT_IN_POOLS.into_iter().filter(is_on).map(Nodes::BuiltIn).peekable();
         let needs_pools = has_karpenter || (is_auto && built_in.peek().is_none());
         let takes_pools = is_auto || has_karpenter || pools.peek().is_some();
         let has_more = (needs_pools && pools.peek().is_none())
-            || (takes_pools && self.inventory.doubts(Sought::Anywhere))
-            || ["NodePool", "Node"].iter().any(|kind| self.facts.lists_object(kind, None, None))
-            || self.inventory.of_kind("karpenter.sh", "Provisioner").next().is_some()
-            || ["Nodegroup", "NodeGroup"].into_iter().any(|kind| self.has_eks_resource(kind));
+            || (takes_pools && self.scope.inventory.doubts(Sought::Anywhere))
+            || ["NodePool", "Node"].iter().any(|kind| self.scope.facts.lists_object(kind, None, None))
+            || self.scope.inventory.of_kind("karpenter.sh", "Provisioner").next().is_some()
+            || ["Nodegroup", "NodeGroup"].into_iter().any(|kind| self.scope.has_eks_resource(kind));
         let groups = self
+            .scope
             .clusters
             .iter()
             .flat_map(|&cluster| cluster.node_groups.iter().map(move |group| Nodes::Group(group, cluster)));
@@ -243,7 +258,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The Fargate selectors of any of the definitions, and those that are stated.
-    pub(crate) fn fargate_selectors(&self) -> impl Iterator<Item = &'a crate::model::FargateSelector> + use<'a> {
-        self.clusters.iter().flat_map(|cluster| &cluster.fargate).chain(self.facts.fargate.iter().flatten())
+    pub(crate) fn fargate_selectors(self) -> impl Iterator<Item = &'a crate::model::FargateSelector> + use<'a> {
+        self.scope.clusters.iter().flat_map(|cluster| &cluster.fargate).chain(self.scope.facts.fargate.iter().flatten())
     }
 }

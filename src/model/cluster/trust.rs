@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::model::{Account, Role, Scope, role_name};
+use crate::model::{Account, Credentials, Role, role_name};
 use crate::syntax::{HOLE, Place};
 
 /// Roles by their names in lower case, as IAM compares them. Those whose name is not wholly known are under one hole.
@@ -39,14 +39,14 @@ impl FromIterator<Arc<Role>> for Trusts {
     }
 }
 
-impl<'a> Scope<'a> {
+impl<'a> Credentials<'_, 'a> {
     /// The roles that its own files make, in sets that are each made together.
-    pub(crate) fn own_roles(&self) -> impl Iterator<Item = &'a Trusts> + use<'a> {
-        self.defines.iter().map(|cluster| &cluster.identities.trusts).chain([&self.applied.trusts])
+    pub(crate) fn own_roles(self) -> impl Iterator<Item = &'a Trusts> + use<'a> {
+        self.scope.defines.iter().map(|cluster| &cluster.identities.trusts).chain([&self.scope.applied.trusts])
     }
 
     /// The roles that an account's annotation may name, and whether it is certain to name one of them.
-    pub(crate) fn trusts_of(&self, account: Account<'a>) -> (Vec<&'a Role>, bool) {
+    pub(crate) fn trusts_of(self, account: Account<'a>) -> (Vec<&'a Role>, bool) {
         let Some(arn) = account.role().masked() else { return (Vec::new(), false) };
         let role = role_name(&arn);
         if role.contains(HOLE) {
@@ -56,16 +56,16 @@ impl<'a> Scope<'a> {
                     role.name.clone().or_else(|| Some(role.name_prefix.clone()?.map(|start| format!("{start}{HOLE}"))));
                 name.is_none_or(|name| arn.ends_with(&name.value))
             };
-            let (source, nameless) = (account.role().place(), self.applied.trusts.of(&HOLE.to_string()));
+            let (source, nameless) = (account.role().place(), self.scope.applied.trusts.of(&HOLE.to_string()));
             return (nameless.filter(|role| is_same_text(&role.place, &source)).filter(is_named).collect(), true);
         }
-        let mut trusts = Vec::from_iter(self.applied.trusts.of(role));
-        let defined = self.clusters.iter().map(|cluster| cluster.identities.trusts.of(role));
+        let mut trusts = Vec::from_iter(self.scope.applied.trusts.of(role));
+        let defined = self.scope.clusters.iter().map(|cluster| cluster.identities.trusts.of(role));
         if trusts.is_empty() && defined.clone().all(|mut trusts| trusts.next().is_some()) {
             trusts.extend(defined.flatten());
         }
         // What is applied apart from the cluster may go to another AWS account.
-        if trusts.is_empty() { (self.inventory.trusts(role).collect(), false) } else { (trusts, true) }
+        if trusts.is_empty() { (self.scope.inventory.trusts(role).collect(), false) } else { (trusts, true) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Service accounts, and the IAM roles that their pods get.
 
-use crate::model::{AccountRole, Object, Release, Scope, Workload};
+use crate::model::{AccountRole, Object, Release, Routes, Scope, Workload};
 use crate::syntax::{HOLE, Node, Truth, could_be};
 
 pub(crate) const ROLE_ANNOTATION: &str = "eks.amazonaws.com/role-arn";
@@ -71,36 +71,46 @@ pub(crate) fn may_be_same_role(left: &str, right: &str) -> bool {
     (left.contains(HOLE) && right.contains(HOLE)) || !(could_be(&left, &right) | could_be(&right, &left)).is_no()
 }
 
-impl<'a> Scope<'a> {
-    pub(crate) fn accounts(&self) -> impl Iterator<Item = Account<'a>> + use<'a> {
-        let of_charts = self.applied.releases.iter().flat_map(|release| {
+/// A scope's service accounts, and the IAM roles that their pods get.
+#[derive(Clone, Copy)]
+pub(crate) struct Credentials<'s, 'a> {
+    pub(in crate::model) scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Credentials<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
+    pub(crate) fn accounts(self) -> impl Iterator<Item = Account<'a>> + use<'a> {
+        let of_charts = self.scope.applied.releases.iter().flat_map(|release| {
             release.parts("serviceAccount").into_iter().map(move |values| Account::Chart(release, values))
         });
-        self.applied.of_kind("", "ServiceAccount").map(Account::Object).chain(of_charts)
+        self.scope.applied.of_kind("", "ServiceAccount").map(Account::Object).chain(of_charts)
     }
 
     /// The ServiceAccount of a workload's pods, if the tree has it.
-    pub(crate) fn account_of(&self, workload: Workload<'a>) -> Option<&'a Object> {
-        Some(self.beside(workload.object, "ServiceAccount", workload.account().str_or("default")?)?.1)
+    pub(crate) fn account_of(self, workload: Workload<'a>) -> Option<&'a Object> {
+        Some(Routes::of(self.scope).beside(workload.object, "ServiceAccount", workload.account().str_or("default")?)?.1)
     }
 
     /// What any of the definitions gives this account, or may.
     pub(crate) fn account_roles(
-        &self,
+        self,
         namespace: Option<&'a str>,
         name: &'a str,
     ) -> impl Iterator<Item = &'a AccountRole> + use<'a> {
-        self.clusters.iter().flat_map(move |cluster| cluster.identities.accounts.possibly_for(namespace, name))
+        self.scope.clusters.iter().flat_map(move |cluster| cluster.identities.accounts.possibly_for(namespace, name))
     }
 
     /// Whether anything besides the annotation on its own object may give this account a role.
-    pub(crate) fn may_have_role(&self, namespace: Option<&'a str>, name: &'a str) -> bool {
-        self.account_roles(namespace, name).next().is_some() || self.has_eks_resource("PodIdentityAssociation")
+    pub(crate) fn may_have_role(self, namespace: Option<&'a str>, name: &'a str) -> bool {
+        self.account_roles(namespace, name).next().is_some() || self.scope.has_eks_resource("PodIdentityAssociation")
     }
 
     /// The Pod Identity association that this account is certain to have.
-    pub(crate) fn association(&self, namespace: Option<&str>, name: &str) -> Option<&'a AccountRole> {
-        self.in_every_cluster(|cluster| {
+    pub(crate) fn association(self, namespace: Option<&str>, name: &str) -> Option<&'a AccountRole> {
+        self.scope.in_every_cluster(|cluster| {
             let mut roles = cluster.identities.accounts.possibly_for(namespace, name).into_iter();
             roles.find(|role| role.pod_identity && role.is_for(namespace, name).is_yes())
         })

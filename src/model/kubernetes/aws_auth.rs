@@ -86,20 +86,30 @@ pub(crate) fn bare_token(value: Node<'_>) -> Option<Place> {
         .then_some(place)
 }
 
-impl<'a> Scope<'a> {
+/// How a scope's cluster tells who may use it.
+#[derive(Clone, Copy)]
+pub(crate) struct Access<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Access<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
     /// The copies of aws-auth in this scope.
-    pub(crate) fn aws_auth(&self) -> impl Iterator<Item = AwsAuth<'a>> + use<'a> {
-        self.applied.called("ConfigMap", "aws-auth").filter(|object| !object.possible).filter_map(AwsAuth::of)
+    pub(crate) fn aws_auth(self) -> impl Iterator<Item = AwsAuth<'a>> + use<'a> {
+        self.scope.applied.called("ConfigMap", "aws-auth").filter(|object| !object.possible).filter_map(AwsAuth::of)
     }
 
     /// Those of every scope that might share the cluster.
-    pub(crate) fn any_aws_auth(&self) -> impl Iterator<Item = AwsAuth<'a>> + use<'a> {
-        self.inventory.called("ConfigMap", Some("aws-auth")).filter_map(|(_, object)| AwsAuth::of(object))
+    pub(crate) fn any_aws_auth(self) -> impl Iterator<Item = AwsAuth<'a>> + use<'a> {
+        self.scope.inventory.called("ConfigMap", Some("aws-auth")).filter_map(|(_, object)| AwsAuth::of(object))
     }
 
     /// Where the cluster is given this authentication mode, if it has it.
-    pub(crate) fn authenticates_by(&self, mode: &str) -> Option<Place> {
-        self.in_every_cluster(|cluster| {
+    pub(crate) fn authenticates_by(self, mode: &str) -> Option<Place> {
+        self.scope.in_every_cluster(|cluster| {
             let own = cluster.identities.authentication_mode.as_ref()?;
             (own.value == mode).then(|| own.place.clone())
         })

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use crate::model::{Addon, Controller, ControllerVersion, Install, Object, Scope, Version, rows};
+use crate::model::{Addon, Controller, ControllerVersion, Install, Installs, Object, Scope, Version, rows};
 use crate::source::Reference;
 use crate::syntax::Fact;
 
@@ -92,7 +92,7 @@ impl<'a> Installed<'a> {
         let stated = scope.facts.installed.iter();
         let stated = stated.filter_map(|(name, version)| Some((Controller::named(name)?, Install::Stated(version))));
         let releases = &scope.applied.releases;
-        scope.own_installs().chain(stated).map(move |(controller, install)| {
+        Installs::of(scope).own_installs().chain(stated).map(move |(controller, install)| {
             let mut version = install.version();
             // The image of a remote chart comes with the chart's version.
             if let (Install::Pods(workload, _), Some(version)) = (install, &mut version)

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::load_balancer::{AlbClass, Listener, annotation};
 use crate::model::scope::inventory::{Found, Lookup};
-use crate::model::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, Nlb, Object, Scope};
+use crate::model::{ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, Installs, Nlb, Object, Routes, Scope};
 use crate::syntax::{Node, Place, Truth};
 
 /// No more members of a group are compared across scopes, so that the time stays linear.
@@ -19,13 +19,23 @@ pub(crate) enum DefaultTargets {
     NotShown,
 }
 
-impl<'a> Scope<'a> {
-    /// The Ingresses that get an Application Load Balancer.
-    pub(crate) fn albs(&self) -> Vec<Alb<'a>> {
-        self.albs_among(self.ingresses().chain(self.applied.chart_objects("Ingress")))
+/// The load balancers that a scope's Ingresses and Services get.
+#[derive(Clone, Copy)]
+pub(crate) struct Balancers<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Balancers<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
     }
 
-    fn albs_among(&self, ingresses: impl Iterator<Item = &'a Object>) -> Vec<Alb<'a>> {
+    /// The Ingresses that get an Application Load Balancer.
+    pub(crate) fn albs(self) -> Vec<Alb<'a>> {
+        self.albs_among(Routes::of(self.scope).ingresses().chain(self.scope.applied.chart_objects("Ingress")))
+    }
+
+    fn albs_among(self, ingresses: impl Iterator<Item = &'a Object>) -> Vec<Alb<'a>> {
         let default = OnceCell::new();
         let class_of = |ingress: &'a Object| {
             let (annotated, name) =
@@ -38,7 +48,7 @@ impl<'a> Scope<'a> {
                     .then(|| AlbClass { params: Node::unset(), is_auto_mode: self.may_serve_by_auto_mode() });
             }
             match name.str_or("")? {
-                "" => *default.get_or_init(|| self.agreed_class(&self.default_classes("IngressClass"))),
+                "" => *default.get_or_init(|| self.agreed_class(&self.scope.default_classes("IngressClass"))),
                 name => self.alb_class(name),
             }
         };
@@ -46,11 +56,11 @@ impl<'a> Scope<'a> {
     }
 
     /// With those that charts get a load balancer's annotations for.
-    pub(crate) fn services(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
-        self.applied.of_kind("", "Service").chain(self.applied.chart_objects("Service"))
+    pub(crate) fn services(self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        self.scope.applied.of_kind("", "Service").chain(self.scope.applied.chart_objects("Service"))
     }
 
-    pub(crate) fn nlbs(&self) -> impl Iterator<Item = Nlb<'a>> + use<'a> {
+    pub(crate) fn nlbs(self) -> impl Iterator<Item = Nlb<'a>> + use<'a> {
         self.services().map(|service| Nlb { service }).filter(|nlb| match nlb.service.spec().get("type").str() {
             Some("LoadBalancer") if nlb.class().is_absent() => true,
             Some(_) => nlb.is_claimed().is_yes(),
@@ -58,13 +68,13 @@ impl<'a> Scope<'a> {
         })
     }
 
-    fn alb_class(&self, name: &'a str) -> Option<AlbClass<'a>> {
-        let classes = self.alternatives("IngressClass", name)?;
+    fn alb_class(self, name: &'a str) -> Option<AlbClass<'a>> {
+        let classes = self.scope.alternatives("IngressClass", name)?;
         if !classes.is_empty() {
             return self.agreed_class(&classes);
         }
         // The controller's chart makes the class, and its parameters if it is given any.
-        let mut charts = self.installs(Controller::LoadBalancer);
+        let mut charts = Installs::of(self.scope).installs(Controller::LoadBalancer);
         charts.retain(|install| {
             matches!(install, Install::Chart(_))
                 && install.values().get("ingressClass").str_or("alb").unwrap_or("alb") == name
@@ -74,7 +84,7 @@ impl<'a> Scope<'a> {
             [] if name != "alb" => return None,
             _ if ["IngressClass", "IngressClassParams"]
                 .iter()
-                .any(|kind| self.facts.lists_object(kind, None, Some(name))) =>
+                .any(|kind| self.scope.facts.lists_object(kind, None, Some(name))) =>
             {
                 Node::unknown()
             }
@@ -86,13 +96,17 @@ impl<'a> Scope<'a> {
     }
 
     /// For a class that the tree does not hold.
-    fn may_serve_by_auto_mode(&self) -> Truth {
-        let may_be_auto = self.clusters.iter().any(|cluster| !cluster.in_auto_mode().is_no());
-        if may_be_auto && self.installs(Controller::LoadBalancer).is_empty() { Truth::Unknown } else { Truth::No }
+    fn may_serve_by_auto_mode(self) -> Truth {
+        let may_be_auto = self.scope.clusters.iter().any(|cluster| !cluster.in_auto_mode().is_no());
+        if may_be_auto && Installs::of(self.scope).installs(Controller::LoadBalancer).is_empty() {
+            Truth::Unknown
+        } else {
+            Truth::No
+        }
     }
 
     /// What holds whichever of these IngressClasses is the cluster's.
-    fn agreed_class(&self, classes: &[&'a Object]) -> Option<AlbClass<'a>> {
+    fn agreed_class(self, classes: &[&'a Object]) -> Option<AlbClass<'a>> {
         let controller = classes.first()?.spec().get("controller").str()?;
         let is_auto_mode = controller == "eks.amazonaws.com/alb";
         if !(is_auto_mode || controller == "ingress.k8s.aws/alb")
@@ -100,8 +114,9 @@ impl<'a> Scope<'a> {
         {
             return None;
         }
-        let named =
-            |class: &'a Object| self.alternatives("IngressClassParams", class.spec().at("parameters.name").str()?);
+        let named = |class: &'a Object| {
+            self.scope.alternatives("IngressClassParams", class.spec().at("parameters.name").str()?)
+        };
         let params = match classes {
             _ if classes.iter().all(|class| class.spec().get("parameters").is_absent()) => Node::unset(),
             [class] if let Some(&[params]) = named(class).as_deref() => params.spec(),
@@ -110,17 +125,21 @@ impl<'a> Scope<'a> {
         Some(AlbClass { params, is_auto_mode: is_auto_mode.into() })
     }
 
-    pub(crate) fn default_targets(&self) -> DefaultTargets {
+    pub(crate) fn default_targets(self) -> DefaultTargets {
         let mut shown = DefaultTargets::NotShown;
-        for install in
-            self.installs(Controller::LoadBalancer).into_iter().filter(|install| !matches!(install, Install::Stated(_)))
+        for install in Installs::of(self.scope)
+            .installs(Controller::LoadBalancer)
+            .into_iter()
+            .filter(|install| !matches!(install, Install::Stated(_)))
         {
             let setting = install.setting("defaultTargetType", "--default-target-type");
             if setting.node().str_or("instance") != Some("instance") {
                 return DefaultTargets::Ip;
             }
             // Another scope's controller is this cluster's only if both are bound to it.
-            if !self.clusters.is_empty() || self.own_installs().any(|(own, _)| own == Controller::LoadBalancer) {
+            if !self.scope.clusters.is_empty()
+                || Installs::of(self.scope).own_installs().any(|(own, _)| own == Controller::LoadBalancer)
+            {
                 shown = DefaultTargets::Instance(if setting.node().is_set() {
                     setting.node().place()
                 } else {
@@ -131,16 +150,17 @@ impl<'a> Scope<'a> {
         shown
     }
 
-    fn members(&self, group: &'a str) -> impl Iterator<Item = Found<'a>> + use<'a> {
+    fn members(self, group: &'a str) -> impl Iterator<Item = Found<'a>> + use<'a> {
         let key = |ingress: &'a Object| {
             (ingress.kind() == "Ingress").then(|| annotation(ingress, ALB_PREFIX, "group.name").written())?
         };
-        self.inventory.look_up(Lookup::GroupMember, key, group)
+        self.scope.inventory.look_up(Lookup::GroupMember, key, group)
     }
 
     /// Whether an Ingress of any scope that might share the cluster names this group and may listen with HTTPS.
-    pub(crate) fn has_secure_member(&self, group: &'a str, port: i64) -> bool {
-        let members = self.members(group).map(|(_, ingress)| ingress).chain(self.applied.chart_objects("Ingress"));
+    pub(crate) fn has_secure_member(self, group: &'a str, port: i64) -> bool {
+        let members =
+            self.members(group).map(|(_, ingress)| ingress).chain(self.scope.applied.chart_objects("Ingress"));
         members.enumerate().any(|(count, ingress)| {
             let plain = Alb { ingress, class: AlbClass { params: Node::unset(), is_auto_mode: Truth::No } };
             let is_secure = |all: Vec<Listener>| all.iter().any(|listener| listener.is_secure && listener.port == port);
@@ -150,15 +170,16 @@ impl<'a> Scope<'a> {
 
     /// The members of a group in the scopes that come before this one and have its cluster's definition.
     /// A scope that has an Ingress of the same name as one of these is an alternative to this one.
-    pub(crate) fn earlier_members(&self, group: &'a str) -> Vec<Alb<'a>> {
-        let is_other = |(home, _): &Found<'a>| !std::ptr::eq(*home, self.applied);
+    pub(crate) fn earlier_members(self, group: &'a str) -> Vec<Alb<'a>> {
+        let is_other = |(home, _): &Found<'a>| !std::ptr::eq(*home, self.scope.applied);
         let mut found: Vec<_> = self
             .members(group)
             .take(MOST_MEMBERS)
-            .take_while(|found| !self.clusters.is_empty() && is_other(found))
+            .take_while(|found| !self.scope.clusters.is_empty() && is_other(found))
             .collect();
-        let has_copy =
-            |ingress: &Object| ingress.name().is_none_or(|name| self.applied.called("Ingress", name).next().is_some());
+        let has_copy = |ingress: &Object| {
+            ingress.name().is_none_or(|name| self.scope.applied.called("Ingress", name).next().is_some())
+        };
         let alternatives: Vec<_> =
             found.iter().filter(|(_, ingress)| has_copy(ingress)).map(|&(home, _)| home).collect();
         found.retain(|(home, ingress)| {

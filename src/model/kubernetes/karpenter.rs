@@ -1,6 +1,6 @@
 //! Karpenter's node pools and classes, and what the names of official images say.
 
-use crate::model::{Architecture, Cluster, Controller, ControllerVersion, Object, Os, Scope, Version};
+use crate::model::{Architecture, Cluster, Controller, ControllerVersion, Installs, Object, Os, Scope, Version};
 use crate::syntax::{Fact, HOLE, Node};
 
 pub(crate) const DISCOVERY_TAG: &str = "karpenter.sh/discovery";
@@ -135,25 +135,35 @@ impl<'a> ImageName<'a> {
     }
 }
 
-impl<'a> Scope<'a> {
-    pub(crate) fn node_pools(&self) -> impl Iterator<Item = NodePool<'a>> + use<'a> {
-        self.applied.of_kind("karpenter.sh", "NodePool").map(NodePool)
+/// A scope's node pools and classes, and the Karpenter that reads them.
+#[derive(Clone, Copy)]
+pub(crate) struct Pools<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Pools<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
     }
 
-    pub(crate) fn node_classes(&self) -> impl Iterator<Item = NodeClass<'a>> + use<'a> {
-        self.applied.of_kind("karpenter.k8s.aws", "EC2NodeClass").map(NodeClass)
+    pub(crate) fn node_pools(self) -> impl Iterator<Item = NodePool<'a>> + use<'a> {
+        self.scope.applied.of_kind("karpenter.sh", "NodePool").map(NodePool)
+    }
+
+    pub(crate) fn node_classes(self) -> impl Iterator<Item = NodeClass<'a>> + use<'a> {
+        self.scope.applied.of_kind("karpenter.k8s.aws", "EC2NodeClass").map(NodeClass)
     }
 
     /// The EC2NodeClass of a pool, if the tree has exactly one that it may be.
-    pub(crate) fn class_of(&self, pool: NodePool<'a>) -> Option<NodeClass<'a>> {
+    pub(crate) fn class_of(self, pool: NodePool<'a>) -> Option<NodeClass<'a>> {
         let (kind, name) = pool.class_ref().filter(|(kind, _)| *kind == "EC2NodeClass")?;
-        let &[class] = self.alternatives(kind, name.str()?)?.as_slice() else { return None };
+        let &[class] = self.scope.alternatives(kind, name.str()?)?.as_slice() else { return None };
         (!class.possible).then_some(NodeClass(class))
     }
 
     /// The oldest and the newest release of Karpenter that the tree shows, if it shows the release of each install.
-    pub(crate) fn karpenter_versions(&self) -> Option<[Fact<ControllerVersion>; 2]> {
-        let installs = self.installs(Controller::Karpenter).into_iter();
+    pub(crate) fn karpenter_versions(self) -> Option<[Fact<ControllerVersion>; 2]> {
+        let installs = Installs::of(self.scope).installs(Controller::Karpenter).into_iter();
         let mut versions: Vec<_> = installs.map(|install| install.version()).collect::<Option<_>>()?;
         versions.sort_by_key(|version| (version.value.0, version.value.1, version.value.2));
         Some([versions.first()?.clone(), versions.last()?.clone()])

@@ -130,15 +130,25 @@ impl PodLabels {
     }
 }
 
-impl<'a> Scope<'a> {
-    pub(crate) fn ingresses(&self) -> impl Iterator<Item = &'a Object> + use<'a> {
-        let applied = self.applied;
+/// The ways from a scope's Ingresses and bindings to Services, and on to pods.
+#[derive(Clone, Copy)]
+pub(crate) struct Routes<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Routes<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
+    pub(crate) fn ingresses(self) -> impl Iterator<Item = &'a Object> + use<'a> {
+        let applied = self.scope.applied;
         ["networking.k8s.io", "extensions"].into_iter().flat_map(move |group| applied.of_kind(group, "Ingress"))
     }
 
     /// Each TargetGroupBinding, the controller's or Auto Mode's, and what it binds.
-    pub(crate) fn target_bindings(&self) -> impl Iterator<Item = (&'a Object, ServiceRef)> + use<'a> {
-        let applied = self.applied;
+    pub(crate) fn target_bindings(self) -> impl Iterator<Item = (&'a Object, ServiceRef)> + use<'a> {
+        let applied = self.scope.applied;
         let bindings = ["elbv2.k8s.aws", "eks.amazonaws.com"]
             .into_iter()
             .flat_map(move |group| applied.of_kind(group, "TargetGroupBinding"));
@@ -149,29 +159,29 @@ impl<'a> Scope<'a> {
     }
 
     /// Follows a reference from `owner` to an object in its own namespace. With that unknown, it stays in the scope.
-    pub(crate) fn beside<'s>(&self, owner: &'s Object, kind: &'s str, name: &'s str) -> Option<Found<'s>>
+    pub(crate) fn beside<'o>(self, owner: &'o Object, kind: &'o str, name: &'o str) -> Option<Found<'o>>
     where
-        'a: 's,
+        'a: 'o,
     {
-        let found = self.resolve(kind, owner.namespace(), name)?;
-        let is_near = owner.namespace().is_some() || std::ptr::eq(found.0, self.applied);
+        let found = self.scope.resolve(kind, owner.namespace(), name)?;
+        let is_near = owner.namespace().is_some() || std::ptr::eq(found.0, self.scope.applied);
         (is_near && owner.shares_namespace(found.1).is_yes()).then_some(found)
     }
 
     /// The Service that a backend of `owner` leads to.
-    pub(crate) fn backend<'s>(&self, owner: &'s Object, reference: &'s ServiceRef) -> Option<Found<'s>>
+    pub(crate) fn backend<'o>(self, owner: &'o Object, reference: &'o ServiceRef) -> Option<Found<'o>>
     where
-        'a: 's,
+        'a: 'o,
     {
         let name = reference.name().filter(|_| reference.is_action().is_no())?;
         self.beside(owner, "Service", name).filter(|(_, service)| service.group().is_empty())
     }
 
     /// Whether a pod of any scope that might share the cluster may be behind this Service.
-    pub(crate) fn may_have_pods(&self, service: &Object, selector: Node<'_>) -> bool {
+    pub(crate) fn may_have_pods(self, service: &Object, selector: Node<'_>) -> bool {
         let has_pods = |scope: &Applied| !scope.selected(service, Selector::of_map(selector)).is_empty();
-        has_pods(self.applied)
-            || self.inventory.0.iter().any(|part| {
+        has_pods(self.scope.applied)
+            || self.scope.inventory.0.iter().any(|part| {
                 let labels = part.pod_labels.get_or_init(|| PodLabels::new(&part.scopes));
                 labels.candidates(selector).any(|home| has_pods(part.scopes[home]))
             })

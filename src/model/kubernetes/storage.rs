@@ -83,39 +83,54 @@ impl<'a> Provisioning<'a> {
     }
 }
 
-impl<'a> Scope<'a> {
-    /// The claims that need a new volume: they name none, and none in the tree may be bound to them.
-    pub(crate) fn dynamic_claims(&self) -> impl Iterator<Item = Claim<'a>> {
-        let claims = self.applied.of_kind("", "PersistentVolumeClaim").map(Claim::of);
-        claims.chain(self.applied.workloads().flat_map(Claim::made_by)).filter(|claim| self.is_dynamic(*claim))
+/// A scope's claims, and what serves them.
+#[derive(Clone, Copy)]
+pub(crate) struct Volumes<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Volumes<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
     }
 
-    pub(crate) fn is_dynamic(&self, claim: Claim<'a>) -> bool {
+    /// The claims that need a new volume: they name none, and none in the tree may be bound to them.
+    pub(crate) fn dynamic_claims(self) -> impl Iterator<Item = Claim<'a>> {
+        let claims = self.scope.applied.of_kind("", "PersistentVolumeClaim").map(Claim::of);
+        claims
+            .chain(self.scope.applied.workloads().flat_map(Claim::made_by))
+            .filter(move |claim| self.is_dynamic(*claim))
+    }
+
+    pub(crate) fn is_dynamic(self, claim: Claim<'a>) -> bool {
         let class_of = |volume: &'a Object| {
             volume.is("", "PersistentVolume").then(|| volume.spec().get("storageClassName").str_or(""))
         };
-        let has_volume = |class| self.inventory.look_up(Lookup::VolumeClass, class_of, class).next().is_some();
+        let has_volume = |class| self.scope.inventory.look_up(Lookup::VolumeClass, class_of, class).next().is_some();
         let name = claim.class_name();
         claim.spec().is_set()
             && claim.spec().get("volumeName").str_or("") == Some("")
             && claim.spec().get("selector").is_absent()
             && name.str() != Some("")
             && name.str_or("").is_some_and(|name| !has_volume(Some(name)) && !has_volume(None))
-            && !self.facts.lists_object("PersistentVolume", None, None)
+            && !self.scope.facts.lists_object("PersistentVolume", None, None)
     }
 
-    pub(crate) fn default_storage_classes(&self) -> Vec<&'a Object> {
-        self.default_classes("StorageClass")
+    pub(crate) fn default_storage_classes(self) -> Vec<&'a Object> {
+        self.scope.default_classes("StorageClass")
     }
 
     /// `None` unless the claim's class is known to be one of AWS's drivers.
-    pub(crate) fn provisioning(&self, claim: Claim<'a>) -> Option<Provisioning<'a>> {
+    pub(crate) fn provisioning(self, claim: Claim<'a>) -> Option<Provisioning<'a>> {
         let name = claim.class_name().str_or("")?;
-        let classes =
-            if name.is_empty() { self.default_storage_classes() } else { self.alternatives("StorageClass", name)? };
+        let classes = if name.is_empty() {
+            self.default_storage_classes()
+        } else {
+            self.scope.alternatives("StorageClass", name)?
+        };
         let driver = |class: &Object| Driver::named(class.node().get("provisioner"));
         let Some(&class) = classes.first() else {
-            let is_built_in = name == "gp2" && self.clusters.iter().all(|cluster| cluster.is_eks());
+            let is_built_in = name == "gp2" && self.scope.clusters.iter().all(|cluster| cluster.is_eks());
             return is_built_in.then(|| Provisioning { driver: Fact::by_default(Driver::Ebs), class: None });
         };
         let parameters = |class: &Object| class.node().get("parameters").to_json();
@@ -125,8 +140,9 @@ impl<'a> Scope<'a> {
     }
 
     /// The driver of the volume that a claim names.
-    pub(crate) fn bound_driver(&self, claim: Claim<'a>) -> Option<Fact<Driver>> {
-        let &[volume] = self.alternatives("PersistentVolume", claim.spec().get("volumeName").str()?)?.as_slice() else {
+    pub(crate) fn bound_driver(self, claim: Claim<'a>) -> Option<Fact<Driver>> {
+        let &[volume] = self.scope.alternatives("PersistentVolume", claim.spec().get("volumeName").str()?)?.as_slice()
+        else {
             return None;
         };
         let (legacy, driver) = (volume.spec().get("awsElasticBlockStore"), volume.spec().at("csi.driver"));

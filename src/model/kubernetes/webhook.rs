@@ -37,9 +37,19 @@ impl Caller<'_> {
     }
 }
 
-impl<'a> Scope<'a> {
-    fn callers(&self) -> impl Iterator<Item = Caller<'a>> {
-        let applied = self.applied;
+/// What the API server calls in a scope.
+#[derive(Clone, Copy)]
+pub(crate) struct Webhooks<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Webhooks<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
+    fn callers(self) -> impl Iterator<Item = Caller<'a>> {
+        let applied = self.scope.applied;
         let kinds = ["ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"].into_iter();
         let admission =
             kinds.flat_map(|kind| applied.of_kind("admissionregistration.k8s.io", kind)).flat_map(|object| {
@@ -61,16 +71,16 @@ impl<'a> Scope<'a> {
     }
 
     /// Each pod that a caller is certain to reach.
-    pub(crate) fn webhook_backends(&self) -> Vec<Backend<'a>> {
+    pub(crate) fn webhook_backends(self) -> Vec<Backend<'a>> {
         self.callers().filter_map(|caller| self.follow(caller)).flatten().collect()
     }
 
-    fn follow(&self, caller: Caller<'a>) -> Option<Vec<Backend<'a>>> {
+    fn follow(self, caller: Caller<'a>) -> Option<Vec<Backend<'a>>> {
         let (name, namespace) = (caller.reference.get("name").str()?, caller.reference.get("namespace"));
         let (home, service) = match namespace.str() {
-            Some(namespace) => self.resolve("Service", Some(namespace), name)?,
+            Some(namespace) => self.scope.resolve("Service", Some(namespace), name)?,
             // One placeholder is filled the same way throughout a scope.
-            None => self.resolve("Service", None, name).filter(|(_, service)| {
+            None => self.scope.resolve("Service", None, name).filter(|(_, service)| {
                 namespace.written().is_some()
                     && service.node().at("metadata.namespace").written() == namespace.written()
             })?,

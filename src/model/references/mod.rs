@@ -24,6 +24,7 @@ pub(crate) use slips::{Evidence, Slip};
 
 use super::scope::inventory::MOST_ALTERNATIVES;
 use super::{Applied, Mention, Patterns, Scope};
+use crate::model::Credentials;
 use crate::syntax::Place;
 use demand::Demand;
 use lexicon::Lexicon;
@@ -167,8 +168,8 @@ impl<'a> Names<'a> {
 
     /// Where a cluster's definition makes the service account that a reference names.
     fn defined_account(&self, reference: &Reference<'a>) -> Option<Place> {
-        let roles =
-            (reference.kind == "ServiceAccount").then(|| self.scope.account_roles(reference.namespace, reference.name));
+        let roles = (reference.kind == "ServiceAccount")
+            .then(|| Credentials::of(self.scope).account_roles(reference.namespace, reference.name));
         roles?.find(|role| role.creates_account).map(|role| role.place.clone())
     }
 

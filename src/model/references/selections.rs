@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::lexicon::{Lexicon, Nearness};
 use super::tables::{ByKind, REFERENCES, rows_of};
 use super::{Names, Referrer};
-use crate::model::{Applied, Object, Selector, Sought, Workload};
+use crate::model::{Applied, Object, Routes, Selector, Sought, Workload};
 use crate::syntax::{Node, Place, Value};
 
 /// How many of the objects that share a label are compared with a selector.
@@ -126,7 +126,8 @@ impl<'a> Names<'a> {
         let (missed, others): (Vec<_>, Vec<_>) =
             pairs.collect::<Option<Vec<_>>>()?.into_iter().partition(|(_, pair)| holders(pair).is_none());
         let [((key, value), pair)] = missed.as_slice() else { return None };
-        let may_select = selection.kind == "Pod" && self.scope.may_have_pods(selection.owner, selection.labels);
+        let may_select =
+            selection.kind == "Pod" && Routes::of(self.scope).may_have_pods(selection.owner, selection.labels);
         if may_select || !self.is_live(Referrer::Object(selection.owner)) {
             return None;
         }

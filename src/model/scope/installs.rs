@@ -53,55 +53,65 @@ impl Cluster {
     }
 }
 
-impl<'a> Scope<'a> {
+/// The controllers of a scope's cluster.
+#[derive(Clone, Copy)]
+pub(crate) struct Installs<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Installs<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
     /// The controllers that this scope's own files are certain to install.
-    pub(crate) fn own_installs(&self) -> impl Iterator<Item = (Controller, Install<'a>)> + use<'a> {
-        let applied = self.applied.controllers().filter(|&(_, _, is_certain)| is_certain);
-        let defined = self.defines.iter().flat_map(|cluster| cluster.controllers());
+    pub(crate) fn own_installs(self) -> impl Iterator<Item = (Controller, Install<'a>)> + use<'a> {
+        let applied = self.scope.applied.controllers().filter(|&(_, _, is_certain)| is_certain);
+        let defined = self.scope.defines.iter().flat_map(|cluster| cluster.controllers());
         applied.map(|(controller, install, _)| (controller, install)).chain(defined)
     }
 
     /// All that may put this controller into the scope's cluster. What the scope installs itself hides its neighbours'.
-    pub(crate) fn installs(&self, wanted: Controller) -> Vec<Install<'a>> {
+    pub(crate) fn installs(self, wanted: Controller) -> Vec<Install<'a>> {
         let of = |applied: &'a Applied| {
             applied.controllers().filter(move |&(controller, ..)| controller == wanted).map(|(_, install, _)| install)
         };
-        let mut found: Vec<_> = of(self.applied).take(MOST_INSTALLS).collect();
+        let mut found: Vec<_> = of(self.scope.applied).take(MOST_INSTALLS).collect();
         if found.is_empty() {
-            for part in self.inventory.0 {
+            for part in self.scope.inventory.0 {
                 let installs_any = |&home: &usize| !part.scopes[home].controller_positions().is_empty();
                 let homes = part.installing.get_or_init(|| (0..part.scopes.len()).filter(installs_any).collect());
                 found.extend(homes.iter().flat_map(|&home| of(part.scopes[home])).take(MOST_INSTALLS));
             }
         }
-        let defined = self.clusters.iter().flat_map(|cluster| cluster.controllers());
+        let defined = self.scope.clusters.iter().flat_map(|cluster| cluster.controllers());
         found.extend(defined.filter(|&(controller, _)| controller == wanted).map(|(_, install)| install));
-        let stated = self.facts.installed.iter().filter(|(name, _)| Controller::named(name) == Some(wanted));
+        let stated = self.scope.facts.installed.iter().filter(|(name, _)| Controller::named(name) == Some(wanted));
         found.extend(stated.map(|(_, version)| Install::Stated(version)));
         found
     }
 
     /// It is absent only from a cluster that the tree defines, and of which every part was read.
-    pub(crate) fn has_controller(&self, controller: Controller) -> Truth {
-        let is_hidden = self.inventory.doubts(Sought::Anywhere)
-            || !self.has_whole_cluster()
-            || !self.cluster_is(|cluster| cluster.has_unknown_addons.into()).is_no();
+    pub(crate) fn has_controller(self, controller: Controller) -> Truth {
+        let is_hidden = self.scope.inventory.doubts(Sought::Anywhere)
+            || !self.scope.has_whole_cluster()
+            || !self.scope.cluster_is(|cluster| cluster.has_unknown_addons.into()).is_no();
         Truth::from(!self.installs(controller).is_empty()) | if is_hidden { Truth::Unknown } else { Truth::No }
     }
 
     /// The selector that is certain to send a controller's pods to Fargate.
     pub(crate) fn install_on_fargate(
-        &self,
+        self,
         controller: Controller,
         install: Install<'a>,
     ) -> Option<&'a FargateSelector> {
         if let Install::Pods(workload, _) = install {
-            return self.on_fargate(workload);
+            return self.scope.on_fargate(workload);
         }
         let annotations = install.pod_values(controller).get("podAnnotations");
         let stays = annotations.get(COMPUTE_TYPE).is("ec2");
         let [key, name] = ["app.kubernetes.io/name", controller.name()].map(|text| Value::text(text, Place::default()));
         let labels = Value::map(vec![(key, name)], true, Place::default());
-        self.fargate_selector(|selector| !stays & selector.selects(install.namespace(), labels.node()))
+        self.scope.fargate_selector(|selector| !stays & selector.selects(install.namespace(), labels.node()))
     }
 }

@@ -11,9 +11,10 @@ pub(super) mod namespace;
 
 pub(crate) use applied::{Applied, LooseImage, ModuleCall, UnknownDependency};
 pub(crate) use doubts::{Sought, Unread};
+pub(crate) use installs::Installs;
 pub(crate) use inventory::{Found, Inventory, Stock};
 pub(crate) use library::{Library, Mention};
-pub(crate) use namespace::{NamespaceCreator, NamespaceUse};
+pub(crate) use namespace::{NamespaceCreator, NamespaceUse, Namespaces};
 
 use std::path::PathBuf;
 

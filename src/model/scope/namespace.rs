@@ -130,22 +130,32 @@ impl Applied {
     }
 }
 
-impl<'a> Scope<'a> {
+/// The namespaces that a scope needs.
+#[derive(Clone, Copy)]
+pub(crate) struct Namespaces<'s, 'a> {
+    scope: &'s Scope<'a>,
+}
+
+impl<'s, 'a> Namespaces<'s, 'a> {
+    pub(crate) fn of(scope: &'s Scope<'a>) -> Self {
+        Self { scope }
+    }
+
     /// Whether the namespace is there before anything of the tree is applied.
-    pub(crate) fn has_namespace_already(&self, name: &str) -> bool {
-        let with_cluster = self.clusters.iter().flat_map(|cluster| &cluster.namespaces);
+    pub(crate) fn has_namespace_already(self, name: &str) -> bool {
+        let with_cluster = self.scope.clusters.iter().flat_map(|cluster| &cluster.namespaces);
         BUILT_IN.contains(&name)
-            || self.applied.given_namespaces.contains(name)
-            || self.facts.lists_namespace(name)
+            || self.scope.applied.given_namespaces.contains(name)
+            || self.scope.facts.lists_namespace(name)
             || Truth::any(with_cluster.map(|made| could_be(made, name))) != Truth::No
     }
 
     /// Whether something unread might make the namespace in time.
-    pub(crate) fn unread_may_serve(&self, used: &NamespaceUse<'_>) -> bool {
-        if !self.inventory.doubts(Sought::Namespace(used.namespace)) {
+    pub(crate) fn unread_may_serve(self, used: &NamespaceUse<'_>) -> bool {
+        if !self.scope.inventory.doubts(Sought::Namespace(used.namespace)) {
             return false;
         }
-        let order = &self.applied.order;
+        let order = &self.scope.applied.order;
         let is_in_time = |step: StepId| {
             if step == used.slot.step {
                 return !used.stores_release();
@@ -153,19 +163,20 @@ impl<'a> Scope<'a> {
             order.unit_at(used.slot).condition.is_some() || order.relation(step.at(0), used.slot) != Relation::After
         };
         // Another scope has no order with this one, so it may well come first.
-        let mut others = self.inventory.scopes().filter(|other| !std::ptr::eq(*other, self.applied));
-        self.applied.unread_makers(used.namespace).any(is_in_time)
+        let mut others = self.scope.inventory.scopes().filter(|other| !std::ptr::eq(*other, self.scope.applied));
+        self.scope.applied.unread_makers(used.namespace).any(is_in_time)
             || others.any(|other| other.unread_makers(used.namespace).next().is_some())
     }
 
     /// The curated packages whose namespace is not there already. Their controller tries again, so no order matters.
-    pub(crate) fn package_namespace_uses(&self) -> impl Iterator<Item = NamespaceUse<'a>> {
+    pub(crate) fn package_namespace_uses(self) -> impl Iterator<Item = NamespaceUse<'a>> {
         const GROUP: &str = "packages.eks.amazonaws.com";
         let creates =
             |(_, controller): (_, &Object)| controller.spec().get("createNamespace").bool_or(false) != Some(false);
-        let packages = self.applied.of_kind(GROUP, "Package");
-        let packages = packages.filter(move |_| !self.inventory.of_kind(GROUP, "PackageBundleController").any(creates));
-        packages.filter_map(|package| {
+        let packages = self.scope.applied.of_kind(GROUP, "Package");
+        let packages =
+            packages.filter(move |_| !self.scope.inventory.of_kind(GROUP, "PackageBundleController").any(creates));
+        packages.filter_map(move |package| {
             let namespace = package.spec().get("targetNamespace").str().filter(|name| !name.is_empty())?;
             let used = NamespaceUse { namespace, slot: package.slot, user: User::Package(package) };
             (!self.has_namespace_already(namespace)).then_some(used)
@@ -173,18 +184,18 @@ impl<'a> Scope<'a> {
     }
 
     /// What needs a known namespace that is not there already, in the order of applying.
-    pub(crate) fn namespace_uses(&self) -> Vec<NamespaceUse<'a>> {
-        let objects = self.sent_objects().filter(|object| self.is_namespaced(object) == Some(true));
+    pub(crate) fn namespace_uses(self) -> Vec<NamespaceUse<'a>> {
+        let objects = self.scope.sent_objects().filter(|object| self.scope.is_namespaced(object) == Some(true));
         let objects = objects.filter_map(|object| {
             Some(NamespaceUse { namespace: object.namespace()?, slot: object.slot, user: User::Object(object) })
         });
         // The objects of a rendered release speak for themselves.
-        let releases = self.applied.releases.iter().filter(|release| release.is_stored || !release.rendered);
+        let releases = self.scope.applied.releases.iter().filter(|release| release.is_stored || !release.rendered);
         let releases = releases.filter(|release| !release.possible).filter_map(|release| {
             let namespace = release.namespace.node().str().filter(|name| !name.is_empty())?;
             Some(NamespaceUse { namespace, slot: release.slot, user: User::Release(release) })
         });
-        let records = self.applied.releases.iter().filter_map(|release| {
+        let records = self.scope.applied.releases.iter().filter_map(|release| {
             let namespace = release.stored_apart.as_ref().filter(|_| !release.possible)?;
             let name = namespace.node().str().filter(|name| !name.is_empty())?;
             Some(NamespaceUse { namespace: name, slot: release.slot, user: User::Record(release, namespace) })

@@ -1,7 +1,7 @@
 //! The control plane of EKS has no route to the addresses of an overlay network.
 
 use crate::finding::Findings;
-use crate::model::{Controller, Install, Scope};
+use crate::model::{Controller, Install, Installs, Scope, Webhooks};
 use crate::syntax::{Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -19,7 +19,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             .object(label)
             .help(format!("{help}, on a port that is free on the node"));
     };
-    for backend in scope.webhook_backends() {
+    for backend in Webhooks::of(scope).webhook_backends() {
         let host_network = backend.workload.pod().get("hostNetwork");
         if host_network.bool_or(false) == Some(false) {
             let place = host_network.place().via(backend.caller.place(), "the API server calls it");
@@ -43,7 +43,7 @@ fn calico(scope: &Scope<'_>) -> Option<Place> {
     let mut operated = scope.inventory.of_kind("operator.tigera.io", "Installation");
     operated.next().and_then(|(_, installation)| is_one_of(installation.spec().at("cni.type"), &["Calico"])).or_else(
         || {
-            scope.installs(Controller::Calico).into_iter().find_map(|install| match install {
+            Installs::of(scope).installs(Controller::Calico).into_iter().find_map(|install| match install {
                 Install::Pods(..) => ["CALICO_IPV4POOL_VXLAN", "CALICO_IPV4POOL_IPIP"]
                     .iter()
                     .find_map(|name| is_one_of(install.variable(name), &["Always", "CrossSubnet"])),
@@ -54,7 +54,7 @@ fn calico(scope: &Scope<'_>) -> Option<Place> {
 }
 
 fn cilium(scope: &Scope<'_>) -> Option<Place> {
-    let of_values = scope.installs(Controller::Cilium).into_iter().find_map(|install| {
+    let of_values = Installs::of(scope).installs(Controller::Cilium).into_iter().find_map(|install| {
         let values = install.values();
         let is_own =
             values.at("eni.enabled").is("true").is_no() && values.at("cni.chainingMode").str_or("none") == Some("none");

@@ -1,7 +1,7 @@
 //! The kubelet owns 10250 wherever a pod shares its network namespace.
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{Backend, FargateSelector, Release, Scope, Selector, Server};
+use crate::model::{Backend, FargateSelector, Release, Routes, Scope, Selector, Server, Webhooks};
 use crate::syntax::{Node, Place};
 
 const KUBELET_PORT: i64 = 10250;
@@ -69,7 +69,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 }
 
 fn check_objects(scope: &Scope<'_>, findings: &mut Findings) {
-    for backend in scope.webhook_backends().into_iter().filter(|backend| backend.port.value == KUBELET_PORT) {
+    for backend in
+        Webhooks::of(scope).webhook_backends().into_iter().filter(|backend| backend.port.value == KUBELET_PORT)
+    {
         let (caller, pod) = (backend.caller, backend.workload.object.label());
         let host_network = backend.workload.pod().get("hostNetwork");
         let host_network = (host_network.bool() == Some(true)).then(|| host_network.place());
@@ -129,7 +131,7 @@ fn move_port<'a>(scope: &Scope<'a>, backend: &Backend<'a>, free: &str) -> Option
         }
         let variables = container.get("env").items().filter(|variable| !is_kubelets(variable.get("name")));
         let data = |reference: Node<'a>| {
-            Some(scope.beside(pod, "ConfigMap", reference.get("name").str()?)?.1.node().get("data"))
+            Some(Routes::of(scope).beside(pod, "ConfigMap", reference.get("name").str()?)?.1.node().get("data"))
         };
         for variable in variables {
             let reference = variable.at("valueFrom.configMapKeyRef");

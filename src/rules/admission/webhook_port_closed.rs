@@ -1,7 +1,7 @@
 //! The nodes' security groups keep the control plane from the port of a pod that it calls.
 
 use crate::finding::Findings;
-use crate::model::{ControllerVersion, Scope};
+use crate::model::{Capacity, ControllerVersion, Scope, Webhooks};
 use crate::syntax::Place;
 
 /// The port of the add-on, and the first version that is known to use it.
@@ -9,8 +9,8 @@ use crate::syntax::Place;
 const METRICS_SERVER: (ControllerVersion, i64) = (ControllerVersion(0, 8, None), 10251);
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for backend in scope.webhook_backends() {
-        if scope.fargate_selectors().all(|selector| selector.takes(backend.workload).is_no()) {
+    for backend in Webhooks::of(scope).webhook_backends() {
+        if Capacity::of(scope).fargate_selectors().all(|selector| selector.takes(backend.workload).is_no()) {
             let place = backend.port.place.via(backend.caller.place(), "the API server calls it");
             let pod = format!("the {} of {}", backend.caller.noun(), backend.workload.object.label());
             check_port(scope, &pod, backend.port.value, place, findings);
@@ -18,9 +18,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     }
     for release in &scope.applied.releases {
         let servers = release.servers().filter(|server| server.is_called);
-        for server in
-            servers.filter(|server| scope.fargate_selectors().all(|selector| server.is_taken_by(selector).is_no()))
-        {
+        for server in servers.filter(|server| {
+            Capacity::of(scope).fargate_selectors().all(|selector| server.is_taken_by(selector).is_no())
+        }) {
             let place = if server.port_value.is_set() { server.port_value.place() } else { release.place.clone() };
             check_port(scope, &format!("the {} of {}", server.role, release.label), server.port, place, findings);
         }

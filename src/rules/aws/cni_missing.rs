@@ -1,12 +1,12 @@
 //! A managed node group waits for Ready nodes, and nothing gives them a network in time.
 
 use crate::finding::Findings;
-use crate::model::{Cni, Controller, Scope};
+use crate::model::{Cni, Controller, Installs, Scope};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for (cluster, scope) in scope.own_clusters() {
         let (Some(defaults), Some(group)) = (&cluster.default_addons, cluster.node_groups.first()) else { continue };
-        let is_installed = |controller| !scope.installs(controller).is_empty();
+        let is_installed = |controller| !Installs::of(&scope).installs(controller).is_empty();
         let (place, fault) = match &cluster.cni {
             Cni::InTime => continue,
             Cni::Late(place) => (place.clone(), "the CNI is installed only once the nodes are Ready"),

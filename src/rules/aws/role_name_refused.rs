@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::finding::Findings;
-use crate::model::{Role, Scope};
+use crate::model::{Credentials, Role, Scope};
 use crate::rules::cluster::REFUSED;
 use crate::rules::faults::Faults;
 use crate::syntax::HOLE;
@@ -14,7 +14,7 @@ const LONGEST_PREFIX: usize = LONGEST - 26;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, REFUSED);
-    for roles in scope.own_roles() {
+    for roles in Credentials::of(scope).own_roles() {
         let mut taken: HashMap<_, &Role> = HashMap::new();
         for role in roles.all() {
             if role.serves_cluster {

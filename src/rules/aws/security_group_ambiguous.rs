@@ -1,10 +1,12 @@
 //! The load balancer controller cannot tell which of a node's security groups to open.
 
 use crate::finding::Findings;
-use crate::model::{Controller, Scope};
+use crate::model::{Controller, Installs, Scope};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for (_, install) in scope.own_installs().filter(|(controller, _)| *controller == Controller::LoadBalancer) {
+    for (_, install) in
+        Installs::of(scope).own_installs().filter(|(controller, _)| *controller == Controller::LoadBalancer)
+    {
         // With these tags it looks for another group.
         if !install.setting("serviceTargetENISGTags", "--service-target-eni-security-group-tags").node().is_absent() {
             continue;

@@ -1,7 +1,7 @@
 //! User data that EKS refuses, or that a node does not read as it is meant.
 
 use crate::finding::Findings;
-use crate::model::{NodeGroup, Os, Scope, Version};
+use crate::model::{NodeGroup, Os, Pools, Scope, Version};
 use crate::syntax::{HOLE, Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -10,7 +10,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         check_removed_flag(scope, group, findings);
     }
     // Karpenter parses the parts itself, to merge its own in.
-    for class in scope.node_classes() {
+    for class in Pools::of(scope).node_classes() {
         if class.os().is_some_and(|os| matches!(os.value, Os::AmazonLinux2 | Os::AmazonLinux2023)) {
             check_headers(class.0.spec().get("userData"), "Karpenter", findings);
         }

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{Arn, Mappings, Object, Scope, role_name};
+use crate::model::{Access, Arn, Mappings, Object, Scope, role_name};
 use crate::syntax::{Fact, HOLE, Node};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for map in scope.aws_auth() {
-        if let Some(mode) = scope.authenticates_by("API") {
+    for map in Access::of(scope).aws_auth() {
+        if let Some(mode) = Access::of(scope).authenticates_by("API") {
             findings
                 .warning(
                     map.0.node().at("metadata.name").place(),
@@ -29,7 +29,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             check_repeats(map.0, mappings, findings);
         }
     }
-    for (cluster, scope) in scope.own_clusters().filter(|(_, scope)| scope.authenticates_by("API").is_none()) {
+    for (cluster, scope) in
+        scope.own_clusters().filter(|(_, scope)| Access::of(scope).authenticates_by("API").is_none())
+    {
         let arns = cluster.identities.mappings.iter().map(|mapping| &mapping.arn);
         let listed = arns.clone().map(|arn| arn.value.to_lowercase()).collect();
         arns.for_each(|arn| check_arn(&scope, cluster.label(), arn, &listed, findings));
@@ -57,7 +59,7 @@ fn check_arn(
     if right.as_ref().is_some_and(|right| listed.contains(&right.to_lowercase())) {
         return;
     }
-    let mode = scope.authenticates_by("CONFIG_MAP");
+    let mode = Access::of(scope).authenticates_by("CONFIG_MAP");
     let condition = if mode.is_some() { "" } else { ", unless an access entry covers it" };
     let repair = right
         .as_ref()

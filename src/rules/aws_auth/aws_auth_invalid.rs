@@ -1,14 +1,14 @@
 //! The YAML inside aws-auth is wrong, and the API server never looks at it.
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Mappings, Scope, bare_token};
+use crate::model::{Access, Mappings, Scope, bare_token};
 use crate::rules::faults::{Faults, Outcome, place};
 use crate::spelling;
 use crate::syntax::{Node, Shape};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, Outcome::error("every mapping under that key is dropped"));
-    for map in scope.aws_auth().filter(|_| scope.authenticates_by("API").is_none()) {
+    for map in Access::of(scope).aws_auth().filter(|_| Access::of(scope).authenticates_by("API").is_none()) {
         map.lists().iter().for_each(|mappings| check_list(mappings, faults.about(map.0.node())));
     }
 }

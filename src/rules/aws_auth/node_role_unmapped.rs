@@ -1,7 +1,9 @@
 //! Nodes whose role has no way into the cluster never become Ready.
 
 use crate::finding::Findings;
-use crate::model::{Cluster, Mappings, NodeClass, Object, Os, Scope, Sought, may_be_same_role, role_name};
+use crate::model::{
+    Access, Cluster, Mappings, NodeClass, Object, Os, Pools, Scope, Sought, may_be_same_role, role_name,
+};
 use crate::syntax::{Fact, Node, Place};
 
 const NODES: &str = "system:nodes";
@@ -10,8 +12,8 @@ const WINDOWS: &str = "eks:kube-proxy-windows";
 const MOST_COPIES: usize = 16;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    if let Some(mode) = scope.authenticates_by("CONFIG_MAP") {
-        for map in scope.aws_auth() {
+    if let Some(mode) = Access::of(scope).authenticates_by("CONFIG_MAP") {
+        for map in Access::of(scope).aws_auth() {
             let [roles, _] = map.lists();
             // Applying a ConfigMap with no such key leaves the cluster's own alone.
             if roles.text.is_set() && !roles.is_open() {
@@ -19,7 +21,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             }
         }
     }
-    scope.node_classes().for_each(|class| check_class(scope, class, findings));
+    Pools::of(scope).node_classes().for_each(|class| check_class(scope, class, findings));
     scope
         .applied
         .of_kind("eks.amazonaws.com", "NodeClass")
@@ -75,8 +77,9 @@ fn check_class(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings)
         return;
     };
     let needed = if class.os().is_some_and(|os| os.value == Os::Windows) { WINDOWS } else { NODES };
-    let is_api = scope.authenticates_by("API").is_some();
-    let maps: Vec<_> = scope.any_aws_auth().filter(|_| !is_api).take(MOST_COPIES).map(|map| map.lists()).collect();
+    let is_api = Access::of(scope).authenticates_by("API").is_some();
+    let maps: Vec<_> =
+        Access::of(scope).any_aws_auth().filter(|_| !is_api).take(MOST_COPIES).map(|map| map.lists()).collect();
     let may_be_mapped = maps.len() == MOST_COPIES
         || maps.iter().any(|[roles, _]| roles.is_open() || grants(roles, Some(&role.value), needed));
     if may_be_mapped

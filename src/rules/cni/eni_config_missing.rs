@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use crate::finding::Findings;
-use crate::model::{Cluster, Controller, Install, NodePool, Scope, Sought, ZONE, current_label};
+use crate::model::{Cluster, Controller, Install, Installs, NodePool, Scope, Sought, ZONE, current_label};
 use crate::syntax::Fact;
 
 const DEFAULT_LABEL: &str = "k8s.amazonaws.com/eniConfig";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for (_, install) in scope.own_installs().filter(|&(controller, _)| controller == Controller::VpcCni) {
+    for (_, install) in Installs::of(scope).own_installs().filter(|&(controller, _)| controller == Controller::VpcCni) {
         if install.variable("AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG").is("true").is_yes()
             && !scope.inventory.doubts(Sought::Anywhere)
         {

@@ -1,7 +1,7 @@
 //! Settings of the VPC CNI that stop it, that its add-on refuses, or that the nodes cannot serve.
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Controller, Install, InstanceType, Nodes, Scope, rows};
+use crate::model::{Capacity, Controller, Install, Installs, InstanceType, Nodes, Scope, rows};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
 use crate::syntax::{Fact, Node, Place, Shape};
@@ -12,7 +12,7 @@ const POD_ENI: &str = "ENABLE_POD_ENI";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, STOPS);
-    for (_, install) in scope.own_installs().filter(|&(controller, _)| controller == Controller::VpcCni) {
+    for (_, install) in Installs::of(scope).own_installs().filter(|&(controller, _)| controller == Controller::VpcCni) {
         check_settings(scope, install, faults);
         check_nodes(scope, install, faults);
         if matches!(install, Install::Addon(_)) {
@@ -21,8 +21,8 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     }
     // Where the tree shows the switch, the fault is reported there. Fargate needs no switch.
     if let Some(policy) = scope.applied.of_kind("vpcresources.k8s.aws", "SecurityGroupPolicy").next()
-        && scope.fargate_selectors().next().is_none()
-        && scope.installs(Controller::VpcCni).iter().all(|install| install.variable(POD_ENI).is_absent())
+        && Capacity::of(scope).fargate_selectors().next().is_none()
+        && Installs::of(scope).installs(Controller::VpcCni).iter().all(|install| install.variable(POD_ENI).is_absent())
     {
         check_trunks(scope, &policy.place(), faults);
     }
@@ -111,7 +111,7 @@ fn check_nodes(scope: &Scope<'_>, install: Install<'_>, faults: &mut Faults<'_>)
 /// `cause` asks for security groups for pods.
 fn check_trunks(scope: &Scope<'_>, cause: &Place, faults: &mut Faults<'_>) {
     let knows_all = || {
-        scope.ec2_nodes().is_some_and(|mut nodes| {
+        Capacity::of(scope).ec2_nodes().is_some_and(|mut nodes| {
             nodes.all(|kind| matches!(kind, Nodes::Group(group, _) if !group.has_unknown_types))
         })
     };

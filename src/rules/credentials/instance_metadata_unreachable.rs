@@ -1,17 +1,19 @@
 //! A controller asks the instance metadata service for its VPC or its credentials, and cannot reach it.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{Controller, Install, NodeClass, ROLE_ANNOTATION, Scope, Sought};
+use crate::model::{Controller, Credentials, Install, Installs, NodeClass, ROLE_ANNOTATION, Scope, Sought};
 use crate::syntax::Place;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for (controller, install) in scope.own_installs() {
+    for (controller, install) in Installs::of(scope).own_installs() {
         let Some((need, help)) = need(scope, controller, install) else { continue };
         let host_network = match install {
             Install::Pods(workload, _) => workload.pod().get("hostNetwork"),
             _ => install.pod_values(controller).get("hostNetwork"),
         };
-        let (severity, outcome, cause, label) = if let Some(selector) = scope.install_on_fargate(controller, install) {
+        let (severity, outcome, cause, label) = if let Some(selector) =
+            Installs::of(scope).install_on_fargate(controller, install)
+        {
             (Severity::Error, "Fargate does not have", selector.place.clone(), "sends the pod to Fargate")
         } else if let Some(cause) = blocked_everywhere(scope, controller).filter(|_| host_network.is("true").is_no()) {
             (Severity::Warning, "no node in the tree lets a pod reach", cause, "the hop limit is 1")
@@ -62,7 +64,9 @@ fn lacks_credentials<'a>(scope: &Scope<'a>, controller: Controller, install: Ins
                     .all(|key| values.at(key).is_absent())
         }
         Install::Pods(workload, _) => {
-            scope.account_of(workload).is_some_and(|account| account.annotations().get(ROLE_ANNOTATION).is_absent())
+            Credentials::of(scope)
+                .account_of(workload)
+                .is_some_and(|account| account.annotations().get(ROLE_ANNOTATION).is_absent())
                 && ["AWS_ACCESS_KEY_ID", "AWS_ROLE_ARN", "AWS_SHARED_CREDENTIALS_FILE"]
                     .iter()
                     .all(|name| install.variable(name).is_absent())
@@ -73,7 +77,9 @@ fn lacks_credentials<'a>(scope: &Scope<'a>, controller: Controller, install: Ins
         || !scope.inventory.doubts(Sought::Anywhere);
     lacks_own
         && is_whole
-        && install.account(controller).is_some_and(|name| !scope.may_have_role(install.namespace(), name))
+        && install
+            .account(controller)
+            .is_some_and(|name| !Credentials::of(scope).may_have_role(install.namespace(), name))
 }
 
 /// One of the settings that keep pods from the service, if all known nodes have such a one.

@@ -1,7 +1,9 @@
 //! A pod has a Pod Identity association, and cannot reach the agent that serves it.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{AccountRole, Controller, Install, ROLE_ANNOTATION, SYSTEM, Scope, Workload, variable};
+use crate::model::{
+    AccountRole, Controller, Credentials, Install, Installs, ROLE_ANNOTATION, SYSTEM, Scope, Workload, variable,
+};
 use crate::syntax::{Node, Place};
 
 const AGENT_ADDRESS: &str = "169.254.170.23";
@@ -13,8 +15,10 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     }
     check_agent(scope, findings);
     for workload in scope.applied.workloads() {
-        let Some(role) =
-            workload.account().str_or("default").and_then(|name| scope.association(workload.object.namespace(), name))
+        let Some(role) = workload
+            .account()
+            .str_or("default")
+            .and_then(|name| Credentials::of(scope).association(workload.object.namespace(), name))
         else {
             continue;
         };
@@ -22,7 +26,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         let on_windows = system.is("windows").is_yes().then(|| ("Windows", system.place()));
         match scope.on_fargate(workload).map(|selector| (ON_FARGATE, selector.place.clone())).or(on_windows) {
             Some(host) => {
-                let annotation = scope
+                let annotation = Credentials::of(scope)
                     .account_of(workload)
                     .map_or(Node::unset(), |account| account.annotations().get(ROLE_ANNOTATION));
                 report(scope, (workload.object.label(), workload.account().place()), role, annotation, host, findings);
@@ -30,13 +34,17 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             None => check_proxy(workload, role, findings),
         }
     }
-    for (controller, install) in
-        scope.own_installs().filter(|(_, install)| matches!(install, Install::Chart(_) | Install::Addon(_)))
+    for (controller, install) in Installs::of(scope)
+        .own_installs()
+        .filter(|(_, install)| matches!(install, Install::Chart(_) | Install::Addon(_)))
     {
-        let role = install.account(controller).and_then(|name| scope.association(install.namespace(), name));
+        let role =
+            install.account(controller).and_then(|name| Credentials::of(scope).association(install.namespace(), name));
         let is_daemon =
             !matches!(controller, Controller::LoadBalancer | Controller::Karpenter | Controller::Ebs | Controller::Efs);
-        if let Some((role, selector)) = role.zip(scope.install_on_fargate(controller, install)).filter(|_| !is_daemon) {
+        if let Some((role, selector)) =
+            role.zip(Installs::of(scope).install_on_fargate(controller, install)).filter(|_| !is_daemon)
+        {
             let annotation = install.pod_values(controller).at("serviceAccount.annotations").get(ROLE_ANNOTATION);
             let label = install.label().unwrap_or_else(|| controller.name().to_owned());
             report(scope, (label, install.place()), role, annotation, (ON_FARGATE, selector.place.clone()), findings);
@@ -53,7 +61,7 @@ fn report<'a>(
     findings: &mut Findings,
 ) {
     let has_other = !annotation.is_absent()
-        || scope.account_roles(Some(&role.namespace), &role.name).any(|role| !role.pod_identity);
+        || Credentials::of(scope).account_roles(Some(&role.namespace), &role.name).any(|role| !role.pod_identity);
     let condition = if has_other { " unless it falls back on its role annotation" } else { "" };
     findings
         .report(
@@ -74,7 +82,7 @@ fn check_agent(scope: &Scope<'_>, findings: &mut Findings) {
     for (cluster, scope) in
         scope.own_clusters().filter(|(cluster, _)| !cluster.identities.demands_agent && !cluster.lends_to.is_empty())
     {
-        let has_agent = scope.has_controller(Controller::PodIdentityAgent) | cluster.in_auto_mode();
+        let has_agent = Installs::of(&scope).has_controller(Controller::PodIdentityAgent) | cluster.in_auto_mode();
         if let Some(role) = cluster.identities.accounts.iter().find(|role| role.pod_identity && has_agent.is_no()) {
             findings
                 .warning(role.place.clone(), "nothing installs `eks-pod-identity-agent`, so this association gives no credentials unless it is installed elsewhere")

@@ -1,14 +1,14 @@
 //! A role annotation that gives a pod no role: its key, its place or its value is wrong.
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Account, Arn, ROLE_ANNOTATION, Scope, Workload};
+use crate::model::{Account, Arn, Credentials, ROLE_ANNOTATION, Scope, Workload};
 use crate::spelling::{is_stand_in, nearest};
 use crate::syntax::{HOLE, Node};
 
 const NO_ROLE: &str = "so the pods get no credentials from it";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for account in scope.accounts() {
+    for account in Credentials::of(scope).accounts() {
         if account.role().is_absent() { check_keys(account, findings) } else { check_value(account, findings) }
     }
     scope.applied.workloads().for_each(|workload| check_workload(scope, workload, findings));
@@ -67,10 +67,10 @@ fn check_workload<'a>(scope: &Scope<'a>, workload: Workload<'a>, findings: &mut 
         return;
     };
     let Some(name) = workload.account().str_or("default") else { return };
-    let account = scope.account_of(workload);
+    let account = Credentials::of(scope).account_of(workload);
     let lacks_role =
         account.map_or(name == "default", |account| account.annotations().get(ROLE_ANNOTATION).is_absent());
-    if lacks_role && !scope.may_have_role(workload.object.namespace(), name) {
+    if lacks_role && !Credentials::of(scope).may_have_role(workload.object.namespace(), name) {
         findings
             .warning(
                 misplaced.key_place(),

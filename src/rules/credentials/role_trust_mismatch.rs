@@ -1,11 +1,11 @@
 //! A service account, or a part of a cluster, names a role that does not trust it.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{Account, Role, RoleTaker, RoleUse, Scope, Trust, role_name};
+use crate::model::{Account, Credentials, Role, RoleTaker, RoleUse, Scope, Trust, role_name};
 use crate::syntax::{HOLE, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    scope.accounts().for_each(|account| check_account(scope, account, findings));
+    Credentials::of(scope).accounts().for_each(|account| check_account(scope, account, findings));
     for (cluster, scope) in scope.own_clusters() {
         cluster.identities.role_uses.iter().for_each(|used| check_use(&scope, used, findings));
     }
@@ -51,7 +51,7 @@ impl Refusal {
 fn check_account<'a>(scope: &Scope<'a>, account: Account<'a>, findings: &mut Findings) {
     let [namespace, name] = account.identity();
     let Some(arn) = account.role().masked() else { return };
-    let (roles, is_certain) = scope.trusts_of(account);
+    let (roles, is_certain) = Credentials::of(scope).trusts_of(account);
     let trusts: Option<Vec<_>> = roles.iter().map(|role| role.trust.as_ref()).collect();
     let Some(trusts @ [first, ..]) = trusts.as_deref() else { return };
     // Where the chart picks the account's name, only a role that trusts no account at all is certain to refuse it.
@@ -61,9 +61,9 @@ fn check_account<'a>(scope: &Scope<'a>, account: Account<'a>, findings: &mut Fin
     // An association takes the annotation's place.
     let is_associated = match name.str() {
         Some(own) if first.subjects.is_empty() => {
-            scope.may_have_role(namespace.str(), own) || scope.clusters.is_empty()
+            Credentials::of(scope).may_have_role(namespace.str(), own) || scope.clusters.is_empty()
         }
-        Some(own) => scope.association(namespace.str(), own).is_some(),
+        Some(own) => Credentials::of(scope).association(namespace.str(), own).is_some(),
         None => {
             scope.clusters.is_empty()
                 || scope.clusters.iter().any(|it| it.identities.accounts.iter().any(|role| role.pod_identity))
@@ -113,7 +113,7 @@ fn check_use(scope: &Scope<'_>, used: &RoleUse, findings: &mut Findings) {
                 .help(format!("allow the service `{service}.amazonaws.com` in the role's trust policy"));
         }
         RoleTaker::Addon(account) if !trust.may_admit_account(Some("kube-system"), account) => {
-            if scope.may_have_role(Some("kube-system"), account) {
+            if Credentials::of(scope).may_have_role(Some("kube-system"), account) {
                 return;
             }
             let refusal = Refusal::new(trust, &format!("system:serviceaccount:kube-system:{account}"));

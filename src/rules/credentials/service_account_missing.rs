@@ -1,7 +1,7 @@
 //! A pod names a service account that nothing creates in its namespace.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{Names, Reference, Scope};
+use crate::model::{Credentials, Names, Reference, Scope};
 use crate::rules::references::slips;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
@@ -15,9 +15,13 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
         if !scope.has_object("ServiceAccount", namespace, name).is_no() {
             continue;
         }
-        let role_only = scope.account_roles(namespace, name).find(|role| !role.pod_identity);
-        let defined =
-            || scope.account_roles(None, name).find(|role| role.creates_account).map(|role| role.place.clone());
+        let role_only = Credentials::of(scope).account_roles(namespace, name).find(|role| !role.pod_identity);
+        let defined = || {
+            Credentials::of(scope)
+                .account_roles(None, name)
+                .find(|role| role.creates_account)
+                .map(|role| role.place.clone())
+        };
         let of_cluster = scope.inventory.called("ServiceAccount", Some(name)).next();
         let elsewhere = scope
             .applied

@@ -1,7 +1,7 @@
 //! An image comes from an ECR registry outside the cluster's region.
 
 use crate::finding::{Draft, Findings, Repair, Severity};
-use crate::model::{EcrHost, Facts, Region, Scope};
+use crate::model::{Credentials, EcrHost, Facts, Region, Scope};
 use crate::syntax::Place;
 
 /// Amazon's add-on registry in the older regions. Each newer one has an account of its own.
@@ -11,7 +11,8 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for workload in scope.applied.workloads() {
         for image in workload.containers().map(|container| container.get("image")) {
             let Some(host) = image.masked().as_deref().and_then(EcrHost::of_image) else { continue };
-            let holders = [Some(workload.pod()), scope.account_of(workload).map(|account| account.node())];
+            let holders =
+                [Some(workload.pod()), Credentials::of(scope).account_of(workload).map(|account| account.node())];
             let mut lists = holders.into_iter().flatten().map(|holder| holder.get("imagePullSecrets"));
             let has_secrets = lists.any(|secrets| secrets.items().len() > 0 || secrets.is_open());
             if let Some(finding) = check_image(scope.facts, &host, image.place(), has_secrets, findings) {

@@ -1,10 +1,12 @@
 //! Karpenter takes its interruption queue by name.
 
 use crate::finding::Findings;
-use crate::model::{Controller, Scope};
+use crate::model::{Controller, Installs, Scope};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for (_, install) in scope.own_installs().filter(|(controller, _)| *controller == Controller::Karpenter) {
+    for (_, install) in
+        Installs::of(scope).own_installs().filter(|(controller, _)| *controller == Controller::Karpenter)
+    {
         let in_values =
             ["settings.interruptionQueue", "settings.aws.interruptionQueueName"].map(|key| install.values().at(key));
         for queue in in_values.into_iter().chain([install.variable("INTERRUPTION_QUEUE")]) {

@@ -1,7 +1,7 @@
 //! Karpenter's chart is given the cluster's name under a key that its release does not read.
 
 use crate::finding::Findings;
-use crate::model::{Controller, ControllerVersion, Scope};
+use crate::model::{Controller, ControllerVersion, Installs, Scope};
 
 const OLD_KEY: &str = "settings.aws.clusterName";
 const NEW_KEY: &str = "settings.clusterName";
@@ -12,7 +12,9 @@ const READS_BOTH: ControllerVersion = ControllerVersion(0, 32, None);
 const READS_NEW: ControllerVersion = ControllerVersion(0, 33, None);
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for (_, install) in scope.own_installs().filter(|(controller, _)| *controller == Controller::Karpenter) {
+    for (_, install) in
+        Installs::of(scope).own_installs().filter(|(controller, _)| *controller == Controller::Karpenter)
+    {
         let Some(version) = install.version().filter(|version| !version.value.is_before(FIRST)) else { continue };
         let read: &[&str] = if version.value.is_before(READS_BOTH) {
             &[OLD_KEY]

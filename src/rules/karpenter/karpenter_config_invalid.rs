@@ -3,7 +3,7 @@
 use crate::finding::Findings;
 use crate::model::names::is_in_domain;
 use crate::model::{
-    Controller, ControllerVersion, Installed, KarpenterFloor, NodeClass, NodePool, Scope, current_label, rows,
+    Controller, ControllerVersion, Installed, KarpenterFloor, NodeClass, NodePool, Pools, Scope, current_label, rows,
 };
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
@@ -20,10 +20,10 @@ const GROWING: [&str; 4] = ["instance-", "capacity-", "placement-", "nitro-"];
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let faults = &mut Faults::new(findings, REFUSED);
     // A CRD in the tree holds these rules itself, and is enforced as it stands.
-    for pool in scope.node_pools().filter(|pool| scope.definitions(pool.0).is_empty()) {
+    for pool in Pools::of(scope).node_pools().filter(|pool| scope.definitions(pool.0).is_empty()) {
         check_labels(scope, pool, faults.about(pool.0.node()));
     }
-    for class in scope.node_classes().filter(|class| scope.definitions(class.0).is_empty()) {
+    for class in Pools::of(scope).node_classes().filter(|class| scope.definitions(class.0).is_empty()) {
         check_tags(class, faults.about(class.0.node()));
     }
     check_release(scope, findings);
@@ -47,7 +47,7 @@ fn check_labels(scope: &Scope<'_>, pool: NodePool<'_>, faults: &mut Faults<'_>) 
         } else if name == "kubernetes.io/hostname" || is_in(&["karpenter.sh", "karpenter.k8s.aws"]) {
             faults.at(&key.place(), fault, help);
         } else if is_in(&["kubernetes.io", "k8s.io"]) && !is_standard {
-            match scope.karpenter_versions() {
+            match Pools::of(scope).karpenter_versions() {
                 Some([oldest, _]) if !oldest.value.is_before(OPEN_DOMAINS_SINCE) => {}
                 Some([_, newest]) if newest.value.is_before(OPEN_DOMAINS_SINCE) => {
                     faults.between(

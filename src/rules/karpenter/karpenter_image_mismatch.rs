@@ -2,18 +2,18 @@
 
 use crate::finding::{Findings, Repair};
 use crate::model::{
-    ARCHITECTURE, Architecture, ImageFamily, NodeClass, NodePool, Os, Requirement, Scope, current_label,
+    ARCHITECTURE, Architecture, ImageFamily, NodeClass, NodePool, Os, Pools, Requirement, Scope, current_label,
 };
 use crate::syntax::Truth;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for class in scope.node_classes() {
+    for class in Pools::of(scope).node_classes() {
         check_family(class, findings);
         check_user_data(class, findings);
         check_version(scope, class, findings);
     }
-    for pool in scope.node_pools() {
-        scope.class_of(pool).into_iter().for_each(|class| check_architecture(pool, class, findings));
+    for pool in Pools::of(scope).node_pools() {
+        Pools::of(scope).class_of(pool).into_iter().for_each(|class| check_architecture(pool, class, findings));
     }
 }
 

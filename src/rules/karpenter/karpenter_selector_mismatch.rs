@@ -3,7 +3,7 @@
 use wildmatch::WildMatch;
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Controller, DISCOVERY_TAG, Names, NodeClass, Reference, Scope, Tags};
+use crate::model::{Balancers, Controller, DISCOVERY_TAG, Installs, Names, NodeClass, Pools, Reference, Scope, Tags};
 use crate::rules::references::slips;
 use crate::syntax::{Node, Value};
 
@@ -23,7 +23,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             None => check_class_name(scope, &reference, findings),
         }
     }
-    for class in scope.node_classes() {
+    for class in Pools::of(scope).node_classes() {
         for (key, what, tagged) in SELECTORS {
             check_discovery(scope, class, class.0.spec().get(key), what, tagged, findings);
             class.0.spec().get(key).items().for_each(|term| check_ids(class, term, what, findings));
@@ -99,8 +99,8 @@ fn check_ids(class: NodeClass<'_>, term: Node<'_>, what: &str, findings: &mut Fi
 fn check_cluster_tag(scope: &Scope<'_>, class: NodeClass<'_>, findings: &mut Findings) {
     let has_load_balancers = || {
         scope.inventory.of_kind("networking.k8s.io", "Ingress").next().is_some()
-            || scope.nlbs().next().is_some()
-            || !scope.installs(Controller::LoadBalancer).is_empty()
+            || Balancers::of(scope).nlbs().next().is_some()
+            || !Installs::of(scope).installs(Controller::LoadBalancer).is_empty()
     };
     for term in class.0.spec().get("securityGroupSelectorTerms").items() {
         let tags: Vec<_> = term.get("tags").entries().collect();

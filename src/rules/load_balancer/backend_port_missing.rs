@@ -3,24 +3,27 @@
 use std::collections::HashMap;
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{CLASS_ANNOTATION, Object, Port, Scope, ServiceRef};
+use crate::model::{Balancers, CLASS_ANNOTATION, Object, Port, Routes, Scope, ServiceRef};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    let albs: HashMap<_, _> = scope.albs().into_iter().map(|alb| (std::ptr::from_ref(alb.ingress), alb)).collect();
-    for ingress in scope.ingresses() {
+    let albs: HashMap<_, _> =
+        Balancers::of(scope).albs().into_iter().map(|alb| (std::ptr::from_ref(alb.ingress), alb)).collect();
+    for ingress in Routes::of(scope).ingresses() {
         let alb = albs.get(&std::ptr::from_ref(ingress));
         for backend in alb.map_or_else(|| ServiceRef::of_ingress(ingress), |alb| alb.targets()) {
             check_backend(scope, ingress, &backend, alb.is_some(), findings);
         }
     }
-    for (binding, backend) in scope.target_bindings() {
+    for (binding, backend) in Routes::of(scope).target_bindings() {
         check_backend(scope, binding, &backend, true, findings);
     }
 }
 
 fn check_backend(scope: &Scope<'_>, owner: &Object, backend: &ServiceRef, is_aws: bool, findings: &mut Findings) {
     let written = backend.port.node();
-    let Some(((home, service), port)) = scope.backend(owner, backend).zip(Port::of(written)) else { return };
+    let Some(((home, service), port)) = Routes::of(scope).backend(owner, backend).zip(Port::of(written)) else {
+        return;
+    };
     if !port.is_offered_by(service).is_no() || !service.spec().get("type").is("ExternalName").is_no() {
         return;
     }

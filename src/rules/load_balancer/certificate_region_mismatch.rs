@@ -1,16 +1,19 @@
 //! A load balancer takes only certificates of its own region.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{Arn, Object, Region, Scope, comma_list};
+use crate::model::{Arn, Balancers, Object, Region, Scope, comma_list};
 use crate::spelling::is_stand_in;
 use crate::syntax::{HOLE, Node};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for alb in scope.albs().into_iter().filter(|alb| alb.replacement("certificate-arn").is_absent() && !alb.is_plain())
+    for alb in Balancers::of(scope)
+        .albs()
+        .into_iter()
+        .filter(|alb| alb.replacement("certificate-arn").is_absent() && !alb.is_plain())
     {
         check_list(scope, alb.ingress, alb.annotation("certificate-arn"), findings);
     }
-    for nlb in scope.nlbs() {
+    for nlb in Balancers::of(scope).nlbs() {
         check_list(scope, nlb.service, nlb.annotation("ssl-cert"), findings);
     }
     for params in ["elbv2.k8s.aws", "eks.amazonaws.com"]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use crate::finding::Findings;
-use crate::model::{Alb, Scope, comma_list, comma_pairs};
+use crate::model::{Alb, Balancers, Scope, comma_list, comma_pairs};
 use crate::rules::faults::{Faults, Outcome};
 use crate::syntax::{Fact, Node};
 
@@ -15,14 +15,15 @@ const IF_BOTH: Outcome<'_> = Outcome::warning("the controller stops updating the
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for alb in scope.albs() {
+    for alb in Balancers::of(scope).albs() {
         if let Some(group) = alb.group().str().filter(|name| !name.is_empty()) {
             groups.entry((group, alb.class.is_auto_mode.is_yes())).or_default().push(alb);
         }
     }
     for ((group, _), members) in groups {
         let (mut first, mut elsewhere) = (HashMap::new(), HashMap::new());
-        for alb in scope.earlier_members(group).into_iter().filter(|alb| alb.group().is(group).is_yes()) {
+        for alb in Balancers::of(scope).earlier_members(group).into_iter().filter(|alb| alb.group().is(group).is_yes())
+        {
             for (subject, own) in settings(alb) {
                 elsewhere.entry(subject).or_insert((alb, own));
             }

@@ -1,10 +1,10 @@
 //! The controller takes wildcards only in a path of type `ImplementationSpecific`.
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Scope, ingress_paths};
+use crate::model::{Balancers, Scope, ingress_paths};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for alb in scope.albs() {
+    for alb in Balancers::of(scope).albs() {
         for item in ingress_paths(alb.ingress) {
             let (path, kind) = (item.get("path"), item.get("pathType"));
             let (Some(text), Some(name @ ("Prefix" | "Exact"))) = (path.masked(), kind.str()) else { continue };

@@ -4,15 +4,15 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{ALB_PREFIX, Applied, DefaultTargets, NLB_PREFIX, Object, Scope};
+use crate::model::{ALB_PREFIX, Applied, Balancers, Capacity, DefaultTargets, NLB_PREFIX, Object, Routes, Scope};
 use crate::syntax::{Node, Place};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    let default = LazyCell::new(|| scope.default_targets());
-    for alb in scope.albs() {
+    let default = LazyCell::new(|| Balancers::of(scope).default_targets());
+    for alb in Balancers::of(scope).albs() {
         let mut seen = HashSet::new();
         for backend in alb.targets() {
-            let Some((home, service)) = scope.backend(alb.ingress, &backend) else { continue };
+            let Some((home, service)) = Routes::of(scope).backend(alb.ingress, &backend) else { continue };
             let written = alb.setting("target-type", Some(service));
             let is_default =
                 written.is_absent() && alb.class.is_auto_mode.is_no() && !matches!(*default, DefaultTargets::Ip);
@@ -48,12 +48,14 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
                 .help(format!("{help}, or give the Service `type: NodePort`"));
         }
     }
-    for (binding, backend) in scope.target_bindings() {
-        if let Some((_, service)) = scope.backend(binding, &backend).filter(|(home, _)| scope.shares_cluster(home)) {
+    for (binding, backend) in Routes::of(scope).target_bindings() {
+        if let Some((_, service)) =
+            Routes::of(scope).backend(binding, &backend).filter(|(home, _)| scope.shares_cluster(home))
+        {
             check_node_port(binding, binding.spec().get("targetType"), service, findings);
         }
     }
-    for nlb in scope.nlbs() {
+    for nlb in Balancers::of(scope).nlbs() {
         let (kind, target) = (nlb.annotation("type"), nlb.annotation("nlb-target-type"));
         if (nlb.is_claimed() & !kind.is("nlb-ip")).is_yes() {
             check_node_port(nlb.service, target, nlb.service, findings);
@@ -96,7 +98,7 @@ fn check_fargate(
     help: String,
     findings: &mut Findings,
 ) {
-    if scope.fargate_selectors().next().is_none() {
+    if Capacity::of(scope).fargate_selectors().next().is_none() {
         return;
     }
     let Some((pods, selector)) = home.pods_behind(service).find_map(|pods| Some((pods, scope.on_fargate(pods)?)))

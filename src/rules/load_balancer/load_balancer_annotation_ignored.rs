@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use crate::finding::{Findings, Repair};
 use crate::model::{
-    ALB_PREFIX, Alb, CLASS_ANNOTATION, Controller, Install, NLB_PREFIX, Nlb, Object, Scope, ServiceRef, rows,
+    ALB_PREFIX, Alb, Balancers, CLASS_ANNOTATION, Controller, Install, Installs, NLB_PREFIX, Nlb, Object, Scope,
+    ServiceRef, rows,
 };
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
@@ -22,7 +23,7 @@ const IGNORED: Outcome<'_> = Outcome::warning("the controller ignores it");
 const AUTO_MODE: Outcome<'_> = Outcome::warning("Auto Mode does not support it");
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for alb in scope.albs() {
+    for alb in Balancers::of(scope).albs() {
         let faults = &mut Faults::new(findings, IGNORED);
         check_keys(alb.ingress, faults);
         check_actions(alb, faults);
@@ -35,8 +36,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             );
         }
         let only_auto_mode = || {
-            (scope.cluster_is(|cluster| cluster.in_auto_mode()) & !scope.has_controller(Controller::LoadBalancer))
-                .is_yes()
+            (scope.cluster_is(|cluster| cluster.in_auto_mode())
+                & !Installs::of(scope).has_controller(Controller::LoadBalancer))
+            .is_yes()
         };
         if class.is_set() && alb.ingress.spec().get("ingressClassName").is_absent() && only_auto_mode() {
             faults.by(AUTO_MODE).at(
@@ -46,10 +48,12 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             );
         }
     }
-    for service in scope.services() {
+    for service in Balancers::of(scope).services() {
         check_keys(service, &mut Faults::new(findings, IGNORED));
     }
-    for nlb in scope.nlbs().filter(|nlb| nlb.class().is_absent() && nlb.annotation("type").is("nlb").is_yes()) {
+    for nlb in
+        Balancers::of(scope).nlbs().filter(|nlb| nlb.class().is_absent() && nlb.annotation("type").is("nlb").is_yes())
+    {
         check_legacy(scope, nlb, findings);
     }
 }
@@ -126,7 +130,7 @@ fn check_legacy(scope: &Scope<'_>, nlb: Nlb<'_>, findings: &mut Findings) {
     } else {
         return;
     };
-    let has_webhook = scope.installs(Controller::LoadBalancer).into_iter().any(|install| {
+    let has_webhook = Installs::of(scope).installs(Controller::LoadBalancer).into_iter().any(|install| {
         matches!(install, Install::Chart(_)) && install.values().get("enableServiceMutatorWebhook").is("false").is_no()
     });
     if has_webhook

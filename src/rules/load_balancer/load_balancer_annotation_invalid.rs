@@ -8,7 +8,9 @@ use ipnet::IpNet;
 use super::{NOT_BUILT, actions, refusals};
 use crate::finding::Findings;
 use crate::model::names::Form;
-use crate::model::{ALB_PREFIX, Alb, Nlb, Object, Port, Scope, ServiceRef, Sought, comma_list, comma_pairs};
+use crate::model::{
+    ALB_PREFIX, Alb, Balancers, Nlb, Object, Port, Routes, Scope, ServiceRef, Sought, comma_list, comma_pairs,
+};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling::is_stand_in;
 use crate::syntax::Node;
@@ -30,13 +32,13 @@ const GROUP_NAME: Form = Form {
 const NAME: Form = Form { fits: |text| text.len() <= 32, what: "a name of at most 32 characters", help: "shorten it" };
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for alb in scope.albs() {
+    for alb in Balancers::of(scope).albs() {
         let faults = &mut refusals(alb, findings);
         check_ingress(alb, faults);
         check_redirect(scope, alb, faults);
         check_target_groups(scope, alb, faults);
     }
-    for nlb in scope.nlbs().filter(|nlb| nlb.is_claimed().is_yes()) {
+    for nlb in Balancers::of(scope).nlbs().filter(|nlb| nlb.is_claimed().is_yes()) {
         check_service(nlb, Faults::new(findings, NOT_BUILT).about(nlb.service.node()));
     }
 }
@@ -81,7 +83,8 @@ fn check_redirect<'a>(scope: &Scope<'a>, alb: Alb<'a>, faults: &mut Faults<'_>) 
         (Some(listener), _) if listener.is_secure => {}
         (None, _) if !alb.replacement("group.name").is_absent() => {}
         (None, Some(group))
-            if scope.has_secure_member(group, port.value) || scope.inventory.doubts(Sought::Anywhere) => {}
+            if Balancers::of(scope).has_secure_member(group, port.value)
+                || scope.inventory.doubts(Sought::Anywhere) => {}
         (None, Some(_)) => {
             let outcome =
                 Outcome::warning("the controller stops updating the group, unless a member outside the tree does");
@@ -100,7 +103,7 @@ fn check_target_groups(scope: &Scope<'_>, alb: Alb<'_>, faults: &mut Faults<'_>)
             || service.annotations().entries().any(|(key, _)| key.str().is_none_or(|key| key.starts_with(ALB_PREFIX)))
     };
     for backend in &alb.targets() {
-        let service = scope.backend(alb.ingress, backend).map(|(_, service)| service).filter(has_overrides);
+        let service = Routes::of(scope).backend(alb.ingress, backend).map(|(_, service)| service).filter(has_overrides);
         if !seen.insert(service.map(std::ptr::from_ref)) {
             continue;
         }

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use crate::finding::Findings;
-use crate::model::{Names, Object, Scope, Selection, Selector, ServiceRef, Sought, Workload};
+use crate::model::{Names, Object, Routes, Scope, Selection, Selector, ServiceRef, Sought, Workload};
 use crate::rules::references::selector_matches_nothing;
 use crate::syntax::Node;
 
@@ -25,7 +25,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
     for selection in names.selections("service-without-pods") {
         let Selection { owner: service, labels: selector, .. } = selection;
-        if scope.may_have_pods(service, selector) {
+        if Routes::of(scope).may_have_pods(service, selector) {
             continue;
         }
         if let Some(misspelt) = names.misspelt_label(&selection) {
@@ -71,10 +71,10 @@ fn contents<'a>(scope: &Scope<'a>) -> HashMap<Option<&'a str>, Contents<'a>> {
             None => contents.has_operator |= !object.is_passive(),
         }
     }
-    let of_ingresses = scope
+    let of_ingresses = Routes::of(scope)
         .ingresses()
         .flat_map(|ingress| ServiceRef::of_ingress(ingress).into_iter().map(move |backend| (ingress, backend)));
-    for (owner, backend) in of_ingresses.chain(scope.target_bindings()) {
+    for (owner, backend) in of_ingresses.chain(Routes::of(scope).target_bindings()) {
         all.entry(owner.namespace()).or_default().backends.extend(backend.name().map(str::to_owned));
     }
     all

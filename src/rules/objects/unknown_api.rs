@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use crate::finding::{Draft, Findings, Repair, Severity};
-use crate::model::{Api, Applied, Controller, ControllerApi, ControllerVersion, Install, Object, Scope};
+use crate::model::{Api, Applied, Controller, ControllerApi, ControllerVersion, Install, Installs, Object, Scope};
 use crate::source::SemVer;
 use crate::spelling;
 use crate::syntax::HOLE;
@@ -69,8 +69,8 @@ fn not_served<'a>(scope: &Scope<'a>, object: &Object, found: &[(&Applied, &'a Ob
 
 /// The installs that bring a controller's CRDs. Karpenter's own chart yields to the one that has only those.
 fn installs_of_definitions<'a>(scope: &Scope<'a>, controller: Controller) -> Vec<Install<'a>> {
-    let apart = (controller == Controller::Karpenter).then(|| scope.installs(Controller::KarpenterCrds));
-    apart.filter(|installs| !installs.is_empty()).unwrap_or_else(|| scope.installs(controller))
+    let apart = (controller == Controller::Karpenter).then(|| Installs::of(scope).installs(Controller::KarpenterCrds));
+    apart.filter(|installs| !installs.is_empty()).unwrap_or_else(|| Installs::of(scope).installs(controller))
 }
 
 /// Whether an install is known to leave the cluster with just the CRDs of its release.

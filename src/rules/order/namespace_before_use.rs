@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap};
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{NamespaceCreator, NamespaceUse, Relation, Retry, Scope};
+use crate::model::{NamespaceCreator, NamespaceUse, Namespaces, Relation, Retry, Scope};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Fault {
@@ -21,7 +21,7 @@ enum Fault {
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let order = &scope.applied.order;
     let mut groups: BTreeMap<_, (&NamespaceCreator, Vec<NamespaceUse<'_>>)> = BTreeMap::new();
-    for used in scope.namespace_uses() {
+    for used in Namespaces::of(scope).namespace_uses() {
         if let Some((fault, creator)) = mildest_fault(scope, &used) {
             let key = (order.step(used.slot.step).unit, used.namespace, fault);
             groups.entry(key).or_insert((creator, Vec::new())).1.push(used);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::finding::Findings;
-use crate::model::{NamespaceUse, Scope};
+use crate::model::{NamespaceUse, Namespaces, Scope};
 use crate::spelling;
 
 /// Comparing each missing name with every known one would be quadratic.
@@ -13,7 +13,8 @@ const FLUX_NAMESPACE: &str = "flux-system";
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let mut groups: BTreeMap<_, Vec<NamespaceUse<'_>>> = BTreeMap::new();
-    for used in scope.namespace_uses().into_iter().chain(scope.package_namespace_uses()) {
+    for used in Namespaces::of(scope).namespace_uses().into_iter().chain(Namespaces::of(scope).package_namespace_uses())
+    {
         groups.entry((scope.applied.order.step(used.slot.step).unit, used.namespace)).or_default().push(used);
     }
     groups.retain(|&(_, namespace), _| {
@@ -38,7 +39,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     for ((_, namespace), users) in groups {
         let Some((first, further)) = users.split_first() else { continue };
         let finding = match listed {
-            Some(list) if !scope.unread_may_serve(first) => {
+            Some(list) if !Namespaces::of(scope).unread_may_serve(first) => {
                 let source = list.place.flag_name().unwrap_or("existing-namespaces");
                 findings.error(
                     first.place(),

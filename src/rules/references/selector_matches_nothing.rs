@@ -2,7 +2,7 @@
 
 use super::slips::replacement;
 use crate::finding::Findings;
-use crate::model::{MisspeltLabel, Names, Scope, Selection, Sought, Workload};
+use crate::model::{MisspeltLabel, Names, Routes, Scope, Selection, Sought, Workload};
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let names = Names::of(scope);
@@ -44,7 +44,7 @@ fn missed_namesake<'a>(scope: &Scope<'a>, selection: &Selection<'a>) -> Option<W
     let name = owner.name().filter(|_| owner.kind() == "PodDisruptionBudget" && !owner.handling.may_be_part)?;
     let names = [Some(name), name.strip_suffix("-pdb")].into_iter().flatten();
     let namesake = names.flat_map(|name| scope.applied.named("Deployment", owner.namespace(), name)).next()?;
-    let may_select =
-        scope.may_have_pods(owner, selection.labels) || scope.inventory.doubts(Sought::within(owner.namespace()));
+    let may_select = Routes::of(scope).may_have_pods(owner, selection.labels)
+        || scope.inventory.doubts(Sought::within(owner.namespace()));
     Workload::of(namesake).filter(|_| !may_select)
 }

@@ -1,7 +1,10 @@
 //! A profile sends a pod to Fargate, which cannot run it.
 
 use crate::finding::{Findings, Severity};
-use crate::model::{ARCHITECTURE, Claim, Driver, Nodes, Quantity, Requirement, SYSTEM, Scope, Workload, current_label};
+use crate::model::{
+    ARCHITECTURE, Capacity, Claim, Driver, Nodes, Quantity, Requirement, Routes, SYSTEM, Scope, Volumes, Workload,
+    current_label,
+};
 use crate::syntax::{Node, Place, Truth};
 
 const GIB: f64 = (1 << 30) as f64;
@@ -28,7 +31,7 @@ fn reported(what: impl Into<String>, place: Place) -> Want {
 }
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    if scope.fargate_selectors().next().is_none() {
+    if Capacity::of(scope).fargate_selectors().next().is_none() {
         return;
     }
     let mut report = |label: &str, selector: &Place, is_certain: bool, want: Want| {
@@ -143,16 +146,19 @@ fn of_volumes<'a>(scope: &Scope<'a>, workload: Workload<'a>, wants: &mut Vec<Wan
             wants.extend(volume.get(key).is_set().then(|| refused(what, volume.get(key).key_place())));
         }
         let name = volume.at("persistentVolumeClaim.claimName");
-        let found = name.str().and_then(|name| scope.beside(workload.object, "PersistentVolumeClaim", name));
+        let found =
+            name.str().and_then(|name| Routes::of(scope).beside(workload.object, "PersistentVolumeClaim", name));
         claims.extend(
             found.map(|(_, claim)| (Claim::of(claim), name.place().via(Claim::of(claim).place(), "the claim's class"))),
         );
     }
     for (claim, place) in claims {
-        let is_dynamic = scope.is_dynamic(claim);
-        let Some(driver) =
-            (if is_dynamic { scope.provisioning(claim).map(|class| class.driver) } else { scope.bound_driver(claim) })
-        else {
+        let is_dynamic = Volumes::of(scope).is_dynamic(claim);
+        let Some(driver) = (if is_dynamic {
+            Volumes::of(scope).provisioning(claim).map(|class| class.driver)
+        } else {
+            Volumes::of(scope).bound_driver(claim)
+        }) else {
             continue;
         };
         let place = place.via(driver.place, "its driver");

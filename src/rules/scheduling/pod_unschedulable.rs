@@ -3,7 +3,9 @@
 use std::cell::LazyCell;
 
 use crate::finding::Findings;
-use crate::model::{ARCHITECTURE, COMPUTE_TYPE, Nodes, Placement, Requirement, SYSTEM, Scope, Workload, current_label};
+use crate::model::{
+    ARCHITECTURE, COMPUTE_TYPE, Capacity, Nodes, Placement, Requirement, SYSTEM, Scope, Workload, current_label,
+};
 use crate::syntax::{Node, Place, Truth, Value};
 
 /// Comparing each pod with every kind of node would be quadratic.
@@ -18,7 +20,8 @@ const ADDONS: [(&str, Option<&str>, &str, &str); 2] = [
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     let nodes = LazyCell::new(|| {
-        Some(scope.ec2_nodes()?.take(MOST_KINDS + 1).collect::<Vec<_>>()).filter(|all| all.len() <= MOST_KINDS)
+        Some(Capacity::of(scope).ec2_nodes()?.take(MOST_KINDS + 1).collect::<Vec<_>>())
+            .filter(|all| all.len() <= MOST_KINDS)
     });
     for workload in scope.applied.workloads() {
         let pod = workload.pod();
@@ -31,8 +34,9 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             check_daemon_set(scope, workload, nodes.as_ref().is_some_and(Vec::is_empty), findings);
         } else if let Some(selector) = scope.on_fargate(workload) {
             check_on_fargate(workload, &selector.place, findings);
-        } else if let Some(nodes) =
-            nodes.as_ref().filter(|_| scope.fargate_selectors().all(|selector| selector.takes(workload).is_no()))
+        } else if let Some(nodes) = nodes
+            .as_ref()
+            .filter(|_| Capacity::of(scope).fargate_selectors().all(|selector| selector.takes(workload).is_no()))
         {
             check_on_nodes(scope, workload, nodes, findings);
         }
@@ -123,7 +127,7 @@ fn check_on_nodes<'a>(scope: &Scope<'a>, workload: Workload<'a>, nodes: &[Nodes<
     for kind in nodes.iter().take(MOST_SHOWN) {
         finding.related(kind.place(), kind.label());
     }
-    for selector in scope.fargate_selectors().take(if nodes.is_empty() { MOST_SHOWN } else { 0 }) {
+    for selector in Capacity::of(scope).fargate_selectors().take(if nodes.is_empty() { MOST_SHOWN } else { 0 }) {
         finding.related(selector.place.clone(), "selects other pods");
     }
 }
@@ -131,9 +135,9 @@ fn check_on_nodes<'a>(scope: &Scope<'a>, workload: Workload<'a>, nodes: &[Nodes<
 fn check_addons<'a>(scope: &Scope<'a>, nodes: &[Nodes<'a>], findings: &mut Findings) {
     // The nodes of Auto Mode serve DNS themselves.
     let whole = scope.defines.iter().find(|cluster| !cluster.may_be_part() && cluster.in_auto_mode().is_no());
-    let Some(cluster) = whole
-        .filter(|_| scope.fargate_selectors().all(|selector| selector.covers_namespace(Some("kube-system")).is_no()))
-    else {
+    let Some(cluster) = whole.filter(|_| {
+        Capacity::of(scope).fargate_selectors().all(|selector| selector.covers_namespace(Some("kube-system")).is_no())
+    }) else {
         return;
     };
     let listed = ADDONS.iter().filter_map(|&(name, key, pods, loss)| Some((cluster.addon(name)?, key, pods, loss)));

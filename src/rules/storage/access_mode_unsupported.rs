@@ -1,14 +1,16 @@
 //! A claim asks for an access mode that its class's driver refuses.
 
 use crate::finding::{Findings, Repair, Severity};
-use crate::model::{Driver, Scope};
+use crate::model::{Driver, Scope, Volumes};
 use crate::syntax::Node;
 
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
-    for claim in scope.dynamic_claims() {
+    for claim in Volumes::of(scope).dynamic_claims() {
         let modes = claim.spec().get("accessModes").items();
         let shared = |mode: &Node<'_>| matches!(mode.str(), Some("ReadWriteMany" | "ReadOnlyMany"));
-        let Some(class) = modes.clone().find(shared).and_then(|_| scope.provisioning(claim)) else { continue };
+        let Some(class) = modes.clone().find(shared).and_then(|_| Volumes::of(scope).provisioning(claim)) else {
+            continue;
+        };
         let may_multi_attach =
             !(claim.spec().get("volumeMode").is("Block") & class.parameter("type").is("io2")).is_no();
         for mode in modes.clone().filter(shared) {

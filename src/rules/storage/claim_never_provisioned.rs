@@ -1,7 +1,7 @@
 //! A claim has no class, or nothing serves its class.
 
 use crate::finding::Findings;
-use crate::model::{Claim, Cluster, Controller, Driver, Install, Scope, Sought, Version};
+use crate::model::{Claim, Cluster, Controller, Driver, Install, Installs, Scope, Sought, Version, Volumes};
 use crate::rules::references::slips;
 use crate::syntax::Fact;
 
@@ -11,8 +11,8 @@ const NO_DEFAULT_SINCE: Version = Version(30);
 pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
     // At a place that gets a finding from both, the warning about a slip speaks for the info.
     slips::check("claim-never-provisioned", scope, findings);
-    for claim in scope.dynamic_claims().filter(|_| scope.is_on_eks()) {
-        match scope.provisioning(claim) {
+    for claim in Volumes::of(scope).dynamic_claims().filter(|_| scope.is_on_eks()) {
+        match Volumes::of(scope).provisioning(claim) {
             Some(class) => check_driver(scope, claim, &class.driver, findings),
             None => check_class(scope, claim, findings),
         }
@@ -27,7 +27,10 @@ fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings)
                 || !values.at("defaultStorageClass.enabled").is("true").is_no())
     };
     if scope.inventory.doubts(Sought::Anywhere)
-        || [Controller::Ebs, Controller::Efs].into_iter().flat_map(|driver| scope.installs(driver)).any(makes_classes)
+        || [Controller::Ebs, Controller::Efs]
+            .into_iter()
+            .flat_map(|driver| Installs::of(scope).installs(driver))
+            .any(makes_classes)
     {
         return;
     }
@@ -45,7 +48,7 @@ fn check_class<'a>(scope: &Scope<'a>, claim: Claim<'a>, findings: &mut Findings)
                 .help(format!("create it, or list `StorageClass/{name}` under `existing-objects`"));
         }
     } else if let Some(version) = scope.facts.version.as_ref().filter(|version| version.value >= NO_DEFAULT_SINCE)
-        && scope.default_storage_classes().is_empty()
+        && Volumes::of(scope).default_storage_classes().is_empty()
         && !scope.facts.lists_object("StorageClass", None, None)
     {
         findings
@@ -67,12 +70,16 @@ fn check_driver(scope: &Scope<'_>, claim: Claim<'_>, driver: &Fact<Driver>, find
             "its provisioner is Auto Mode's, and the cluster is not in Auto Mode".to_owned(),
             "use `ebs.csi.aws.com`, with the add-on `aws-ebs-csi-driver`".to_owned(),
         ),
-        Some((Controller::Ebs, _)) if has_only_auto_mode && scope.installs(Controller::Karpenter).is_empty() => (
-            "Auto Mode's nodes take only volumes of `ebs.csi.eks.amazonaws.com`".to_owned(),
-            "use a class with `provisioner: ebs.csi.eks.amazonaws.com`".to_owned(),
-        ),
+        Some((Controller::Ebs, _))
+            if has_only_auto_mode && Installs::of(scope).installs(Controller::Karpenter).is_empty() =>
+        {
+            (
+                "Auto Mode's nodes take only volumes of `ebs.csi.eks.amazonaws.com`".to_owned(),
+                "use a class with `provisioner: ebs.csi.eks.amazonaws.com`".to_owned(),
+            )
+        }
         Some((controller, name))
-            if (scope.has_controller(controller) | scope.has_object("CSIDriver", None, name)).is_no() =>
+            if (Installs::of(scope).has_controller(controller) | scope.has_object("CSIDriver", None, name)).is_no() =>
         {
             let name = controller.name();
             (format!("nothing installs `{name}`"), format!("add the add-on `{name}`, or list it under `installed`"))

@@ -1,7 +1,7 @@
 //! A class's parameters make its driver refuse every claim.
 
 use crate::finding::{Findings, Repair};
-use crate::model::{Claim, Driver, Quantity, Scope, rows};
+use crate::model::{Claim, Driver, Quantity, Scope, Volumes, rows};
 use crate::rules::faults::{Faults, Outcome};
 use crate::spelling;
 use crate::syntax::Node;
@@ -13,8 +13,8 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
             check_ebs(class.node().get("parameters"), Faults::new(findings, outcome).about(class.node()));
         }
     }
-    for claim in scope.dynamic_claims() {
-        let Some(class) = scope.provisioning(claim) else { continue };
+    for claim in Volumes::of(scope).dynamic_claims() {
+        let Some(class) = Volumes::of(scope).provisioning(claim) else { continue };
         if class.driver.value != Driver::Efs {
             check_iops(claim, |key| class.parameter(key), findings);
             continue;

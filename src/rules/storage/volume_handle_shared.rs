@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::finding::Findings;
-use crate::model::{Object, Scope, Version, Workload};
+use crate::model::{Object, Routes, Scope, Version, Workload};
 use crate::syntax::Node;
 
 /// https://github.com/kubernetes/kubernetes/pull/122140
@@ -36,7 +36,7 @@ pub(super) fn check(scope: &Scope<'_>, findings: &mut Findings) {
 
 /// The PersistentVolume that a pod's claim names.
 fn bound_volume<'a>(scope: &Scope<'a>, workload: Workload<'a>, claim: Node<'a>) -> Option<&'a Object> {
-    let (_, claim) = scope.beside(workload.object, "PersistentVolumeClaim", claim.str()?)?;
+    let (_, claim) = Routes::of(scope).beside(workload.object, "PersistentVolumeClaim", claim.str()?)?;
     let volumes = scope.alternatives("PersistentVolume", claim.spec().get("volumeName").str()?)?;
     if let [only] = volumes[..] { Some(only) } else { None }
 }
