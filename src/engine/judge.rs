@@ -205,7 +205,7 @@ impl Judge<'_> {
                 is_running: defined.is_running().then_some(true).or(defined.facts.running),
             };
             let has_judged = self.names_any(defined.cluster.inputs.iter().map(|input| input.as_path()));
-            let coverage = has_judged.then(|| coverage::of_definition(defined, self.options)).unwrap_or_default();
+            let coverage = if has_judged { coverage::of_definition(defined, self.options) } else { Default::default() };
             let verdicts = Verdicts::new(findings, made_for, self.project, self.options);
             let names = vec![defined.name.map(str::to_owned)];
             let snapshots = self.snapshots(names, has_judged, || Snapshot::of_definition(defined));

@@ -221,7 +221,7 @@ impl<'a> Run<'a> {
             let key = Key::of_definition(defined.name, defined.cluster);
             let is_selected = self.options.cluster.is_none() || self.options.cluster.as_deref() == defined.name;
             let inputs = || defined.cluster.inputs.iter().map(|input| input.as_path());
-            if !self.clusters.contains_key(&key) && !(is_selected && self.is_named(inputs())) {
+            if !(self.clusters.contains_key(&key) || (is_selected && self.is_named(inputs()))) {
                 continue;
             }
             let from = raised::version(defined);

@@ -102,7 +102,7 @@ fn a_patch_that_is_left_over_is_unchecked_and_an_applied_one_fails() {
     assert_eq!(report.of("missing-field"), NONE);
     assert!(report.unchecked().iter().any(|skip| skip.starts_with("old/a.yaml") && skip.ends_with("may be a patch")));
     assert_eq!(tree.write("apps/b.yaml", patch).found("missing-field"), ["error apps/b.yaml:4"]);
-    let by_name = super::tree("");
+    let by_name = crate::tree::tree("");
     assert_eq!(by_name.write("release-patch.yaml", patch).found("missing-field"), NONE);
     assert_eq!(by_name.write("release.yaml", patch).found("missing-field"), ["error release.yaml:4"]);
 }
