@@ -52,7 +52,11 @@ impl Address {
             && scheme.chars().all(|letter| letter.is_ascii_alphanumeric() || "+-.".contains(letter));
         // ssh would read a leading dash as an option.
         let is_host = !authority.starts_with('-') && !host.starts_with('-') && !host.contains(' ');
-        if !is_scheme || !is_host || (host.is_empty() && scheme != "file") {
+        // A `/` or a `?` in a password cuts the address short, and leaves a piece of it where the port belongs.
+        let port = host.rsplit_once(':').map(|(_, port)| port).filter(|_| scheme != "file" && !host.ends_with(']'));
+        let is_owner = scheme == "ssh" && !path.contains('@') && !query.is_some_and(|query| query.contains('@'));
+        let is_cut = port.is_some_and(|port| port.parse::<u16>().is_err()) && !is_owner;
+        if !is_scheme || !is_host || is_cut || (host.is_empty() && scheme != "file") {
             return None;
         }
         let address = Self {

@@ -29,6 +29,15 @@ pub(crate) struct Record {
     pub(crate) top: PathBuf,
     /// The SHA-256 of the archive.
     digest: String,
+    /// It came from another address, which `--source` gave.
+    #[serde(default)]
+    is_substitute: bool,
+}
+
+impl Record {
+    pub(crate) fn as_substitute(&self) -> Self {
+        Self { is_substitute: true, ..self.clone() }
+    }
 }
 
 pub(crate) fn sha256(bytes: &[u8]) -> String {
@@ -60,9 +69,9 @@ impl Cache {
         record.digest.chars().all(|digit| digit.is_ascii_hexdigit()).then_some(record)
     }
 
-    /// The record, if its archive is there and undamaged.
+    /// The record, if it came from that very address, and its archive is there and undamaged.
     pub(crate) fn intact_record(&self, remote: &Remote) -> Option<Record> {
-        self.record(remote).filter(|record| self.archive(record).is_some())
+        self.record(remote).filter(|record| !record.is_substitute && self.archive(record).is_some())
     }
 
     pub(crate) fn archive_path(&self, record: &Record) -> PathBuf {
@@ -76,7 +85,7 @@ impl Cache {
 
     /// Keeps an archive. Nothing leads to it until its record is given to [`Self::remember`].
     pub(crate) fn store(&self, archive: &[u8], version: Option<String>, top: PathBuf) -> io::Result<Record> {
-        let record = Record { version, top, digest: sha256(archive) };
+        let record = Record { version, top, digest: sha256(archive), is_substitute: false };
         write_whole(&self.archive_path(&record), archive)?;
         Ok(record)
     }

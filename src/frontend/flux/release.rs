@@ -188,7 +188,7 @@ fn describe(known: &Known, object: Node<'_>, chart: Node<'_>, slot: Slot) -> Rel
         repository: source.as_ref().map_or(chart.get("url"), |source| source.node().at("spec.url")).to_value(),
         namespace: namespace.to_value(),
         is_stored,
-        manner: Manner { adopts: true, ..Manner::default() },
+        manner: Manner { adopts: true, takes_library: true, ..Manner::default() },
         stored_apart: (!is_stored && storage.written() != own_namespace.written()).then(|| storage.to_value()),
         skips_crds: spec.at("install.crds").is("Skip").is_yes() || spec.at("install.skipCRDs").bool() == Some(true),
         skips_schema: ["install", "upgrade"]

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::chart::Chart;
+use super::coalesce::Generation;
 use crate::finding::{Findings, Severity};
 use crate::model::{Api, Release, Version};
 use crate::source::{Range, SemVer};
@@ -13,7 +14,6 @@ use crate::template::{Function, Map, Param, Type, Value};
 const DEFAULT_VERSION: Version = Version(34);
 /// EKS and EKS Anywhere put such a suffix after their version, which makes it a pre-release.
 const EKS_SUFFIX: &str = "-eks-0000000";
-const HELM_VERSION: &str = "v4.2.0";
 /// Groups that only other clouds and distributions serve.
 const GROUPS_OF_OTHERS: [&str; 4] = ["openshift.io", "gke.io", "cloud.google.com", "monitoring.googleapis.com"];
 
@@ -49,6 +49,24 @@ fn version_of(_: &mut crate::template::Evaluator<'_>, receiver: &[Value]) -> Res
 }
 
 impl Capabilities {
+    /// Ends a finding that rests on [`DEFAULT_VERSION`].
+    pub(super) const IF_DEFAULT_VERSION: &str = ", if the cluster runs Kubernetes 1.34; its version is not stated";
+
+    /// With a version that no cluster is known to report, and so with no suffix.
+    pub(super) fn supposing(&self, version: Fact<Version>) -> Self {
+        let client = if self.client == Client::Install { Client::Unknown } else { self.client };
+        Self { client, version: Some(version) }
+    }
+
+    /// With the oldest and with the newest version, if the cluster's is not known.
+    pub(super) fn alternatives(&self) -> Vec<Self> {
+        if self.version.is_some() || self.client == Client::Offline {
+            return Vec::new();
+        }
+        let (oldest, newest) = Api::known_versions().into_inner();
+        [oldest, newest].map(|version| self.supposing(Fact::by_default(version))).into()
+    }
+
     fn minor(&self) -> Version {
         self.version.as_ref().map_or(DEFAULT_VERSION, |version| version.value)
     }
@@ -58,7 +76,7 @@ impl Capabilities {
         if self.client == Client::Install && self.version.is_some() { EKS_SUFFIX } else { "" }
     }
 
-    pub(super) fn to_value(&self) -> Value {
+    pub(super) fn to_value(&self, generation: Generation) -> Value {
         let minor = self.minor();
         let version = Map::of_type(&KUBE_VERSION).with("Version", format!("v{minor}.0{}", self.suffix()));
         let version = version.with("Major", "1").with("Minor", minor.0.to_string());
@@ -67,7 +85,8 @@ impl Capabilities {
         let mut apis: Vec<_> = served.into_iter().map(Value::from).collect();
         // Custom resources add to the list.
         apis.extend((self.client != Client::Offline).then(Value::unknown));
-        let helm = Map::of_type(&STRUCT).with("Version", HELM_VERSION);
+        let helm_version = if generation == Generation::Four { "v4.2.0" } else { "v3.19.0" };
+        let helm = Map::of_type(&STRUCT).with("Version", helm_version);
         let helm =
             ["GitCommit", "GitTreeState", "GoVersion"].iter().fold(helm, |helm, key| helm.with(key, Value::unknown()));
         let all = Map::of_type(&STRUCT).with("KubeVersion", version).with("HelmVersion", helm);

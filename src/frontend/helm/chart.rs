@@ -22,6 +22,8 @@ pub(in crate::frontend) struct Chart {
     /// Its `Chart.yaml`.
     pub(in crate::frontend) description: Arc<File>,
     requirements: Option<Arc<File>>,
+    /// The versions that `helm dependency build` takes.
+    pub(super) lock: Option<Arc<File>>,
     pub(in crate::frontend) defaults: Option<Arc<File>>,
     /// By their names within the chart, such as `templates/service.yaml`.
     pub(in crate::frontend) templates: BTreeMap<String, ChartTemplate>,
@@ -53,6 +55,7 @@ impl Chart {
             is_provided: project.provider(folder).is_some(),
             description: project.parse(&description)?,
             requirements: None,
+            lock: None,
             defaults: None,
             templates: BTreeMap::new(),
             files: BTreeMap::new(),
@@ -88,7 +91,8 @@ impl Chart {
         let source = project.source(&entry)?;
         let size = source.text.len();
         match name.as_str() {
-            CHART_FILE | "Chart.lock" | "values.schema.json" => {}
+            CHART_FILE | "values.schema.json" => {}
+            "Chart.lock" | "requirements.lock" => self.lock = project.parse(&entry).ok(),
             VALUES_FILE => self.defaults = Some(project.parse(&entry)?),
             REQUIREMENTS_FILE => self.requirements = Some(project.parse(&entry)?),
             // Helm passes over the hidden files of editors.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::chart::Chart;
 use crate::project::{Project, Unavailable};
-use crate::source::{Range, Reference, SemVer};
-use crate::syntax::{self, Node, Place, Truth};
+use crate::source::{Range, Reference, SemVer, Wanted};
+use crate::syntax::{self, Dialect, File, Node, Place, Truth};
 use crate::template::{Data, Map, Value};
 
 /// Charts may depend on each other in a circle, and aliases multiply them.
@@ -111,7 +111,8 @@ fn find<'c>(
 ) -> Result<Arc<Chart>, Unavailable> {
     let [name, repository, version] =
         ["name", "repository", "version"].map(|key| item.get(key).written().unwrap_or_default());
-    let reference = Reference::dependency(repository, name, version, &parent.folder);
+    let locked = parent.lock.as_ref().and_then(|lock| locked_version(lock, name, version));
+    let reference = Reference::dependency(repository, name, locked.unwrap_or(version), &parent.folder);
     let follow = |reference: &Reference| load(project, reference, &item.get("name").place());
     if let Some(local @ Reference::Local(_)) = &reference
         && !parent.is_foreign
@@ -128,6 +129,13 @@ fn find<'c>(
         Some(chart) => Ok(Arc::clone(chart)),
         None => follow(&reference.ok_or(Unavailable::UnknownAddress)?),
     }
+}
+
+/// The version within `range` that a lock file of Helm or of helmfile has for a chart.
+pub(in crate::frontend) fn locked_version<'l>(lock: &'l Arc<File>, name: &str, range: &str) -> Option<&'l str> {
+    let items = lock.documents(Dialect::Kubectl).flat_map(|fields| fields.get("dependencies").items());
+    let own = items.filter(|item| item.get("name").written() == Some(name));
+    Range::pick(Wanted::version(range).text(), own.filter_map(|item| item.get("version").written()), |version| version)
 }
 
 /// Nil if there is nothing.

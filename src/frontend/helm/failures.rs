@@ -8,6 +8,7 @@ use super::values;
 use crate::finding::{Cause, Findings, Severity};
 use crate::frontend::manifest;
 use crate::model::Release;
+use crate::project::{Project, Unreadable};
 use crate::source::SemVer;
 use crate::syntax::{Dialect, FaultKind, Place};
 use crate::template::{Failure, FailureKind, Origin, Rank};
@@ -54,6 +55,40 @@ pub(super) fn check_files(part: &Part, chart: &Chart, findings: &mut Findings) -
         findings.unchecked(&part.place, Cause::UnrenderedChart, reason, "take another version of it");
     }
     is_described && is_parsed
+}
+
+/// Reports what Helm refuses before it looks at any values. Tells whether it goes on.
+pub(super) fn check_installable(project: &Project, top: &Part, release: &Release, findings: &mut Findings) -> bool {
+    let Ok(chart) = &top.chart else { return true };
+    if chart.is_library() && !release.manner.takes_library {
+        let message = format!("{} is a library chart, which Helm refuses to install", top.name);
+        findings
+            .under("build-fails")
+            .error(release.place.clone(), message)
+            .related(chart.fields().get("type").place(), "its type")
+            .help("install a chart that has it among its `dependencies`");
+        return false;
+    }
+    // An archive that cannot be read may hold any chart.
+    if top.parts.iter().any(|part| part.listed.is_none() && part.chart.is_err()) {
+        return true;
+    }
+    let mut has_all = true;
+    for part in top.parts.iter().filter(|part| part.chart.is_err()) {
+        let Some(name) = part.listing().get("name").str() else { continue };
+        let folder = chart.folder.join("charts").join(name);
+        let is_missing = project.kind(&folder) == Err(Unreadable::Missing) && !project.may_be_made(&folder);
+        if is_missing && part.listing().get("repository").str_or("") == Some("") {
+            has_all = false;
+            let message = format!("the dependency `{name}` has no `repository` and is not in `charts`, so Helm stops");
+            findings
+                .under("build-fails")
+                .error(part.place.clone(), message)
+                .related(release.place.clone(), "the release")
+                .help("name its `repository`, or put it in `charts`");
+        }
+    }
+    has_all
 }
 
 /// Helm does not run a template whose name begins with `_`.

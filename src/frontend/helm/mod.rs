@@ -13,6 +13,7 @@ mod reads;
 mod render;
 mod roots;
 mod schema;
+mod secrets;
 mod sequence;
 mod show;
 mod unread;
@@ -20,6 +21,7 @@ mod values;
 
 use std::path::{Path, PathBuf};
 
+pub(super) use dependencies::locked_version;
 pub(super) use ownership::{CHART_FILE, adopt, claim_charts, inputs};
 pub(super) use roots::{ChartRoot, Commanded, add_command, survey};
 pub(super) use sequence::{hooks, kind_rank};

@@ -8,10 +8,10 @@ use super::capabilities::{Capabilities, Client};
 use super::chart::{Chart, ChartTemplate};
 use super::coalesce::{self, Generation};
 use super::dependencies::Part;
-use super::documents::Reader;
+use super::documents::{Reader, names_secret_kind};
 use super::failures::{self, Stop, is_partial};
-use super::{builtins, schema, unread};
-use crate::finding::{Cause, Findings};
+use super::{builtins, schema, secrets, unread};
+use crate::finding::{Cause, Findings, Frame};
 use crate::frontend::{Context, manifest};
 use crate::model::Release;
 use crate::project::Project;
@@ -65,7 +65,10 @@ pub(in crate::frontend) fn render(
     findings: &mut Findings,
 ) -> Option<Rendered> {
     let client = if release.is_stored { Client::Install } else { Client::Template };
-    let capabilities = Capabilities { client, version: context.facts.version.clone() };
+    let mut capabilities = Capabilities { client, version: context.facts.version.clone() };
+    if let (None, Some(version)) = (&capabilities.version, &release.kube_version) {
+        capabilities = capabilities.supposing(version.clone());
+    }
     // A release that a chart makes from its defaults may well be given more values.
     let certainty = if release.place.is_assumed() { Certainty::Sample } else { Certainty::Installed };
     Job { project: context.project, release, capabilities, certainty }.run(chart, findings)
@@ -86,8 +89,13 @@ struct Unit<'p> {
 struct Attempt {
     rendered: Rendered,
     findings: Findings,
+    /// The findings on the templates that stop.
+    stops: Findings,
     fits_schemas: bool,
     has_stopped: bool,
+    makes_secrets: bool,
+    /// A template that may make a Secret is not run to its end.
+    may_lack_secrets: bool,
 }
 
 impl Job<'_> {
@@ -97,7 +105,7 @@ impl Job<'_> {
             _ if self.capabilities.client == Client::Offline => {}
             // A key that the schema refuses needs no second finding.
             Some((chart, attempt)) if attempt.fits_schemas => {
-                unread::check(self.project, chart, self.release, findings)
+                unread::check(self.project, chart, self.release, attempt.makes_secrets, findings)
             }
             _ => unread::may_read_release(self.release, findings),
         }
@@ -119,10 +127,22 @@ impl Job<'_> {
             attempt = older.filter(|older| !older.has_stopped && older.fits_schemas).unwrap_or(attempt);
         }
         findings.append(std::mem::take(&mut attempt.findings));
+        let condition = || self.renders_for_other_version(&chart).then_some(Capabilities::IF_DEFAULT_VERSION);
+        findings.framed(Frame::Unless(&condition), |findings| findings.append(std::mem::take(&mut attempt.stops)));
         if self.certainty == Certainty::Installed {
             self.capabilities.check_range(&chart, self.release, findings);
         }
         Some((chart, attempt))
+    }
+
+    /// Whether the cluster may run a version for which no template stops.
+    fn renders_for_other_version(&self, chart: &Arc<Chart>) -> bool {
+        self.capabilities.alternatives().into_iter().any(|capabilities| {
+            let job = Job { capabilities, ..*self };
+            [Generation::Four, Generation::Three].into_iter().any(|generation| {
+                job.attempt(chart, generation, &mut Findings::default()).is_some_and(|other| !other.has_stopped)
+            })
+        })
     }
 
     /// Faults that no values can mend go into `findings`.
@@ -132,24 +152,32 @@ impl Job<'_> {
             findings.unchecked(&self.release.place, Cause::OverLimit, reason, "mend its `dependencies`");
             return None;
         };
+        let is_installed = self.certainty == Certainty::Installed && !self.release.possible;
+        let mut can_render = !is_installed || failures::check_installable(self.project, &top, self.release, findings);
         let values = self.values(&mut top, generation);
-        let mut can_render = true;
         for part in top.all() {
             can_render &= part.chart.as_ref().map_or(true, |chart| failures::check_files(part, chart, findings));
         }
+        let makes_secrets = secrets::makes_secrets(&top);
         if !can_render {
+            if makes_secrets {
+                secrets::conceal_unused(&top, self.release, false);
+            }
             return None;
         }
-        let mut attempt = Attempt::default();
+        let mut attempt = Attempt { makes_secrets, ..Attempt::default() };
         attempt.fits_schemas = self.release.skips_schema
             || schema::check(self.project, &top, &values, (self.release, self.certainty), &mut attempt.findings);
         let common = Map::default().with("Release", builtins::release(self.release));
-        let common = common.with("Capabilities", self.capabilities.to_value());
+        let common = common.with("Capabilities", self.capabilities.to_value(generation));
         let mut units = Vec::new();
         gather(&top, &top.name, values, &common, &mut units);
         // The deepest come first, so that the definitions of a parent win.
         units.sort_by_cached_key(|unit| Reverse((unit.name.matches('/').count(), unit.name.clone())));
         self.run_templates(&top, &units, &mut attempt);
+        if makes_secrets {
+            secrets::conceal_unused(&top, self.release, !attempt.may_lack_secrets);
+        }
         for part in top.all().into_iter().filter(|_| !self.release.skips_crds) {
             self.add_definitions(part, &mut attempt);
         }
@@ -206,8 +234,9 @@ impl Job<'_> {
                 Err(failure) => {
                     let is_exhausted = failure.kind == FailureKind::Limit;
                     let stop = Stop { failure, part: unit.part, template: unit.source };
-                    stop.report(self.release, self.certainty, &mut attempt.findings);
+                    stop.report(self.release, self.certainty, &mut attempt.stops);
                     attempt.rendered.is_open = true;
+                    attempt.may_lack_secrets |= is_exhausted || names_secret_kind(unit.source.file.text());
                     attempt.has_stopped = !is_exhausted;
                     if is_exhausted {
                         break;

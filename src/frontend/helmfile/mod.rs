@@ -44,7 +44,13 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let files: Vec<_> = survey.unclaimed().filter(|entry| entry.is_data() || is_template(entry)).collect();
     let evaluate = |entry| {
         let names = environments::of(project, entry);
-        Evaluated { entry, runs: names.par_iter().map(|name| Run::of(project, entry, name)).collect() }
+        let run_for = |name: &String| {
+            let run = Run::of(project, entry, name);
+            // A helmfile may insist that an environment is named.
+            let is_barred = run.is_refused && run.helmfiles.iter().all(|helmfile| helmfile.releases.is_empty());
+            (!is_barred || name != environments::DEFAULT || names.len() == 1).then_some(run)
+        };
+        Evaluated { entry, runs: names.par_iter().filter_map(run_for).collect() }
     };
     let all: Vec<_> = files.into_par_iter().filter(|entry| fields::is_helmfile(project, entry)).map(evaluate).collect();
 
@@ -52,17 +58,36 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
     let links: HashSet<_> = all.iter().flat_map(|own| own.parts().map(|part| (&*own.entry.path, part))).collect();
     let parts: HashSet<_> = links.iter().filter(|(from, to)| !links.contains(&(to, from))).map(|(_, to)| *to).collect();
     let is_part: Vec<_> = all.iter().map(|own| parts.contains(&*own.entry.path)).collect();
+    let script = if all.is_empty() { None } else { script_with_values(survey) };
     for (Evaluated { entry, runs }, is_part) in all.into_iter().zip(is_part) {
         survey.claim(&entry.path);
         if !is_part {
-            runs.into_iter().for_each(|run| add_root(survey, entry, run));
+            runs.into_iter().for_each(|run| add_root(survey, entry, run, script));
         }
     }
 }
 
-fn add_root(survey: &mut Survey<'_>, entry: &Entry, run: Run) {
+/// A script or a pipeline that runs helmfile with more values for its releases.
+fn script_with_values<'p>(survey: &Survey<'p>) -> Option<&'p Entry> {
+    let gives_values = |line: &str| {
+        let arguments = line.split_once("helmfile ").filter(|(before, _)| !before.contains('#'));
+        arguments.is_some_and(|(_, arguments)| arguments.split([' ', '\t', '"', '\'']).any(releases::gives_values))
+    };
+    let runs_so = |text: &str| {
+        text.contains("helmfile ") && text.replace("\\\r\n", " ").replace("\\\n", " ").lines().any(gives_values)
+    };
+    super::pipeline::programs(survey).into_iter().find(|(_, source)| runs_so(&source.text)).map(|(entry, _)| entry)
+}
+
+fn add_root(survey: &mut Survey<'_>, entry: &Entry, mut run: Run, script: Option<&Entry>) {
     let project = survey.project;
     let mut inputs = vec![entry.path.clone()];
+    if let Some(script) = script {
+        inputs.push(script.path.clone());
+        for listed in run.helmfiles.iter_mut().flat_map(|helmfile| &mut helmfile.releases) {
+            listed.release.place = listed.release.place.clone().assumed();
+        }
+    }
     for path in &run.files {
         survey.claim(path);
     }

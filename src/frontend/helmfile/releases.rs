@@ -1,6 +1,7 @@
 //! The releases of a loaded helmfile. It follows `pkg/state/state_exec_tmpl.go` and `pkg/state/release.go`.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use path_clean::PathClean;
 
@@ -14,7 +15,7 @@ use crate::frontend::{helm, paths};
 use crate::model::{Release, Spelling, StepId};
 use crate::source::Reference;
 use crate::spelling;
-use crate::syntax::{Fact, Node, Shape, Truth, Value};
+use crate::syntax::{Fact, File, Node, Shape, Truth, Value};
 
 /// Fields may refer to each other, so helmfile renders them this often.
 const MAX_PASSES: usize = 6;
@@ -34,7 +35,23 @@ pub(super) struct Listed {
     pub(super) needs: Vec<Value>,
 }
 
-pub(super) fn of(loader: &mut Loader<'_>, state: &State, selectors: &[Value]) -> Vec<Listed> {
+/// Whether this argument of Helm or of helmfile gives the releases values.
+pub(super) fn gives_values(argument: &str) -> bool {
+    ["--set", "--values", "--reuse-values", "--reset-then-reuse-values"].iter().any(|flag| argument.starts_with(flag))
+}
+
+/// What `helmfile deps` has written for the helmfile at `path` (`pkg/state/chart_dependency.go`).
+fn lock_file(loader: &mut Loader<'_>, path: &Path, state: &State) -> Option<Arc<File>> {
+    let name = path.file_name()?.to_str()?;
+    let stem = [".gotmpl", ".yaml", ".yml"].iter().fold(name, |name, ending| name.trim_end_matches(ending));
+    let name = state.get("lockFilePath").str().map_or_else(|| format!("{stem}.lock"), str::to_owned);
+    let entry = loader.project.entry(&state.folder.join(name).clean()).ok()?;
+    loader.run.looked_at.insert(entry.path.clone());
+    loader.project.parse(&entry).ok()
+}
+
+pub(super) fn of(loader: &mut Loader<'_>, path: &Path, state: &State, selectors: &[Value]) -> Vec<Listed> {
+    let lock = lock_file(loader, path, state);
     let state_values = state.values();
     let mut listed = Vec::new();
     for item in state.list("releases") {
@@ -58,6 +75,7 @@ pub(super) fn of(loader: &mut Loader<'_>, state: &State, selectors: &[Value]) ->
         let mut builder = Builder {
             loader,
             state,
+            lock: lock.as_ref(),
             state_values: state_values.node(),
             fields: fields.node(),
             seen: Value::null(item.place()),
@@ -100,6 +118,7 @@ fn with_inherited(state: &State, item: Node<'_>, count: &mut usize, findings: &m
 struct Builder<'a, 'p> {
     loader: &'a mut Loader<'p>,
     state: &'a State,
+    lock: Option<&'a Arc<File>>,
     state_values: Node<'a>,
     fields: Node<'a>,
     /// `.Release`
@@ -193,6 +212,8 @@ impl Builder<'_, '_> {
             if creates.is_set() { creates.place() } else { self.fields.get("namespace").place() },
         );
         let release = Release {
+            place: if self.has_unseen_values() { release.place.clone().assumed() } else { release.place.clone() },
+            kube_version: self.fields.get("kubeVersion").or(self.state.get("kubeVersion")).fact(),
             name,
             namespace,
             chart: if chart.node().is_absent() { Value::unknown(release.place.clone()) } else { chart },
@@ -207,6 +228,14 @@ impl Builder<'_, '_> {
         let needs = needs.items().chain(needs.is_unknown().then_some(needs)).map(|need| self.fill(need)).collect();
         let kube_context = self.name("KubeContext").node().written().map(str::to_owned);
         Listed { release, is_installed: !is_installed.is_no(), kube_context, creates_namespace, needs }
+    }
+
+    /// Helm's own arguments give it values, or it keeps those that it has in the cluster.
+    fn has_unseen_values(&self) -> bool {
+        let lists = ["args", "syncArgs"].map(|key| self.state.get("helmDefaults").get(key));
+        let mut words =
+            lists.into_iter().flat_map(Node::items).filter_map(Node::written).flat_map(str::split_whitespace);
+        words.any(|word| word == "-f" || gives_values(word)) || flag(self.setting("reuseValues"), false) == Some(true)
     }
 
     fn is_installed(&mut self) -> Truth {
@@ -282,7 +311,9 @@ impl Builder<'_, '_> {
         let url = repository.get("url").str()?;
         let is_oci = flag(repository.get("oci"), false) == Some(true) && !url.contains("://");
         let url = if is_oci { format!("oci://{url}") } else { url.to_owned() };
-        Reference::chart(&url, name, Release::version_text(version)?, &state.folder)
+        let range = Release::version_text(version)?;
+        let locked = self.lock.and_then(|lock| helm::locked_version(lock, name, range));
+        Reference::chart(&url, name, locked.unwrap_or(range), &state.folder)
     }
 
     /// A hook may make the chart first.

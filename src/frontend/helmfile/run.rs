@@ -30,6 +30,8 @@ pub(in crate::frontend) struct Run {
     /// The lines that bring in releases which are not known.
     pub(super) unread: Vec<Place>,
     pub(super) findings: Findings,
+    /// A template stops it on purpose, by `fail` or `required`.
+    pub(super) is_refused: bool,
 }
 
 /// The releases of one file. `needs` does not reach beyond them.
@@ -94,7 +96,7 @@ impl<'p> Loader<'p> {
             }
         }
         self.stack.pop();
-        let releases = releases::of(self, &state, selectors);
+        let releases = releases::of(self, path, &state, selectors);
         self.run.helmfiles.push(Helmfile { releases, is_open: state.is_open });
     }
 

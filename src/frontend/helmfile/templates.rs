@@ -161,6 +161,7 @@ impl Loader<'_> {
 
     fn report(&mut self, failure: &Failure, fallback: Place) {
         let place = failure.origin.place().unwrap_or(fallback);
+        self.run.is_refused |= failure.kind == FailureKind::Refusal;
         let findings = &mut self.run.findings;
         match failure.kind {
             FailureKind::Limit => {

@@ -62,7 +62,7 @@ fn is_program(project: &Project, entry: &Entry) -> bool {
 }
 
 /// The pipelines and programs that no other tool owns.
-fn programs<'p>(survey: &Survey<'p>) -> Vec<(&'p Entry, Arc<Source>)> {
+pub(super) fn programs<'p>(survey: &Survey<'p>) -> Vec<(&'p Entry, Arc<Source>)> {
     let project = survey.project;
     let is_wanted = |entry: &&Entry| is_workflow(entry) || is_gitlab(project, entry) || is_program(project, entry);
     let files: Vec<_> = survey.unclaimed().filter(is_wanted).collect();

@@ -12,7 +12,7 @@ pub(crate) use server::Server;
 
 use super::Slot;
 use crate::source::Reference;
-use crate::syntax::{Node, Place, Shape, Value};
+use crate::syntax::{Fact, Node, Place, Shape, Value};
 
 /// The values may be unknown, and are null where they are not given.
 #[derive(Clone, Debug)]
@@ -45,6 +45,8 @@ pub(crate) struct Release {
     pub(crate) skips_crds: bool,
     /// Helm is told not to judge the values by the chart's schema.
     pub(crate) skips_schema: bool,
+    /// The version of Kubernetes to render for, if the cluster's is not known.
+    pub(crate) kube_version: Option<Fact<super::Version>>,
     pub(crate) manner: Manner,
     /// It only possibly exists: it may be a creator, and is never a culprit.
     pub(crate) possible: bool,
@@ -63,6 +65,8 @@ pub(crate) struct Manner {
     pub(crate) adopts: bool,
     /// It takes a repository that starts with `oci://` for the whole address of the chart.
     pub(crate) takes_whole_address: bool,
+    /// It does not refuse a library chart, as Helm's command line does.
+    pub(crate) takes_library: bool,
 }
 
 /// How a user of the installing tool gives the release a value, in words that a help can quote.
@@ -109,6 +113,7 @@ impl Release {
             skips_crds: false,
             manner: Manner::default(),
             skips_schema: false,
+            kube_version: None,
             possible: false,
             rendered: false,
             has_unread_parts: false,

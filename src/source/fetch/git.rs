@@ -1,9 +1,10 @@
 //! One revision of a Git repository, by way of `git`, which brings the user's own keys, helpers and proxies.
 
-use std::io::{self, Read};
+use std::collections::HashSet;
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 use super::charts::no_version_fits;
 use super::{Failure, Package};
@@ -14,12 +15,18 @@ use crate::syntax::MAX_FILE_BYTES;
 /// Git's other transports, such as `ext`, run a program that the address names.
 const PROTOCOLS: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 const ATTEMPTS: u32 = 3;
+/// git itself waits for ever on a server that speaks no HTTP.
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
-/// Most of a project's bytes are in such files, and no deploy is judged by them. They are kept empty.
+/// Most of a project's bytes are in such files, and no deploy is judged by them. They are kept empty, but for those
+/// in the folder of one of the [`READERS`].
 const NEVER_READ: [&str; 22] = [
     "c", "css", "eot", "gif", "go", "h", "ico", "jar", "java", "jpeg", "jpg", "mp4", "pdf", "png", "rs", "snap", "svg",
     "ts", "tsx", "ttf", "woff", "woff2",
 ];
+
+/// A chart or a kustomization may read a file of any kind.
+const READERS: [&str; 4] = ["Chart.yaml", "kustomization.yaml", "kustomization.yml", "Kustomization"];
 
 pub(super) fn download(address: &Address, wanted: &Wanted, held: Option<&str>) -> Result<Option<Package>, Failure> {
     if !PROTOCOLS.contains(&address.scheme()) {
@@ -29,7 +36,7 @@ pub(super) fn download(address: &Address, wanted: &Wanted, held: Option<&str>) -
     let name = match wanted {
         Wanted::Newest => "HEAD".to_owned(),
         Wanted::Named(name) => checked(name)?.to_owned(),
-        Wanted::Version(range) => clone.highest_tag(range)?,
+        Wanted::Version(range) => clone.name_in_range(range)?,
     };
     let commit = clone.fetch(&name)?;
     if held == Some(&commit) {
@@ -74,7 +81,8 @@ impl<'a> Scratch<'a> {
         {
             command.args(["-c", setting]);
         }
-        command.args(args);
+        // What arrives is then written at once, which shows that the server still answers.
+        command.args(["-c", "fetch.unpackLimit=1"]).args(args);
         command
     }
 
@@ -82,7 +90,7 @@ impl<'a> Scratch<'a> {
     fn run(&self, args: &[&str]) -> Result<String, Failure> {
         let mut attempt = 1;
         loop {
-            let output = self.command(args).output().map_err(cannot_start)?;
+            let output = self.output(args)?;
             if output.status.success() {
                 return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
             }
@@ -98,11 +106,55 @@ impl<'a> Scratch<'a> {
         }
     }
 
-    fn highest_tag(&self, range: &str) -> Result<String, Failure> {
-        let listing = self.run(&["ls-remote", "--tags", "--refs", "--", &self.address.with_secrets()])?;
+    /// Runs a command, and ends it if nothing arrives for too long.
+    fn output(&self, args: &[&str]) -> Result<Output, Failure> {
+        // A pipe would stay open for as long as a program lives that git has started.
+        let [stdout, stderr] = [tempfile::tempfile()?, tempfile::tempfile()?];
+        let mut command = self.command(args);
+        let mut process =
+            command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn().map_err(cannot_start)?;
+        let (mut size, mut grown_at) = (0, Instant::now());
+        let status = loop {
+            if let Some(status) = process.try_wait()? {
+                break status;
+            }
+            let received = self.received();
+            if received != size {
+                (size, grown_at) = (received, Instant::now());
+            } else if grown_at.elapsed() > LONGEST_SILENCE {
+                process.kill()?;
+                process.wait()?;
+                return Err(Failure(format!(
+                    "git: the server has sent nothing for {} seconds",
+                    LONGEST_SILENCE.as_secs()
+                )));
+            }
+            std::thread::sleep(Duration::from_millis(10));
+        };
+        let contents = |mut file: std::fs::File| {
+            let mut bytes = Vec::new();
+            file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
+        };
+        Ok(Output { status, stdout: contents(stdout)?, stderr: contents(stderr)? })
+    }
+
+    /// How many bytes it holds.
+    #[allow(clippy::disallowed_methods, reason = "it is no part of a project")]
+    fn received(&self) -> u64 {
+        let entries = walkdir::WalkDir::new(self.folder.path()).into_iter().flatten();
+        entries.filter_map(|entry| entry.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    /// The highest tag that fits, or else a branch with a name such as `1.x`, as in Argo CD.
+    fn name_in_range(&self, range: &str) -> Result<String, Failure> {
+        let listing = self.run(&["ls-remote", "--heads", "--tags", "--refs", "--", &self.address.with_secrets()])?;
         let tags = || listing.lines().filter_map(|line| Some(line.split_once("\trefs/tags/")?.1));
-        let tag = Range::pick(range, tags(), |tag| tag).ok_or_else(|| no_version_fits(tags()))?;
-        Ok(format!("refs/tags/{}", checked(tag)?))
+        let is_branch = |line: &str| line.split_once("\trefs/heads/").is_some_and(|(_, name)| name == range);
+        match Range::pick(range, tags(), |tag| tag) {
+            Some(tag) => Ok(format!("refs/tags/{}", checked(tag)?)),
+            None if listing.lines().any(is_branch) => Ok(format!("refs/heads/{}", checked(range)?)),
+            None => Err(no_version_fits(tags())),
+        }
     }
 
     /// Gives the commit that `name` stands for.
@@ -130,9 +182,12 @@ impl<'a> Scratch<'a> {
     }
 
     fn files(&self, commit: &str) -> Result<Files, Failure> {
+        let listing = self.run(&["ls-tree", "-r", "-z", "--name-only", commit])?;
+        let readers = listing.split('\0').map(Path::new).filter(|path| READERS.iter().any(|name| path.ends_with(name)));
+        let kept_whole = readers.filter_map(Path::parent).collect();
         let mut command = self.command(&["archive", "--format=tar", commit]);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(cannot_start)?;
-        let files = unpack(process.stdout.take().expect("it is piped"));
+        let files = unpack(process.stdout.take().expect("it is piped"), &kept_whole);
         // If `unpack` has given up, the pipe is closed, and that ends git.
         let status = process.wait()?;
         files.and_then(
@@ -141,14 +196,15 @@ impl<'a> Scratch<'a> {
     }
 }
 
-fn unpack(stream: impl Read) -> Result<Files, Failure> {
+fn unpack(stream: impl Read, kept_whole: &HashSet<&Path>) -> Result<Files, Failure> {
     let mut unpacked = Unpacked::default();
     let mut archive = tar::Archive::new(stream);
     for entry in archive.entries()? {
         let entry = entry?;
         let path = entry.path()?.into_owned();
+        let is_emptied = is_never_read(&path) && !path.ancestors().any(|folder| kept_whole.contains(folder));
         match entry.header().entry_type() {
-            tar::EntryType::Regular if is_never_read(&path) => unpacked.add_file(&path, io::empty())?,
+            tar::EntryType::Regular if is_emptied => unpacked.add_file(&path, io::empty())?,
             // One byte over the limit is enough for it to be refused as too large if anything reads it.
             tar::EntryType::Regular => unpacked.add_file(&path, entry.take(MAX_FILE_BYTES + 1))?,
             tar::EntryType::Symlink => unpacked.add_link(&path, &entry.link_name()?.unwrap_or_default())?,

@@ -115,7 +115,7 @@ impl Fetcher {
     }
 
     /// What is pinned is fetched once. All else is looked up again, and downloaded if it has moved on.
-    /// The cache will also hold it as `alias`.
+    /// The cache will also hold it as `alias`, until that is fetched itself.
     pub(crate) fn fetch(&self, remote: &Remote, alias: Option<&Remote>) -> Result<Fetched, Failure> {
         let held = self.cache.intact_record(remote);
         let held_version = held.as_ref().and_then(|record| record.version.as_deref());
@@ -126,8 +126,11 @@ impl Fetcher {
             Some(package) => self.cache.store(&package.archive, package.version, package.top).map_err(cannot_write)?,
             None => held.clone().expect("only what is held is not downloaded"),
         };
-        for name in [remote].into_iter().chain(alias).filter(|name| self.cache.record(name).as_ref() != Some(&record)) {
-            self.cache.remember(name, &record).map_err(cannot_write)?;
+        let substitute = alias.filter(|alias| *alias != remote).map(|alias| (alias, record.as_substitute()));
+        for (name, record) in [(remote, record.clone())].into_iter().chain(substitute) {
+            if self.cache.record(name).as_ref() != Some(&record) {
+                self.cache.remember(name, &record).map_err(cannot_write)?;
+            }
         }
         Ok(Fetched { is_new: held.as_ref() != Some(&record), record })
     }

@@ -141,11 +141,25 @@ fn most(count: &Value) -> usize {
     usize::try_from(count.int()).unwrap_or(usize::MAX)
 }
 
+/// Pays for the search. To rule out a longer match, a pattern such as `a.*b|a` reads to the end each time.
+fn count_matches(evaluator: &mut Evaluator<'_>, regex: &Regex, text: &str, most: usize) -> Result<usize, Failure> {
+    let pattern = regex.as_str();
+    let has_choice = ["|", ")?", ")*", ")+", "){"].iter().any(|mark| pattern.contains(mark));
+    let may_read_on = has_choice && pattern.contains(['*', '+', '{']);
+    let mut count = 0;
+    for found in regex.find_iter(text).take(most) {
+        evaluator.spend(if may_read_on { (text.len() - found.end()) / 64 } else { 0 })?;
+        count += 1;
+    }
+    Ok(count)
+}
+
 fn find_all(evaluator: &mut Evaluator<'_>, arguments: &[Value]) -> Outcome {
     with_regex(evaluator, arguments, |evaluator, regex| {
-        let found = || regex.find_iter(arguments[1].str()).take(most(&arguments[2]));
-        evaluator.spend_on_list(found().count())?;
-        Ok(Value::list_of(Type::STRINGS, found().map(|found| arguments[1].slice(found.range())).collect()))
+        let count = count_matches(evaluator, regex, arguments[1].str(), most(&arguments[2]))?;
+        evaluator.spend_on_list(count)?;
+        let found = regex.find_iter(arguments[1].str()).take(count);
+        Ok(Value::list_of(Type::STRINGS, found.map(|found| arguments[1].slice(found.range())).collect()))
     })
 }
 
@@ -155,7 +169,8 @@ fn split(evaluator: &mut Evaluator<'_>, arguments: &[Value]) -> Outcome {
         let Some(cuts) = most(&arguments[2]).checked_sub(1) else {
             return Ok(Value::list_of(Type::STRINGS, Vec::new()));
         };
-        evaluator.spend_on_list(regex.find_iter(text).count())?;
+        let count = count_matches(evaluator, regex, text, usize::MAX)?;
+        evaluator.spend_on_list(count)?;
         let separators = regex.find_iter(text).map(|found| found.range());
         let separators = separators.filter(|range| range.end > 0 && range.start < text.len()).take(cuts);
         Ok(Value::list_of(Type::STRINGS, strings::between(&arguments[1], separators)))
@@ -165,7 +180,7 @@ fn split(evaluator: &mut Evaluator<'_>, arguments: &[Value]) -> Outcome {
 fn replace(evaluator: &mut Evaluator<'_>, arguments: &[Value], replacement: impl Replacer) -> Outcome {
     with_regex(evaluator, arguments, |evaluator, regex| {
         let text = arguments[1].str();
-        let count = regex.find_iter(text).count();
+        let count = count_matches(evaluator, regex, text, usize::MAX)?;
         if count == 0 {
             return Ok(arguments[1].clone());
         }

@@ -1,5 +1,6 @@
 //! Sprig's functions on strings (`strings.go`). Those that only cut and join keep the origin of each piece.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Param::{Int, String as Str, Whole};
@@ -20,8 +21,7 @@ pub(super) const FUNCTIONS: &[Function] = &[
     Function::new("indent", &[Int, Str], |evaluator, a| indent(evaluator, a, "")).with_unknowns(),
     Function::new("nindent", &[Int, Str], |evaluator, a| indent(evaluator, a, "\n")).with_unknowns(),
     Function::new("trim", &[Str], |_, a| Ok(trim(&a[0], char::is_whitespace))).with_unknowns(),
-    Function::new("trimAll", &[Str, Str], |_, a| Ok(trim(&a[1], |character| a[0].str().contains(character))))
-        .with_unknowns(),
+    Function::new("trimAll", &[Str, Str], |_, a| Ok(trim_all(&a[0], &a[1]))).with_unknowns(),
     Function::new("trimPrefix", &[Str, Str], |_, a| Ok(trim_prefix(&a[0], &a[1]))).with_unknowns(),
     Function::new("trimSuffix", &[Str, Str], |_, a| Ok(trim_suffix(&a[0], &a[1]))).with_unknowns(),
     Function::new("trunc", &[Int, Str], |_, a| Ok(truncate(a[0].int(), &a[1]))).with_unknowns(),
@@ -97,6 +97,11 @@ fn indent(evaluator: &mut Evaluator<'_>, arguments: &[Value], lead: &str) -> Out
 fn trim(string: &Value, is_cut: impl Fn(char) -> bool) -> Value {
     let end = string.str().trim_end_matches(&is_cut).len();
     string.slice(end - string.str()[..end].trim_start_matches(&is_cut).len()..end)
+}
+
+fn trim_all(characters: &Value, string: &Value) -> Value {
+    let characters: BTreeSet<_> = characters.str().chars().collect();
+    trim(string, |character| characters.contains(&character))
 }
 
 fn trim_prefix(prefix: &Value, string: &Value) -> Value {

@@ -342,3 +342,33 @@ fn the_base_revisions_sources_are_fetched_too() {
     assert_eq!(user.faults(&tree), SLIP);
     assert_eq!(user.faults(tree.edit("web.yaml", "2.0.0", "1.0.0")), SLIP);
 }
+
+#[test]
+fn a_lock_file_settles_a_range_that_it_fits() {
+    let server = Server::start();
+    let url = &server.url;
+    for (locked, wanted) in [("1.0.0", "1.0.0"), ("0.9.0", "1.x")] {
+        let lock = format!("dependencies: [{{name: web, repository: '{url}', version: {locked}}}]\n");
+        let chart = format!("-- a/Chart.yaml --\n{}{}", chart_file("a", "1.0.0"), lock.replace(locked, "1.x"));
+        let helmfile = format!(
+            "-- helmfile.yaml --\nrepositories: [{{name: own, url: '{url}'}}]\nreleases: [{{name: a, chart: own/web, version: 1.x}}]\n"
+        );
+        for (files, name) in [(chart, "a/Chart.lock"), (helmfile, "helmfile.lock")] {
+            let listed = User::new().run(tree(&files).write(name, &lock), &["fetch", "--list"]).stdout;
+            assert_eq!(listed, format!("chart {url}/web {wanted}\n"), "{name}");
+        }
+    }
+}
+
+#[test]
+fn what_a_mirror_gave_is_fetched_again_from_its_own_address() {
+    let origin = Server::start();
+    offer(&origin, &[("1.0.0", &web_with("1.0.0", &[("templates/deployment.yaml", "# {{ .Values.replicas }}")]))]);
+    let mirror = repository();
+    let tree = release(&origin.url, "1.0.0");
+    let user = User::new();
+    assert_eq!(user.run(&tree, &["fetch", "--source", &format!("{}={}", origin.url, mirror.url)]).status, 0);
+    assert_eq!(user.faults(&tree), SLIP);
+    user.fetch(&tree);
+    assert_eq!(user.faults(&tree), NONE);
+}

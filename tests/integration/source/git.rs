@@ -162,3 +162,46 @@ fn each_spelling_of_a_base_names_its_repository() {
         assert_eq!(User::new().run(&overlay(base), &["fetch", "--list"]).stdout.trim(), listed);
     }
 }
+
+#[test]
+fn argo_takes_a_branch_that_reads_like_a_range_and_its_chart_has_every_file() {
+    let template = "{{ if .Files.Get \"site.css\" }}{{ fail \"it has the file\" }}{{ end }}";
+    let chart = chart_file("web", "1.0.0");
+    let repository = tree(&format!(
+        "-- web/Chart.yaml --\n{chart}-- web/site.css --\np {{}}\n-- web/templates/a.yaml --\n{template}\n"
+    ));
+    repository.commit().git(&["branch", "1.x"]);
+    let tree = tree(&format!(
+        "-- web.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {{name: web, namespace: argocd}}
+spec:
+  project: default
+  destination: {{server: 'https://kubernetes.default.svc', namespace: default}}
+  source: {{repoURL: 'file://{}', targetRevision: 1.x, path: web}}
+",
+        repository.root().display()
+    ));
+    assert!(message(&User::new().check(&tree, &["--fetch"])).contains("it has the file"));
+}
+
+#[test]
+fn a_password_that_cuts_its_address_short_is_not_shown() {
+    for password in ["hunter/2", "hunter?2", "/hunter2"] {
+        let tree = overlay(&format!("https://bob:{password}@127.0.0.1:1/a/b.git//db?ref=main"));
+        for args in [&["fetch", "--list"][..], &["check", "--verbose"]] {
+            let run = User::new().run(&tree, args);
+            let shown = run.stdout + &run.stderr;
+            assert!(run.status < 2 && !shown.contains("hunter"), "{shown}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "waits for a minute"]
+fn a_silent_server_is_given_up() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let tree = overlay(&format!("git://{}/a/b.git//db?ref=main", listener.local_addr().unwrap()));
+    User::new().fails(&tree, "sent nothing for 60 seconds");
+}

@@ -8,6 +8,12 @@ use super::walk::{Variables, Walk};
 use crate::syntax::HOLE;
 use crate::template::tree::{Operand, Term};
 
+const REWRITERS: [&str; 6] = ["b32dec", "b64dec", "decryptAES", "regexReplaceAll", "regexReplaceAllLiteral", "replace"];
+
+fn is_rewritten(string: &Trace) -> bool {
+    string.things().any(|thing| *thing == Thing::Rewritten)
+}
+
 impl Walk {
     /// `first` is the first argument as it is written, which some functions change.
     pub(super) fn call<'t>(
@@ -23,6 +29,9 @@ impl Walk {
             }
             ("tpl", [string, dot]) => {
                 self.read_whole(string);
+                if is_rewritten(string) {
+                    self.read_whole(dot);
+                }
                 self.strings.dots.entry(dot.clone()).or_default();
                 Trace::other()
             }
@@ -77,7 +86,9 @@ impl Walk {
 
             _ => {
                 self.read_whole(&Trace::union(arguments));
-                text_of(function, arguments).unwrap_or_else(Trace::other)
+                let rewrites = REWRITERS.contains(&function) || arguments.iter().any(is_rewritten);
+                text_of(function, arguments)
+                    .unwrap_or_else(|| if rewrites { Thing::Rewritten.into() } else { Trace::other() })
             }
         }
     }

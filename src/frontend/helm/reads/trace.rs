@@ -20,6 +20,8 @@ pub(super) enum Thing {
     Subcharts(PathId),
     /// A string or a number, with a [`HOLE`] for each part that is computed.
     Text(Arc<str>),
+    /// A string that is decoded or edited. As a template, it may read what no string in the files names.
+    Rewritten,
     /// A key with a hole may be any key.
     Dict(Arc<BTreeMap<Arc<str>, Trace>>),
     List(Arc<[Trace]>),

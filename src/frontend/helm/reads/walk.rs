@@ -333,7 +333,7 @@ impl Walk {
                     item.cloned().unwrap_or_else(|| Trace::union(items.iter()))
                 }
                 Thing::Items(item) => Trace::clone(item),
-                Thing::Text(_) => Trace::other(),
+                Thing::Text(_) | Thing::Rewritten => Trace::other(),
             });
         }
         self.bounded(found)
@@ -357,7 +357,7 @@ impl Walk {
                 Thing::Dict(entries) => entries.values().for_each(|value| self.read_whole(value)),
                 Thing::List(items) => items.iter().for_each(|item| self.read_whole(item)),
                 Thing::Items(item) => self.read_whole(item),
-                Thing::Text(_) => {}
+                Thing::Text(_) | Thing::Rewritten => {}
             }
         }
     }

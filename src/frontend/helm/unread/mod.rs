@@ -18,9 +18,16 @@ const RULE: &str = "unread-value";
 /// The search for what was meant goes through all that the chart reads, so it is made only so often for a release.
 const MAX_SEARCHES: usize = 100;
 
-pub(super) fn check(project: &Project, chart: &Arc<Chart>, release: &Release, findings: &mut Findings) {
+pub(super) fn check(
+    project: &Project,
+    chart: &Arc<Chart>,
+    release: &Release,
+    makes_secrets: bool,
+    findings: &mut Findings,
+) {
     let Some(reads) = &reads::of(project, chart, release) else { return may_read_release(release, findings) };
-    let mut search = Search { project, release, reads, keys: Vec::new(), reported: HashSet::new(), findings };
+    let mut search =
+        Search { project, release, reads, makes_secrets, keys: Vec::new(), reported: HashSet::new(), findings };
     for values in release.given_values().chain(reads.handed_down.iter().map(Value::node)) {
         search.map(values, &[Reads::TOP]);
     }
@@ -45,6 +52,8 @@ struct Search<'a> {
     project: &'a Project,
     release: &'a Release,
     reads: &'a Reads,
+    /// The chart makes a Secret, which a misspelt key may be meant for.
+    makes_secrets: bool,
     /// The way to the map that is being searched.
     keys: Vec<&'a str>,
     /// A key is met in its own layer, and again in the merged values.
@@ -99,6 +108,9 @@ impl<'a> Search<'a> {
         let Some(span) = place.span().filter(|span| span.text().replace('\\', "").contains(name)) else { return };
         if self.project.provider(span.path()).is_some() || !self.reported.insert((name, span.range().start)) {
             return;
+        }
+        if self.makes_secrets {
+            value.conceal();
         }
         let keys = [&self.keys[..], &[name]].concat();
         let help = (self.reported.len() <= MAX_SEARCHES).then(|| meant::advice(self.reads, paths, map, &keys, value));

@@ -4,6 +4,7 @@ mod alone;
 mod charts;
 mod commands;
 mod language;
+mod refusals;
 mod schema;
 mod unknowns;
 mod unread;
@@ -109,4 +110,44 @@ fn a_value_that_goes_into_a_secret_is_never_shown() {
         let shown = [checked.stdout, rendered.stdout, rendered.stderr].concat();
         assert!(!shown.contains("hunter2"), "{data}: {shown}");
     }
+}
+
+#[test]
+fn a_value_that_is_meant_for_a_secret_and_misses_it_is_never_shown() {
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  a: {{ .Values.word }}\n";
+    let stopped = installed(&format!("{secret}  b: {{{{ required \"b\" .Values.b }}}}"), "{word: hunter2, b: ''}");
+    let misspelt = installed(secret, "wrod: hunter2");
+    let repeated = installed(secret, "word: hunter2\nword: hunter3");
+    let unparsed = installed(secret, "word: hunter2\nword: hunter3");
+    unparsed.write("api/templates/b.yaml", "{{ if }}");
+    let overridden = tree(&format!(
+        "{CHART}-- api/templates/a.yaml --\n{secret}-- helmfile.yaml --
+releases:\n- name: a\n  chart: ./api\n  values:\n  - {{word: hunter2, typo: 1}}\n  - word: hunter3\n"
+    ));
+    for tree in [stopped, misspelt, repeated, unparsed, overridden] {
+        let shown = tree.run(&["check"]).stdout;
+        assert!(shown.contains(": *******") && !shown.contains("hunter"), "{shown}");
+    }
+    let public = installed(&format!("{secret}---\n{}", pod("{{ .Values.image }}")), &format!("image: {OREGON}"));
+    assert!(public.run(&["check"]).stdout.contains(&format!("image: {OREGON}")));
+}
+
+#[test]
+fn a_string_that_is_rewritten_for_tpl_may_read_any_value() {
+    let unread = |string: &str, text: &str| {
+        let template = pod(&format!("a{{{{ tpl ({string}) . | len }}}}"));
+        installed(&template, &format!("k: 1\nt: '{text}'")).found("unread-value")
+    };
+    assert_eq!(unread(".Values.t | b64dec | trim", "e3sgLlZhbHVlcy5rIH19"), NONE);
+    assert_eq!(unread(r#".Values.t | replace "[[" "{{" | replace "]]" "}}""#, "[[ .Values.k ]]"), NONE);
+    assert_eq!(unread(".Values.t | trim", "plain"), ["warning prod.yaml:1"]);
+}
+
+#[test]
+fn a_search_that_may_read_its_text_again_and_again_meets_the_limit() {
+    let unchecked = |action: &str| installed(&pod(&format!("a{{{{ {action} | len }}}}")), "").check(&[]).unchecked();
+    let costly = unchecked(r#"regexFindAll "a.*b|a" (print "a" (repeat 300000 "ab\n")) -1"#);
+    assert!(costly[0].contains("million steps"), "{costly:?}");
+    assert_eq!(unchecked(r#"regexFindAll "a+" (repeat 30000 "ab") -1"#), NONE);
+    assert_eq!(unchecked(r#"trimAll (print (repeat 100000 "é") "a") (repeat 100000 "a")"#), NONE);
 }
