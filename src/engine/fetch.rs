@@ -61,13 +61,12 @@ pub(crate) fn fetch(options: &Options, cache: &Cache) -> Result<Vec<Attempt>, Er
     for _ in 0..MAX_ROUNDS {
         let mut round = needs(options)?;
         round.retain(|need| tried.insert(need.remote().clone()));
-        progress::begin("fetching", round.len());
-        let round: Vec<_> = threads.install(|| round.into_par_iter().with_max_len(1).map(fetch_one).collect());
-        let has_news = round.iter().any(|(_, outcome)| outcome.as_ref().is_ok_and(|fetched| fetched.is_new));
-        outcomes.extend(round);
-        if !has_news {
+        if round.is_empty() {
             return Ok(outcomes);
         }
+        progress::begin("fetching", round.len());
+        let round: Vec<_> = threads.install(|| round.into_par_iter().with_max_len(1).map(fetch_one).collect());
+        outcomes.extend(round);
     }
     let deeper = needs(options)?.into_iter().filter(|need| !tried.contains(need.remote()));
     let too_deep = Failure::new(format!("it is more than {MAX_ROUNDS} references away from the tree"));
