@@ -135,7 +135,7 @@ fn a_key_of_the_defaults_is_the_charts_own_affair() {
 #[test]
 fn a_dependency_reads_its_section_also_while_it_is_off() {
     let tree = sample("", "useDb: false\nstore:\n  size: 1\n  sise: 1\nfar: {any: 1}");
-    let listed = "dependencies:\n  - {name: db, alias: store, version: 1.0.0, condition: useDb}\n  - {name: far, version: 1.0.0}\n";
+    let listed = "dependencies:\n  - {name: db, alias: store, version: 1.0.0, condition: useDb}\n  - {name: far, version: 1.0.0, repository: '@far'}\n";
     tree.write("api/Chart.yaml", tree.read("api/Chart.yaml") + listed)
         .write("api/values.yaml", "store:\n  size: 2\n  old: 1")
         .write("api/charts/db/Chart.yaml", "apiVersion: v2\nname: db\nversion: 1.0.0")
