@@ -45,7 +45,13 @@ fn add_project(project: &Project, options: &Options, revision: &str, diff: &mut 
         judge::project(survey, &Shelves::new(project), with_old, options);
     names.extend(new_names);
 
-    let mut comparer = objects::Comparer { project, change: &change, report: &diff.report, unsure: Vec::new() };
+    let mut comparer = objects::Comparer {
+        project,
+        change: &change,
+        report: &diff.report,
+        unsure: Vec::new(),
+        uncompared: Vec::new(),
+    };
     let nothing = Snapshot::default();
     for name in BTreeSet::from_iter(old.snapshots.keys().chain(snapshots.keys())) {
         let sides = [&old.snapshots, &snapshots].map(|side| side.get(name).unwrap_or(&nothing));
@@ -55,6 +61,10 @@ fn add_project(project: &Project, options: &Options, revision: &str, diff: &mut 
     for place in comparer.unsure.iter().filter(|place| place.path().is_some_and(|path| change.has_changed(path))) {
         let reason = "a field that is written differently, and whose value is not known";
         unsure.unchecked(place, Cause::UnknownValue, reason, "read the change of this line");
+    }
+    for place in &comparer.uncompared {
+        let reason = "a change of a cluster's definition that is not compared";
+        unsure.unchecked(place, Cause::UnknownValue, reason, "read the plan of the tool that applies it");
     }
 
     // A finding or a skip is old if it was there before, or if its like has gone from a file that was moved.

@@ -7,13 +7,25 @@ use crate::model::{Difference, Held, Identity, Origin, Snapshot, refused_changes
 use crate::project::Project;
 use crate::report::Report;
 use crate::report::diff::{self, ClusterChange, FactChange, FieldChange, Line, ObjectChange};
-use crate::syntax::{Place, Screened, redact};
+use crate::syntax::{Place, Screened, Value, redact};
 
 const NOT_RENDERED: &str = "the chart is not rendered, so only the release's version and values are compared";
 
 /// The fields of a node group, as the model and as eksctl spell them, that no running node can take.
-const REPLACES_NODES: [&str; 9] =
-    ["instanceType", "instanceTypes", "amiType", "amiFamily", "ami", "version", "releaseVersion", "spot", "role"];
+const REPLACES_NODES: [&str; 12] = [
+    "instanceType",
+    "instanceTypes",
+    "amiType",
+    "amiFamily",
+    "ami",
+    "version",
+    "releaseVersion",
+    "spot",
+    "role",
+    "subnets",
+    "diskSize",
+    "volumeSize",
+];
 
 pub(super) struct Comparer<'a> {
     pub(super) project: &'a Project,
@@ -22,6 +34,8 @@ pub(super) struct Comparer<'a> {
     pub(super) report: &'a Report,
     /// The fields that may or may not have changed.
     pub(super) unsure: Vec<Place>,
+    /// The settings of a definition that have changed, and that no field shows.
+    pub(super) uncompared: Vec<Place>,
 }
 
 /// A thing before and after. At least one side is there.
@@ -87,6 +101,7 @@ impl Comparer<'_> {
         let (change, fields) = match pair {
             [Some(old), Some(new)] => {
                 let mut difference = Difference::of(old.value.node(), new.value.node());
+                self.note_uncompared(old, new, &difference);
                 self.unsure.append(&mut difference.unsure);
                 if difference.changes.is_empty() {
                     return None;
@@ -118,6 +133,23 @@ impl Comparer<'_> {
             fields,
             note,
         })
+    }
+
+    fn note_uncompared(&mut self, old: &Held, new: &Held, told: &Difference<'_>) {
+        if old.resources.is_empty() && new.resources.is_empty() {
+            return;
+        }
+        let places = |difference: &Difference<'_>| {
+            Vec::from_iter(difference.changes.iter().map(|change| &change.place).chain(&difference.unsure).cloned())
+        };
+        let told: Vec<_> = places(told).iter().map(|place| self.line(place)).collect();
+        let [before, after] = [old, new].map(|held| Value::list(held.resources.clone(), held.place.clone()));
+        for place in places(&Difference::of(before.node(), after.node())) {
+            let place = if place.span().is_some() { place } else { new.place.clone() };
+            if !told.contains(&self.line(&place)) {
+                self.uncompared.push(place);
+            }
+        }
     }
 
     /// Of the lines that take part in a value, the first that the change has touched. A line of something remote is
@@ -183,6 +215,7 @@ fn danger(identity: &Identity, pair: Pair<'_>, fields: &[FieldChange]) -> Option
         ("Cluster", [Some(_), _]) if touches(&["ranges", "ipv6", "kubernetesNetworkConfig"]) => {
             "a cluster keeps its ranges and its address family, so this may replace it"
         }
+        ("Cluster", [Some(_), _]) if touches(&["role"]) => "a cluster keeps its role, so this replaces it",
         _ => return None,
     };
     Some(words.to_owned())

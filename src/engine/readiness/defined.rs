@@ -91,6 +91,12 @@ fn node_group(group: &NodeGroup, cluster: &Cluster, from: Option<Version>, to: V
         _ if group.custom_image => Subject::unknown(name, place, "it may bring an image of its own")
             .help(format!("have an image for {to}, and see that its user data still fits")),
         _ if !is_listed => beyond_tables(name, place, to),
+        _ if group.written.is_unknown("amiType") => Subject::unknown(name, place, "its image type is not known")
+            .help("ask `aws eks describe-nodegroup` for its `amiType`"),
+        _ if group.written.is_unknown("version") && from.is_some() => {
+            Subject::unknown(name, place, "the version that its nodes are held at is not known")
+                .help("ask `aws eks describe-nodegroup` for its `version`")
+        }
         Some(family) => Subject::ready(name, place, format!("{} has images for {to}{stays}", family.value.name)),
         None if group.ami_type.is_some() || group.image_family.as_ref().is_some_and(|own| !own.is_default()) => {
             Subject::unknown(name, place, "ekslint's tables do not have its image family")

@@ -112,7 +112,14 @@ impl<'t> Stacks<'t> {
         let kind = parameter.get("Type").written().unwrap_or_default();
         // Such a parameter is given the name of its value.
         if kind.starts_with("AWS::SSM::") || parameter.get("NoEcho").is("true").is_yes() {
-            return unknown;
+            let default = parameter.get("Default");
+            if !kind.starts_with("AWS::SSM::") {
+                default.conceal();
+            }
+            return match default.is_absent() {
+                true => unknown,
+                false => unknown.moved(&|own| own.via(default.place(), "the parameter's default")),
+            };
         }
         let caller = own.caller.map(|caller| &self.declared[caller]);
         let given = caller.map(|caller| (caller.stack, caller.body.at("Properties.Parameters").get(name)));

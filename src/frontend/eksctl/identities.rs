@@ -142,6 +142,7 @@ pub(super) fn addon(config: ClusterConfig<'_>, addon: Node<'_>) -> Option<Addon>
     Some(Addon {
         name: text(addon.get("name"))?,
         version: text(addon.get("version")),
+        written: Default::default(),
         configuration_text: Some(values.to_value()),
         configuration: (!is_blank(values)).then(|| parsed().unwrap_or_else(|| Value::unknown(values.place()))),
         // With OIDC on, eksctl makes a role with the recommended policies for an add-on that names none.

@@ -12,7 +12,7 @@ pub(super) fn read(group: Group<'_>) -> NodeGroup {
     let [min_size, max_size, desired_size] = sizes(group);
     let (instance_types, has_unknown_types) = instance_types(group);
     let update = |key| group.at("updateConfig").get(key).fact().filter(|_| group.managed);
-    NodeGroup {
+    let mut read = NodeGroup {
         name: text(group.at("name")),
         place: if group.at("name").is_set() { group.at("name").place() } else { group.node.place() },
         managed: group.managed,
@@ -33,7 +33,10 @@ pub(super) fn read(group: Group<'_>) -> NodeGroup {
         role: text(group.at("iam.instanceRoleARN")).or_else(|| text(group.at("iam.instanceRoleName"))),
         metadata_hop_limit: hop_limit(group).filter(|_| template.is_absent()),
         ..NodeGroup::default()
-    }
+    };
+    let family = group.at("amiFamily");
+    read.written.settings.extend(family.is_unknown().then(|| ("amiType", family.to_value())));
+    read
 }
 
 /// The least, the most and the desired number of nodes.

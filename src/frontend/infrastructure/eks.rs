@@ -26,6 +26,18 @@ const ADDON_NAMESPACES: [(&str, &str); 7] = [
     ("prometheus-node-exporter", "prometheus-node-exporter"),
 ];
 
+const SETTINGS: [(&str, &str); 9] = [
+    ("role", "roleArn"),
+    ("subnets", "vpcConfig|resourcesVpcConfig.subnetIds"),
+    ("securityGroups", "vpcConfig|resourcesVpcConfig.securityGroupIds"),
+    ("secretsKey", "encryptionConfig.provider.keyArn"),
+    ("ipv6", "kubernetesNetworkConfig.ipFamily"),
+    ("publicEndpoint", "vpcConfig|resourcesVpcConfig.endpointPublicAccess"),
+    ("privateEndpoint", "vpcConfig|resourcesVpcConfig.endpointPrivateAccess"),
+    ("authenticationMode", "accessConfig.authenticationMode"),
+    ("supportType", "upgradePolicy.supportType"),
+];
+
 const NODES: RoleTaker = RoleTaker::Service("nodes", "ec2");
 
 /// What else a deployment makes, which a cluster and its parts refer to.
@@ -76,7 +88,7 @@ pub(super) fn cluster(entry: Entry<'_>, around: &Surroundings<'_>) -> Cluster {
     let takers = [(resource.at("roleArn"), RoleTaker::Service("the control plane", "eks")), (role, NODES)];
     let creator = resource.at("accessConfig.bootstrapClusterCreatorAdminPermissions");
     let logs = resource.at("logging.clusterLogging.enabledTypes").items().filter_map(|log| log.at("type").fact());
-    Cluster {
+    let mut cluster = Cluster {
         name: resource.at("name").fact(),
         place: entry.resource.head.clone(),
         is_made_here: true,
@@ -130,7 +142,12 @@ pub(super) fn cluster(entry: Entry<'_>, around: &Surroundings<'_>) -> Cluster {
             ..Identities::default()
         },
         ..Cluster::default()
-    }
+    };
+    cluster.written.settings = resource.settings(&SETTINGS);
+    // These are the cluster's facts.
+    let rest = ["version", "Version", "region"].iter().fold(resource.0.to_value(), |rest, key| rest.with(&[key], None));
+    cluster.written.resources.push(rest);
+    cluster
 }
 
 fn arns(resource: Properties<'_>) -> Vec<Fact<String>> {
@@ -155,6 +172,9 @@ pub(super) fn add(
     cluster.arns.extend(arns(resource).into_iter().filter(|_| !possible));
     if part == Part::NodeGroup {
         cluster.identities.node_roles.push(node_role(resource));
+    }
+    if possible || !matches!(part, Part::NodeGroup | Part::Addon) {
+        cluster.written.resources.extend(resource.value());
     }
     match part {
         Part::NodeGroup | Part::FargateProfile if possible => cluster.has_unknown_nodes = true,
@@ -220,7 +240,8 @@ fn add_fargate_profile(cluster: &mut Cluster, profile: Properties<'_>, place: Pl
 fn addon(addon: Properties<'_>) -> Option<Addon> {
     let values = addon.at("configurationValues");
     let parsed = || values.0.embedded()?.documents(Dialect::Kubectl).next().map(Node::to_value);
-    Some(Addon {
+    let mut read = Addon {
+        written: Default::default(),
         name: addon.at("addonName").fact()?,
         version: addon.at("addonVersion").fact(),
         configuration_text: values.value(),
@@ -231,7 +252,10 @@ fn addon(addon: Properties<'_>) -> Option<Addon> {
         },
         has_credentials: !addon.at("serviceAccountRoleArn").is_unset()
             || !addon.at("podIdentityAssociations|podIdentityAssociation").is_unset(),
-    })
+    };
+    read.written.settings = addon.settings(&[("version", "addonVersion")]);
+    read.written.resources.extend(addon.value());
+    Some(read)
 }
 
 fn access_entry(entry: Properties<'_>, head: Place, around: &Surroundings<'_>) -> AccessEntry {

@@ -13,6 +13,19 @@ pub(in crate::frontend) const PLAIN_USER_DATA: &str = "plainUserData";
 /// The property in which it says that a node group's desired size is sent only when the group is made.
 pub(in crate::frontend) const ONLY_FIRST_SIZE: &str = "onlyFirstSize";
 
+const SETTINGS: [(&str, &str); 10] = [
+    ("amiType", "amiType"),
+    ("version", "version"),
+    ("releaseVersion", "releaseVersion"),
+    ("spot", "capacityType"),
+    ("role", "nodeRole|nodeRoleArn"),
+    ("subnets", "subnetIds|subnets"),
+    ("diskSize", "diskSize"),
+    ("minSize", "scalingConfig.minSize"),
+    ("maxSize", "scalingConfig.maxSize"),
+    ("desiredSize", "scalingConfig.desiredSize"),
+];
+
 /// `control_plane` lists the ids of the security groups of the cluster.
 pub(super) fn read(entry: Entry<'_>, control_plane: Properties<'_>, around: &Surroundings<'_>) -> NodeGroup {
     let (group, reference) = (entry.properties, entry.at("launchTemplate"));
@@ -34,7 +47,7 @@ pub(super) fn read(entry: Entry<'_>, control_plane: Properties<'_>, around: &Sur
     };
     let (security_groups, knows_security_groups) = around.security_groups.named(ids, control_plane);
     let size = |key| group.at("scalingConfig").at(key).fact();
-    NodeGroup {
+    let mut read = NodeGroup {
         name: group.at("nodeGroupName").fact().or_else(|| group.at("ekslint.key").fact()),
         has_name_suffix: group.at("nodeGroupName").is_unset(),
         name_prefix: group.at("nodeGroupNamePrefix").masked(),
@@ -67,7 +80,10 @@ pub(super) fn read(entry: Entry<'_>, control_plane: Properties<'_>, around: &Sur
         spot: group.at("capacityType").fact_or::<String>("ON_DEMAND").map(|capacity| capacity.value == "SPOT"),
         role: group.at("nodeRole|nodeRoleArn").fact(),
         ..NodeGroup::default()
-    }
+    };
+    read.written.settings = group.settings(&SETTINGS);
+    read.written.resources = group.value().into_iter().chain(template.and_then(|it| it.properties.value())).collect();
+    read
 }
 
 /// With no launch template, EKS keeps the pods of Amazon Linux 2023 from the instance metadata service.

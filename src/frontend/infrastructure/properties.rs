@@ -98,6 +98,11 @@ impl<'a> Properties<'a> {
         (!self.is_unset()).then(|| self.0.to_value())
     }
 
+    /// Those of the settings that are set. Each is given as its name and its path.
+    pub(super) fn settings(self, paths: &[(&'static str, &str)]) -> Vec<(&'static str, Value)> {
+        paths.iter().filter_map(|&(name, path)| Some((name, self.at(path).value()?))).collect()
+    }
+
     /// A map, which CloudFormation writes as a list of `Key` and `Value`.
     pub(super) fn pairs(self) -> Value {
         if self.0.shape() != Shape::List {

@@ -77,7 +77,11 @@ impl Term {
             Self::Encoded(inner) => inner.place(),
             Self::Joined(pieces, place) => {
                 let assumed = pieces.iter().map(Self::place).find(Place::is_assumed);
-                assumed.into_iter().fold(place.clone(), |place, default| place.via(default, "a part of it"))
+                let hidden = pieces.iter().filter_map(|piece| match piece {
+                    Self::Unknown(_, own) if !own.is_assumed() && !own.links().is_empty() => Some(own.clone()),
+                    _ => None,
+                });
+                assumed.into_iter().chain(hidden).fold(place.clone(), |place, part| place.via(part, "a part of it"))
             }
             Self::Unknown(_, place) | Self::List(_, place) | Self::Map(_, place) => place.clone(),
         }

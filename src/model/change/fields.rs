@@ -21,6 +21,9 @@ const ITEM_KEYS: [&str; 12] = [
     "type",
 ];
 
+/// Init containers run in the order written, and of a mesh's or a proxy's routes the first that matches wins.
+const ORDERED_LISTS: [&str; 5] = ["initContainers", "http", "tcp", "tls", "routes"];
+
 pub(crate) struct FieldChange<'a> {
     /// `spec.containers[name=api].image`
     pub(crate) path: String,
@@ -66,10 +69,9 @@ impl<'a> Difference<'a> {
             _ if is_proved_to_differ(old.node, new.node) => {
                 self.changes.push(FieldChange { path, before, after, place: place() });
             }
-            _ if (old.node.is_unknown() || new.node.is_unknown()) && old.node.written() != new.node.written() => {
-                self.unsure.push(place());
-            }
-            _ => {}
+            _ if !old.node.is_unknown() && !new.node.is_unknown() => {}
+            _ if old.node.written() != new.node.written() => self.unsure.push(place()),
+            _ => self.unsure.extend(rewritten_source(old.node, new.node)),
         }
     }
 
@@ -95,8 +97,7 @@ impl<'a> Difference<'a> {
     fn compare_lists(&mut self, path: String, old: Screened<'a>, new: Screened<'a>) {
         let [before, after] = [old, new].map(|list| list.items().collect::<Vec<_>>());
         if let Some((key, [old_keys, new_keys])) = keyed(&before, &after) {
-            // Init containers run in the order written.
-            let is_reordered = path.ends_with("initContainers") && {
+            let is_reordered = path.rsplit('.').next().is_some_and(|name| ORDERED_LISTS.contains(&name)) && {
                 let kept = old_keys.iter().filter(|own| new_keys.contains(own));
                 !kept.eq(new_keys.iter().filter(|own| old_keys.contains(own)))
             };
@@ -151,6 +152,22 @@ fn is_proved_to_differ(old: Node<'_>, new: Node<'_>) -> bool {
         (_, Shape::Partial(_)) => cannot_be(new, old),
         (old, new) => old != new,
     }
+}
+
+/// A computed unknown has no text of its own, so the expressions that it comes from are compared. Gives the first that is new.
+fn rewritten_source(old: Node<'_>, new: Node<'_>) -> Option<Place> {
+    if new.written().is_some_and(|text| !text.contains(HOLE)) {
+        return None;
+    }
+    let sources = |node: Node<'_>| {
+        let place = node.place();
+        // The name of the resource that takes a value is no part of that value.
+        let links = place.links().into_iter().filter(|(_, role)| *role != "ends up here").map(|(link, _)| link);
+        let words = |own: &Place| Some((own.span()?.text().split_whitespace().collect::<String>(), own.clone()));
+        std::iter::once(&place).chain(links).filter_map(words).collect::<Vec<_>>()
+    };
+    let earlier = sources(old);
+    sources(new).into_iter().find(|(text, _)| earlier.iter().all(|(was, _)| was != text)).map(|(_, place)| place)
 }
 
 fn cannot_be(partial: Node<'_>, known: Node<'_>) -> bool {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use crate::model::{Addon, Cluster, Defined, Definition, Facts, NodeGroup, Object, Release, Scope};
-use crate::syntax::{Fact, Node, Place, Value};
+use crate::syntax::{Fact, Node, Place, Shape, Value};
 
 /// By the cluster's name. `None` stands for all that is applied to no known cluster.
 pub(crate) type Snapshots = BTreeMap<Option<String>, Snapshot>;
@@ -42,6 +42,8 @@ pub(crate) struct Held {
     /// The folder of the root or of the definition that gives it.
     pub(crate) root: PathBuf,
     pub(crate) value: Value,
+    /// The resources that `value` is a digest of.
+    pub(crate) resources: Vec<Value>,
     pub(crate) place: Place,
     /// How a finding names it. A release has the label of the object that stands for it.
     pub(crate) label: String,
@@ -102,17 +104,19 @@ impl Snapshot {
             ..Facts::default()
         });
         let parts = match &cluster.definition {
-            Definition::Eksctl(config) => eksctl_parts(config),
+            Definition::Eksctl(config) => {
+                eksctl_parts(config).into_iter().map(|(kind, value)| (kind, value, &[][..])).collect()
+            }
             Definition::Infrastructure => infrastructure_parts(cluster),
             // Its objects are those of a scope.
             Definition::Anywhere(_) => Vec::new(),
         };
         let folder = cluster.place.path().and_then(Path::parent).unwrap_or(Path::new(""));
-        for (kind, value) in parts {
+        for (kind, value, resources) in parts {
             let name = value.node().get("name").or(value.node().at("metadata.name"));
             let identity = Identity::new(Origin::Definition, kind, Node::unset(), name);
             let held = Held::new(folder, value.clone(), value.node().place(), identity.to_string());
-            snapshot.hold(identity, held);
+            snapshot.hold(identity, Held { resources: resources.to_vec(), ..held });
         }
         snapshot
     }
@@ -142,7 +146,15 @@ impl Snapshot {
 
 impl Held {
     fn new(root: &Path, value: Value, place: Place, label: String) -> Self {
-        Self { root: root.to_owned(), value, place, label, is_possible: false, is_rendered: false }
+        Self {
+            root: root.to_owned(),
+            value,
+            resources: Vec::new(),
+            place,
+            label,
+            is_possible: false,
+            is_rendered: false,
+        }
     }
 }
 
@@ -174,12 +186,22 @@ fn eksctl_parts(config: &Value) -> Vec<(&'static str, Value)> {
     parts
 }
 
-fn infrastructure_parts(cluster: &Cluster) -> Vec<(&'static str, Value)> {
+/// Each with its kind and its resources.
+fn infrastructure_parts(cluster: &Cluster) -> Vec<(&'static str, Value, &[Value])> {
     let place = &cluster.place;
     let ranges = cluster.network.ranges.iter().map(|range| Value::text(range.to_string(), range.place.clone()));
+    let unknown_range = cluster.network.written_services.clone().filter(|range| range.node().is_unknown());
+    let ranges = match unknown_range {
+        Some(range) => Value::unknown(range.node().place()),
+        None => Value::list(ranges.collect(), place.clone()),
+    };
     let fields = [
         ("name", text(&cluster.name)),
-        ("ranges", Some(Value::list(ranges.collect(), place.clone()))),
+        ("role", None),
+        ("subnets", None),
+        ("securityGroups", None),
+        ("secretsKey", None),
+        ("ranges", Some(ranges)),
         ("ipv6", flag(&cluster.ipv6)),
         ("publicEndpoint", flag(&cluster.endpoint.public)),
         ("publicRanges", cluster.endpoint.public_ranges.clone()),
@@ -189,9 +211,27 @@ fn infrastructure_parts(cluster: &Cluster) -> Vec<(&'static str, Value)> {
         ("logTypes", Some(texts(&cluster.log_types, place))),
     ];
     // One that lends nothing only adds parts to a cluster that is made elsewhere.
-    let own = (!cluster.lends_to.is_empty()).then(|| ("Cluster", map(fields, place)));
-    let groups = cluster.node_groups.iter().map(|group| ("NodeGroup", of_group(group)));
-    own.into_iter().chain(groups).chain(cluster.addons.iter().map(|addon| ("Addon", of_addon(addon)))).collect()
+    let own = (!cluster.lends_to.is_empty()).then(|| {
+        let fields = fields.map(|(key, known)| (key, known.or_else(|| cluster.written.setting(key).map(unordered))));
+        ("Cluster", map(fields, place), &cluster.written.resources[..])
+    });
+    let groups = cluster.node_groups.iter().map(|group| ("NodeGroup", of_group(group), &group.written.resources[..]));
+    let addons = cluster.addons.iter().map(|addon| ("Addon", of_addon(addon), &addon.written.resources[..]));
+    own.into_iter().chain(groups).chain(addons).collect()
+}
+
+/// The order of subnets and of security groups means nothing. With an unknown among them, their number is unknown too.
+fn unordered(setting: &Value) -> Value {
+    let node = setting.node();
+    if node.shape() != Shape::List {
+        return setting.clone();
+    }
+    let mut items: Vec<_> = node.items().collect();
+    if items.iter().any(|item| item.is_unknown()) {
+        return Value::unknown(items.iter().fold(node.place(), |place, item| place.via(item.place(), "an item")));
+    }
+    items.sort_by_key(|item| item.scalar());
+    Value::list(items.into_iter().map(Node::to_value).collect(), node.place())
 }
 
 fn of_group(group: &NodeGroup) -> Value {
@@ -204,19 +244,22 @@ fn of_group(group: &NodeGroup) -> Value {
         ("version", text(&group.version)),
         ("spot", group.spot.map(|spot| Value::bool(spot, group.place.clone()))),
         ("role", text(&group.role)),
+        ("releaseVersion", text(&group.release)),
+        ("subnets", None),
+        ("diskSize", None),
         ("minSize", number(&group.min_size)),
         ("maxSize", number(&group.max_size)),
         ("desiredSize", number(&group.desired_size)),
         ("labels", group.labels.clone()),
         ("taints", group.taints.clone()),
     ];
-    map(fields, &group.place)
+    map(fields.map(|(key, known)| (key, known.or_else(|| group.written.setting(key).map(unordered)))), &group.place)
 }
 
 fn of_addon(addon: &Addon) -> Value {
     let name = Value::text(addon.name.value.as_str(), addon.name.place.clone());
-    let fields =
-        [("name", Some(name)), ("version", text(&addon.version)), ("configuration", addon.configuration.clone())];
+    let version = text(&addon.version).or_else(|| addon.written.setting("version").cloned());
+    let fields = [("name", Some(name)), ("version", version), ("configuration", addon.configuration.clone())];
     map(fields, &addon.name.place)
 }
 

@@ -95,6 +95,26 @@ pub(crate) struct Cluster {
     pub(crate) races: Vec<Race>,
     /// Namespaces that the tool makes with the cluster. Unknown parts are masked.
     pub(crate) namespaces: Vec<String>,
+    pub(crate) written: Written,
+}
+
+/// A cluster or a part of it as an infrastructure tool is given it, with all that is not known.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Written {
+    /// Those that are set, by names that are the same for every tool.
+    pub(crate) settings: Vec<(&'static str, Value)>,
+    /// Its resource and those that belong to it, in the tool's own spelling.
+    pub(crate) resources: Vec<Value>,
+}
+
+impl Written {
+    pub(crate) fn setting(&self, name: &str) -> Option<&Value> {
+        self.settings.iter().find(|(own, _)| *own == name).map(|(_, value)| value)
+    }
+
+    pub(crate) fn is_unknown(&self, name: &str) -> bool {
+        self.setting(name).is_some_and(|value| value.node().is_unknown())
+    }
 }
 
 /// The tags of what the tool makes beside a cluster. Each is a map.
@@ -163,6 +183,7 @@ pub(crate) struct Addon {
     pub(crate) configuration: Option<Value>,
     /// It has a role or a pod identity association of its own.
     pub(crate) has_credentials: bool,
+    pub(crate) written: Written,
 }
 
 impl Addon {

@@ -55,6 +55,7 @@ pub(crate) struct NodeGroup {
     pub(crate) role: Option<Fact<String>>,
     /// How many hops an answer of the instance metadata service may take.
     pub(crate) metadata_hop_limit: Option<Fact<i64>>,
+    pub(crate) written: super::definition::Written,
 }
 
 impl NodeGroup {

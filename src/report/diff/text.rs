@@ -120,7 +120,8 @@ fn summary(clusters: &[ClusterChange], report: &Report) -> String {
     let objects = || clusters.iter().flat_map(|cluster| &cluster.objects);
     let count = |change| objects().filter(|object| object.change == change).count();
     let changes = match (clusters.len(), objects().filter(|object| object.danger.is_some()).count()) {
-        (0, _) => "No cluster changes".to_owned(),
+        (0, _) if report.unchecked.is_empty() => "No cluster changes in what is compared".to_owned(),
+        (0, _) => "What is unchecked may change a cluster".to_owned(),
         (touched, dangers) => format!(
             "{} added, {} changed and {} removed in {}{}",
             count(Change::Added),

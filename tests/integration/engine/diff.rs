@@ -282,3 +282,144 @@ stringData: {a: 'host=${connection}'}",
         assert!(said.contains("shop-vault") && !said.contains("lover"), "{said}");
     }
 }
+
+const EKS: &str = r#"-- main.tf --
+resource "aws_eks_cluster" "main" {
+  name     = "prod"
+  version  = "1.33"
+  role_arn = "arn:aws:iam::111122223333:role/plane"
+}
+resource "aws_eks_node_group" "main" {
+  cluster_name    = aws_eks_cluster.main.name
+  node_group_name = "main"
+  subnet_ids      = ["subnet-0a"]
+  disk_size       = 20
+  release_version = "1.33.0-20250620"
+  ami_type        = "AL2023_x86_64_STANDARD"
+  scaling_config { max_size = 2 }
+  update_config { max_unavailable = 1 }
+}
+data "aws_ssm_parameter" "a" { name = "a" }
+data "aws_ssm_parameter" "b" { name = "b" }
+"#;
+
+#[track_caller]
+fn unchecked_lines(tree: &Tree) -> Vec<String> {
+    let line = |entry: &Value| format!("{}:{}", entry["file"].as_str().unwrap(), entry["line"]);
+    diff(tree)["unchecked"].as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn what_replaces_a_cluster_or_its_nodes_is_dangerous() {
+    let tree = tree(EKS);
+    for (old, new) in [("subnet-0a", "subnet-0b"), ("= 20", "= 100"), ("20250620", "20250920")] {
+        tree.commit().edit("main.tf", old, new);
+        assert_eq!(changes(&tree), ["prod changed NodeGroup/main !"], "{new}");
+        assert_eq!(unchecked_lines(&tree), NONE);
+    }
+    tree.commit().edit("main.tf", "role/plane", "role/other");
+    assert_eq!(changes(&tree), ["prod changed Cluster/prod !"]);
+}
+
+#[test]
+fn a_setting_that_is_not_compared_is_unchecked() {
+    let tree = tree(EKS);
+    tree.commit().edit("main.tf", "max_unavailable = 1", "max_unavailable = 2");
+    assert_eq!(unchecked_lines(&tree), ["main.tf:14"]);
+    assert!(!tree.run(&["diff", "--base", "HEAD"]).stdout.contains("No cluster changes"));
+    tree.commit().write("main.tf", format!("# The cluster.\n{}", tree.read("main.tf")));
+    assert_eq!(unchecked_lines(&tree), NONE);
+}
+
+#[test]
+fn a_setting_that_becomes_unknown_is_not_removed_and_not_ready() {
+    let tree = tree(EKS);
+    tree.commit().edit("main.tf", "\"AL2023_x86_64_STANDARD\"", "data.aws_ssm_parameter.a.value");
+    tree.edit("main.tf", "max_size = 2", "max_size = data.aws_ssm_parameter.b.value");
+    assert_eq!(changes(&tree), NONE);
+    assert_eq!(unchecked_lines(&tree), ["main.tf:12", "main.tf:13"]);
+    let said = tree.run(&["readiness", "--to", "1.34"]).stdout;
+    assert!(said.contains("unknown  node group main") && said.contains("its image type is not known"), "{said}");
+}
+
+#[test]
+fn a_hidden_value_that_is_rewritten_is_unchecked_and_never_shown() {
+    let rest = r#"variable "key" { sensitive = true }
+resource "kubernetes_config_map" "a" {
+  metadata { name = "a" }
+  data = {
+    a = sensitive("plover-a")
+    b = var.key
+    c = data.aws_ssm_parameter.a.value
+  }
+}
+resource "helm_release" "a" {
+  name          = "a"
+  repository    = "https://charts.example.com"
+  chart         = "a"
+  set_sensitive = [{ name = "licence", value = "plover-b" }]
+}
+-- terraform.tfvars --
+key = "plover-c"
+"#;
+    let tree = tree(&format!("{EKS}{rest}"));
+    for (file, old, new) in [
+        ("main.tf", "plover-a", "plover-x"),
+        ("main.tf", "plover-b", "plover-y"),
+        ("terraform.tfvars", "plover-c", "plover-z"),
+        ("main.tf", "parameter.a.value", "parameter.b.value"),
+    ] {
+        tree.commit().edit(file, old, new);
+        assert_eq!(changes(&tree), NONE);
+        assert!(matches!(&unchecked_lines(&tree)[..], [only] if only.starts_with(file)), "{new}: {}", diff(&tree));
+        assert!(!tree.run(&["diff", "--base", "HEAD"]).stdout.contains("plover"));
+    }
+}
+
+#[test]
+fn a_new_default_of_a_hidden_parameter_is_unchecked() {
+    let tree = tree(
+        r#"-- stack.yaml --
+Parameters:
+  Licence: {Type: String, NoEcho: true, Default: plover-a}
+Resources:
+  Cluster:
+    Type: AWS::EKS::Cluster
+    Properties: {Name: prod, Version: "1.33"}
+  Agent:
+    Type: AWS::EKS::Addon
+    Properties:
+      ClusterName: !Ref Cluster
+      AddonName: agent
+      ConfigurationValues: !Sub '{"licence":"${Licence}"}'"#,
+    );
+    tree.commit().edit("stack.yaml", "plover-a", "plover-b");
+    assert_eq!(unchecked_lines(&tree), ["stack.yaml:2"]);
+    assert!(!tree.run(&["diff", "--base", "HEAD"]).stdout.contains("plover"));
+}
+
+#[test]
+fn the_order_of_routes_is_a_change() {
+    let service = "apiVersion: networking.istio.io/v1\nkind: VirtualService\nmetadata: {name: shop}\nspec:\n  http: ";
+    let tree = tree("");
+    tree.write("a.yaml", format!("{service}[{{name: canary}}, {{name: all}}]\n")).commit();
+    tree.write("a.yaml", format!("{service}[{{name: all}}, {{name: canary}}]\n"));
+    assert_eq!(changes(&tree), ["- changed VirtualService/shop"]);
+}
+
+#[test]
+fn another_spelling_of_what_is_stored_may_be_updated() {
+    let class =
+        "apiVersion: storage.k8s.io/v1\nkind: StorageClass\nmetadata: {name: a}\nprovisioner: a\nparameters: {}";
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nimmutable: true\ndata: {a: Yg==}";
+    let all = format!("{secret}\n---\n{class}\n---\n{API}");
+    let tree = tree("");
+    tree.write("a.yaml", &all).commit();
+    let found = |old, new| tree.write("a.yaml", all.replace(old, new)).check(&["--base", "HEAD"]).of("update-refused");
+    assert_eq!(found("parameters: {}", ""), NONE);
+    assert_eq!(found("{matchLabels:", "{matchExpressions: [], matchLabels:"), NONE);
+    assert_eq!(found("data: {a: Yg==}", "stringData: {a: b}"), NONE);
+    assert_eq!(found("data: {a: Yg==}", "stringData: {a: c}"), ["error a.yaml:5"]);
+    assert_eq!(found("data: {a: Yg==}", "data: {}"), ["error a.yaml:5"]);
+    assert_eq!(found("parameters: {}", "parameters: {type: gp3}"), ["error a.yaml:11"]);
+}

@@ -75,8 +75,12 @@ impl Scope<'_> {
                 self.spend(PATTERN_STEPS, place)?;
             }
             ("regex" | "regexall", _) => self.spend(PATTERN_STEPS, place)?,
+            ("sensitive", [value]) => {
+                value.conceal();
+                return Ok(value.with(Data::Unknown));
+            }
             // A path stays relative, as `path.cwd` does, so that no finding depends on where the tree lies.
-            ("sensitive" | "nonsensitive" | "abspath", [value]) => return Ok(value.clone()),
+            ("nonsensitive" | "abspath", [value]) => return Ok(value.clone()),
             _ => {}
         }
         let is_shallow = SHALLOW.contains(&name);

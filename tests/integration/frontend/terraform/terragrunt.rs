@@ -315,3 +315,24 @@ fn what_is_missing_or_not_read_is_said() {
         ["a/terragrunt.hcl:1 remote module", "c/terragrunt.stack.hcl:1 a Terragrunt stack, whose units are generated"];
     assert_eq!(unread.check(&[]).unchecked(), expected);
 }
+
+#[test]
+fn a_hook_may_bring_the_file_that_declares_a_name() {
+    let tree = tree(
+        r#"-- module/main.tf --
+variable "name" {}
+resource "aws_eks_cluster" "main" {
+  name = var.name
+  tags = local.copied
+}
+-- live/terragrunt.hcl --
+terraform {
+  source = "../module"
+}
+inputs = { name = "prod" }"#,
+    );
+    assert_eq!(tree.found("undefined-reference"), ["error module/main.tf:4"]);
+    let hook = "terraform {\n  before_hook \"copy\" {\n    commands = [\"plan\"]\n    execute = [\"cp\", \"../a.tf\", \".\"]\n  }";
+    tree.edit("live/terragrunt.hcl", "terraform {", hook);
+    assert_eq!(tree.found("undefined-reference"), NONE);
+}

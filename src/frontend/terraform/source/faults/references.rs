@@ -95,6 +95,7 @@ fn may_gain_files(layout: &Layout<'_>, setup: &Setup<'_>, call: &Call<'_>, folde
     let mut unseen = project.absent.keys().chain(&project.excluded);
     project.extent.reach == Reach::Named
         || (is_plain_root && (!is_whole || is_part_of_another()))
+        || matches!(setup.run, Run::Unit(unit) if layout.units.working_copy(unit).has_hooks)
         || unseen.any(|file| file.parent() == Some(folder) && file.extension().is_some_and(|ending| ending == "tf"))
         || ignores_sources(project, folder)
 }

@@ -27,6 +27,8 @@ pub(in crate::frontend::terraform::source) struct WorkingCopy {
     pub(in crate::frontend::terraform::source) given: Given,
     /// A hook or a `generate` block may write files that Terraform's functions read.
     pub(in crate::frontend::terraform::source) gains_files: bool,
+    /// A hook may write any file, a `.tf` file too.
+    pub(in crate::frontend::terraform::source) has_hooks: bool,
     pub(in crate::frontend::terraform::source) findings: Findings,
     pub(super) guess: Option<Guess>,
 }
@@ -60,8 +62,9 @@ impl WorkingCopy {
         generated.iter().for_each(|file| copy.add_generated(file));
         copy.add_extra_arguments(&mut session);
         let terraform = session.merged_blocks(0, "terraform");
-        copy.gains_files |=
+        copy.has_hooks =
             terraform.iter().flat_map(|(_, block)| &block.body.blocks).any(|it| it.kind.ends_with("_hook"));
+        copy.gains_files |= copy.has_hooks;
 
         for (folder, place) in unit.dependencies.iter().filter(|(folder, _)| units.at(folder).is_none()) {
             files::report_absent(units.project, folder, place, "Terragrunt stops", &mut copy.findings);
@@ -113,6 +116,7 @@ impl WorkingCopy {
             wrapped,
             given: Given::default(),
             gains_files: false,
+            has_hooks: false,
             findings,
             guess: None,
         }
