@@ -205,7 +205,7 @@ fn a_value_that_a_chart_puts_into_a_secret_is_not_shown_where_it_is_given() {
     let chart = "-- chart/Chart.yaml --\n{apiVersion: v2, name: app, version: 1.0.0}\n-- chart/templates/a.yaml --
 apiVersion: v1
 kind: Secret
-metadata: {name: a}
+metadata: {name: a, labels: {tier: {{ .Values.tier | quote }}}}
 stringData: {connection: {{ .Values.connection | quote }}}
 data: {pin: {{ .Values.pin | toString | b64enc }}}
 ";
