@@ -13,7 +13,7 @@ use super::failures::{self, Stop, is_partial};
 use super::{builtins, schema, secrets, unread};
 use crate::finding::{Cause, Findings, Frame};
 use crate::frontend::{Context, manifest};
-use crate::model::Release;
+use crate::model::{Manner, Release};
 use crate::project::Project;
 use crate::syntax::{self, Dialect, Place, Stitched, Truth};
 use crate::template::tree::Node;
@@ -298,6 +298,8 @@ impl Job<'_> {
                     chart,
                     version,
                     repository,
+                    // Helm itself resolves a dependency, whichever tool installs the chart.
+                    manner: Manner { takes_whole_address: false, ..self.release.manner },
                     ..self.release.clone()
                 };
                 cause.report(&part.place, Cause::RemoteChart, &mut attempt.findings);

@@ -86,13 +86,15 @@ impl Library for Shelves<'_> {
     }
 }
 
-/// Keeps the files with CRDs and policies from being taken for applied manifests.
+/// Keeps the files with schemas, CRDs and policies from being taken for applied manifests.
 pub(super) fn survey(survey: &mut Survey<'_>) {
     let project = survey.project;
     for path in project.settings.library_paths() {
         for entry in project.below(&path.value) {
             let is_shelved = entry.has(Mark::CustomResourceDefinition) || entry.has(Mark::AdmissionPolicy);
-            if is_shelved && !survey.is_claimed(&entry.path) {
+            if entry.is_named_as_schema() {
+                survey.claim(&entry.path);
+            } else if is_shelved && !survey.is_claimed(&entry.path) {
                 survey.claim(&entry.path);
                 if project.extent.names(&entry.path) {
                     manifest::read_if_manifests(project, entry, Dialect::Kubectl, &mut survey.findings);

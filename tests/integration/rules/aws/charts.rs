@@ -26,6 +26,24 @@ spec:
 }
 
 #[test]
+fn helm_adds_the_name_of_a_dependency_under_argo_cd_too() {
+    let application = "-- app.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: karpenter, namespace: argocd}
+spec:
+  project: default
+  source: {repoURL: 'https://git.example.com/platform', path: wrapper}
+  destination: {name: in-cluster, namespace: kube-system}
+-- wrapper/Chart.yaml --
+apiVersion: v2
+name: wrapper
+version: 1.0.0
+dependencies: [{name: karpenter, version: 1.8.1, repository: 'oci://public.ecr.aws/karpenter'}]";
+    changes("chart-address-mismatch", application, &[("aws/karpenter", "aws/karpenter/karpenter", WARNING)]);
+}
+
+#[test]
 fn a_chart_does_not_take_over_the_account_that_eksctl_makes() {
     let sound = format!(
         "-- cluster.yaml --
