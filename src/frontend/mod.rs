@@ -3,6 +3,7 @@
 mod anywhere;
 mod argo;
 mod cloudformation;
+mod edited;
 mod eksctl;
 mod flux;
 mod gitops;

@@ -6,8 +6,21 @@ use crate::model::{Object, Scope};
 /// What a new cluster has in `kube-system` and people change with a few lines.
 const GIVEN: [(&str, &str); 3] = [("DaemonSet", "aws-node"), ("DaemonSet", "kube-proxy"), ("Deployment", "coredns")];
 
-/// Runs `check`, without `missing-field` if the object may be only a part.
+/// Runs `check`, without the rules whose faults something else may mend.
 pub(super) fn judge(scope: &Scope<'_>, object: &Object, findings: &mut Findings, check: impl FnOnce(&mut Findings)) {
+    if object.handling.is_edited {
+        let mut lacks = false;
+        if findings.without("invalid-value", |findings| lacks = findings.without("missing-field", check)) || lacks {
+            let reason = "an object that would be refused as it stands, and that a script edits first";
+            findings.unchecked(
+                &object.place(),
+                Cause::Template,
+                reason,
+                "check the edited text with `ekslint check -`",
+            );
+        }
+        return;
+    }
     let (reason, remedy) = if object.handling.may_be_part {
         (
             "an object that lacks a required field, and that nothing is seen to apply: it may be a patch",

@@ -141,3 +141,16 @@ fn flux_reads_the_value_of_a_target_path_as_helm_reads_set() {
     assert_eq!(used("true", ""), ["bool"]);
     assert_eq!(used("\"true\"", ""), ["string"]);
 }
+
+#[test]
+fn what_a_script_fills_in_is_unchecked_and_the_rest_is_judged() {
+    let job = "apiVersion: v1\nkind: Pod\nmetadata: {name: wipe-HOST}\nspec: {containers: [{name: a, imag: b}]}\n";
+    let tree = tree("");
+    let report = tree.write("job.yaml", job).write("run.sh", "# sed job.yaml\nkubectl apply -f job.yaml\n").check(&[]);
+    assert_eq!(report.of("invalid-value"), ["error job.yaml:3"]);
+    let report = tree.write("run.sh", "cat ./job.yaml \\\n  | sed s/HOST/a/ | kubectl apply -f -\n").check(&[]);
+    assert_eq!(report.of("invalid-value"), NONE);
+    assert_eq!(report.of("missing-field"), NONE);
+    assert_eq!(report.of("unknown-field").len(), 1);
+    assert!(report.unchecked().iter().any(|skip| skip.ends_with("a script edits first")));
+}
