@@ -90,7 +90,7 @@ class Loader(yaml.CSafeLoader):
     """A bare `=` is text to Kubernetes, and some CRDs list it among a matcher's operators."""
 
 
-Loader.add_constructor("tag:yaml.org,2002:value", Loader.construct_yaml_str)
+Loader.add_constructor("tag:yaml.org,2002:value", lambda _, node: node.value)
 
 
 class Table:

@@ -39,6 +39,9 @@ impl Loader<'_> {
         if may_lack && project.kind(&path) == Err(Unreadable::Missing) && !project.may_be_made(&path) {
             return Some(matches);
         }
+        let is_own =
+            |above: &Path| above.ends_with(self.environment) && project.kind(above) == Err(Unreadable::Missing);
+        self.run.lacks_folder |= path.ancestors().any(is_own);
         paths::find(project, &path, name, "helmfile stops", &mut self.run.findings);
         None
     }

@@ -47,7 +47,8 @@ pub(super) fn survey(survey: &mut Survey<'_>) {
         let run_for = |name: &String| {
             let run = Run::of(project, entry, name);
             // A helmfile may insist that an environment is named.
-            let is_barred = run.is_refused && run.helmfiles.iter().all(|helmfile| helmfile.releases.is_empty());
+            let is_barred = run.lacks_folder
+                || (run.is_refused && run.helmfiles.iter().all(|helmfile| helmfile.releases.is_empty()));
             (!is_barred || name != environments::DEFAULT || names.len() == 1).then_some(run)
         };
         Evaluated { entry, runs: names.par_iter().filter_map(run_for).collect() }

@@ -19,6 +19,8 @@ const MAX_NESTING: usize = 20;
 pub(in crate::frontend) struct Run {
     /// `None` for the default one, and for one whose name is not known.
     pub(super) environment: Option<String>,
+    /// It names a file in a folder that is called as the environment, and there is no such folder.
+    pub(super) lacks_folder: bool,
     /// In the order in which they are applied.
     pub(super) helmfiles: Vec<Helmfile>,
     /// The files that it takes in, as a helmfile, a base, values or text. None of them is a root, whatever it holds.

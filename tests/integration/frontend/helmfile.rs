@@ -261,3 +261,18 @@ fn a_bare_need_is_in_the_namespace_of_its_release() {
     assert_eq!(found("a"), ["error helmfile.yaml:3"]);
     assert_eq!(found("one/a"), NONE);
 }
+
+#[test]
+fn a_default_environment_with_no_folder_of_values_is_left_out() {
+    let tree = tree(
+        "-- helmfile.yaml.gotmpl --
+environments: {default: {}, prod: {}}
+---
+releases: [{name: web, chart: 'oci://registry.example.com/web', values: ['env/{{ .Environment.Name }}/web.yaml']}]
+-- env/prod/web.yaml --
+replicas: 1",
+    );
+    assert_eq!(tree.found("path-not-found"), NONE);
+    tree.write("env/default/wbe.yaml", "replicas: 1");
+    assert_eq!(tree.found("path-not-found"), ["error helmfile.yaml.gotmpl:3"]);
+}
