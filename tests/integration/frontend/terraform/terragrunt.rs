@@ -336,3 +336,10 @@ inputs = { name = "prod" }"#,
     tree.edit("live/terragrunt.hcl", "terraform {", hook);
     assert_eq!(tree.found("undefined-reference"), NONE);
 }
+
+#[test]
+fn a_unit_that_does_not_parse_is_known_by_the_module_that_it_names() {
+    let tree = tree("-- main/main.tf --\nresource \"aws_eks_cluster\" \"a\" {}");
+    tree.write("prod/terragrunt.hcl", "terraform {\n  source = \"../main\"\n}\ninputs = = 1\n");
+    assert_eq!(tree.found("syntax"), ["error prod/terragrunt.hcl:4"]);
+}

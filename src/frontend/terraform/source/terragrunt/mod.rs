@@ -206,7 +206,11 @@ impl<'p> Units<'p> {
             }
             // What it would apply cannot be seen, so only the name of its folder and its words tell.
             Applies::Unknown => {
-                names_a_cluster(text)
+                let quoted = text.split('"').filter(|part| part.starts_with("../") || part.starts_with("./"));
+                quoted
+                    .filter_map(|path| self.modules.called(&unit.folder, path))
+                    .any(|folder| relevant.contains(folder))
+                    || names_a_cluster(text)
                     || unit.folder.file_name().is_some_and(|name| names_a_cluster(&name.to_string_lossy()))
             }
             // It may generate all that it applies.
